@@ -1,0 +1,1 @@
+"""Population optimizers behind one ask/tell contract."""
