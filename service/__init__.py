@@ -1,0 +1,1 @@
+"""Everything that knows about soil: samples, files, models, storage and the API."""

@@ -1,0 +1,77 @@
+"""Failures that a user must read. The API and the command line each render them their own way."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+
+@dataclass(frozen=True, slots=True)
+class FieldError:
+    """One fault, in one field. `row` is an index into a list (from 0) or a file's line."""
+
+    field: str
+    message: str
+    row: int | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        place = {} if self.row is None else {"row": self.row}
+        return {**place, "field": self.field, "message": self.message}
+
+
+class Problem(Exception):
+    """A refusal with a stable `code`. `extra` adds JSON members to the problem document."""
+
+    status: ClassVar[int] = 400
+
+    def __init__(
+        self,
+        code: str,
+        detail: str,
+        errors: Sequence[FieldError] = (),
+        extra: dict[str, Any] | None = None,
+    ) -> None:
+        # Passing every argument on lets the exception cross a process boundary.
+        super().__init__(code, detail, errors, extra)
+        self.code = code
+        self.detail = detail
+        self.errors = list(errors)
+        self.extra = extra or {}
+
+    def __str__(self) -> str:
+        return self.detail
+
+    def to_json(self) -> dict[str, Any]:
+        errors = [error.to_json() for error in self.errors]
+        return {"code": self.code, "detail": self.detail, "errors": errors, **self.extra}
+
+
+class Unauthorized(Problem):
+    status = 401
+
+
+class Forbidden(Problem):
+    status = 403
+
+
+class NotFound(Problem):
+    status = 404
+
+
+class Conflict(Problem):
+    status = 409
+
+
+class TooLarge(Problem):
+    status = 413
+
+
+class InvalidInput(Problem):
+    status = 422
+
+
+class Busy(Problem):
+    status = 429
+
+
+class Unavailable(Problem):
+    status = 503

@@ -1,0 +1,28 @@
+"""Every limit of the service. docs/deployment.md lists them for users."""
+
+MEGABYTE = 1024 * 1024
+
+# Requests
+SMALL_BODY_BYTES = 64 * 1024
+JSON_BODY_BYTES = 64 * MEGABYTE
+BATCH_ROWS = 100_000
+PAGE_ROWS = 1_000
+TEXT_CHARACTERS = 200
+REPORTED_ERRORS = 100
+
+# Files
+UPLOAD_BYTES = 256 * MEGABYTE
+UPLOAD_FILES = 500
+UNPACKED_BYTES = 512 * MEGABYTE
+FILE_ROWS = 200_000
+FILE_COLUMNS = 500
+MODEL_FILE_BYTES = 8 * MEGABYTE
+
+# Jobs
+TRAINING_ROWS = 200_000
+QUEUED_JOBS = 1_000
+JOB_SECONDS = 2 * 3600
+JOB_ATTEMPTS = 3
+
+# How long an API process may go on using a revoked key or a replaced default model
+REFRESH_SECONDS = 0.25

@@ -1,0 +1,1 @@
+"""Quantities, units, phase relations, checks and targets, each stated once."""

@@ -1,0 +1,14 @@
+"""Conversion factors: a value in the named unit, times the factor, is in Soilcast's own unit."""
+
+GRAVITY_M_S2 = 9.80665
+KPA_PER_KGF_CM2 = 98.0665
+KPA_PER_PSF = 0.04788025898
+METRES_PER_FOOT = 0.3048
+G_CM3_PER_PCF = 0.01601846337
+
+LENGTH = {"m": 1.0, "ft": METRES_PER_FOOT}
+PERCENT = {"%": 1.0}
+RATIO = {"": 1.0}
+DENSITY = {"g/cm3": 1.0, "kg/m3": 0.001, "kN/m3": 1 / GRAVITY_M_S2, "pcf": G_CM3_PER_PCF}
+STRESS = {"kPa": 1.0, "kgf/cm2": KPA_PER_KGF_CM2, "psf": KPA_PER_PSF}
+COMPRESSIBILITY = {"1/MPa": 1.0, "cm2/kgf": 1000 / KPA_PER_KGF_CM2}

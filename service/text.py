@@ -1,0 +1,33 @@
+"""Users' short text: names and labels that every database and file format can hold."""
+
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from service import limits
+
+# NUL breaks PostgreSQL, control characters break XML, and a lone surrogate is not Unicode.
+_UNSTORABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]")
+
+
+def text_fault(text: str) -> str | None:
+    if len(text) > limits.TEXT_CHARACTERS:
+        return f"The text is longer than {limits.TEXT_CHARACTERS} characters."
+    if _UNSTORABLE.search(text):
+        return "The text holds a control character or is not valid Unicode."
+    return None
+
+
+def storable(text: str) -> str:
+    """For text that must be shown whatever it holds, such as a file's name."""
+    return _UNSTORABLE.sub("\ufffd", text[: limits.TEXT_CHARACTERS])
+
+
+def _checked(text: str) -> str:
+    if fault := text_fault(text):
+        raise ValueError(fault)
+    return text
+
+
+ShortText = Annotated[str, Field(max_length=limits.TEXT_CHARACTERS), AfterValidator(_checked)]

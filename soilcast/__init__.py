@@ -1,0 +1,1 @@
+"""The front door: the command line, the launcher and the Python client."""

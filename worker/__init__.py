@@ -1,0 +1,1 @@
+"""The Celery worker: turns a claimed job into a stored result."""
