@@ -1,0 +1,1 @@
+"""AGS files, delimited text and workbooks → samples and an import report."""
