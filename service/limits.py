@@ -16,6 +16,8 @@ UPLOAD_FILES = 500
 UNPACKED_BYTES = 512 * MEGABYTE
 FILE_ROWS = 200_000
 FILE_COLUMNS = 500
+FILE_CELLS = 20_000_000
+REPORT_ENTRIES_OF_A_KIND = 5_000
 MODEL_FILE_BYTES = 8 * MEGABYTE
 
 # Jobs
@@ -26,3 +28,6 @@ JOB_ATTEMPTS = 3
 
 # How long an API process may go on using a revoked key or a replaced default model
 REFRESH_SECONDS = 0.25
+
+# Fits in one study
+STUDY_TRIALS = 2_000

@@ -18,6 +18,11 @@ class Entry(BaseModel):
     field: str | None = None
     reason: str
 
+    @property
+    def place(self) -> str:
+        parts = (self.file, self.sheet and f"sheet {self.sheet}", self.line and f"line {self.line}")
+        return ", ".join(str(part) for part in parts if part)
+
 
 class ColumnReport(BaseModel):
     heading: str = Field(description="The key to use in `mapping` and `units`.")

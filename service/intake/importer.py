@@ -1,0 +1,121 @@
+"""Several files → one dataset."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+from service import limits
+from service.errors import InvalidInput, TooLarge
+from service.intake.files import read_files, refusal
+from service.intake.journal import Journal, Log
+from service.intake.options import ImportOptions, Upload
+from service.intake.reading import Row, Table
+from service.intake.report import ImportReport
+from service.soil.quantities import FIELDS, REQUIRED, RESULTS
+from service.soil.sample import Record, Sample
+from service.soil.targets import TARGETS
+
+_STRENGTH_TESTS = {
+    "triaxial": "Undrained strength in an unconsolidated triaxial test",
+    "vane": "Peak undrained strength in a vane test",
+    None: "Shear strength, test not stated",
+}
+_OEDOMETER = "a_v = -Δe/Δp on first loading in an oedometer, about 100 to 200 kPa"
+_SAME_TEST = ("borehole", "depth_m", REQUIRED, *RESULTS)
+
+
+@dataclass(frozen=True, slots=True)
+class Imported:
+    records: list[Record]
+    report: ImportReport
+    measurements: dict[str, str]  # target → the test that its values came from
+
+
+def import_files(uploads: Sequence[Upload], options: ImportOptions | None = None) -> Imported:
+    """Raises InvalidInput, with the report, when nothing is usable or a choice is the user's."""
+    options = options or ImportOptions()
+    journal = Journal()
+    records: list[Record] = []
+    tests: dict[str, dict[str, None]] = {}
+    seen: dict[tuple[object, ...], tuple[Table, str]] = {}
+    for log, tables in read_files(uploads, options, journal):
+        kept: list[Record] = []
+        for table in tables:
+            rows = [row for row in table.rows if isinstance(row.outcome, Sample)]
+            name_sites(rows, log, options, by_file=len(uploads) > 1)
+            fresh = _unseen(rows, table, seen, replace(log, sheet=table.sheet))
+            for name, target in TARGETS.items():
+                if any(target.field in record for record in fresh):
+                    tests.setdefault(name, {})[_measurement(name, table)] = None
+            kept += fresh
+        summarise_file(log, kept, tables)
+        records += kept
+        if len(records) > limits.FILE_ROWS:
+            message = f"The files hold more than {limits.FILE_ROWS:,} samples. Give fewer."
+            raise TooLarge("file_too_large", message)
+    if not records:
+        raise nothing_usable(journal)
+    return Imported(records, journal.report(), {n: "; ".join(t) for n, t in tests.items()})
+
+
+def name_sites(rows: list[Row], log: Log, options: ImportOptions, by_file: bool = False) -> None:
+    """Applies the user's names. With `by_file`, a table that names no site is a site itself."""
+    sites, file = options.sites, log.file
+    whole_file = sites.get(file.name) or sites.get(file.project or "")
+    fallback = PurePosixPath(file.name).stem if by_file else None
+    for row in rows:
+        own = row.record.get("site") or fallback
+        if site := whole_file or sites.get(own or "") or own:
+            row.record["site"] = site
+            if isinstance(row.outcome, Sample):
+                row.outcome.labels["site"] = site
+
+
+def _unseen(
+    rows: list[Row], table: Table, seen: dict[tuple[object, ...], tuple[Table, str]], log: Log
+) -> list[Record]:
+    """Leaves out samples that another file or sheet gave, whatever it called the project."""
+    records = []
+    for row in rows:
+        record = {name: row.record[name] for name in FIELDS if name in row.record}
+        located = "borehole" in record and "depth_m" in record
+        if located and not RESULTS.keys().isdisjoint(record):
+            key: tuple[object, ...] = tuple(map(record.get, _SAME_TEST))
+        elif located:  # borehole names repeat between projects, and so may a moisture content
+            key = tuple(map(record.get, ("site", *_SAME_TEST)))
+        else:
+            key = tuple(item for item in record.items() if item[0] != "site")
+        source, name = seen.setdefault(key, (table, log.sheet or log.file.name))
+        if source is table or not (located or len(key) > 3):
+            records.append(record)
+        else:
+            log.add("skipped", row.line, f"The same sample is in {name}, and counts once.")
+    return records
+
+
+def _measurement(target: str, table: Table) -> str:
+    return _STRENGTH_TESTS[table.strength_test] if target == "shear-strength" else _OEDOMETER
+
+
+def summarise_file(log: Log, records: list[Record], tables: list[Table]) -> None:
+    file = log.file
+    file.samples = len(records)
+    file.sites = list(dict.fromkeys(r["site"] for r in records if "site" in r))[: limits.PAGE_ROWS]
+    file.tests = {n: sum(target.field in r for r in records) for n, target in TARGETS.items()}
+    if file.note or any(file.tests.values()):
+        return
+    rows = [row for table in tables for row in table.rows]
+    usable = [row.record for row in rows if isinstance(row.outcome, Sample)]
+    if not rows:
+        file.note = "There are no rows below the header."
+    elif not usable:
+        file.note = f"No row is a usable sample. Line {rows[0].line}: {rows[0].outcome}"
+    elif not records or any(not RESULTS.keys().isdisjoint(record) for record in usable):
+        file.note = "Its tests are all in an earlier file."
+    else:
+        file.note = "No sample has a measured shear strength or compression coefficient."
+
+
+def nothing_usable(journal: Journal) -> InvalidInput:
+    reasons = " ".join(f"{file.name}: {file.note}" for file in journal.files[:3])
+    return refusal("no_usable_samples", reasons or "No file was given.", journal)

@@ -1,0 +1,51 @@
+"""Collects report entries while files are read, and keeps the report's size bounded."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import get_args
+
+from service import limits
+from service.intake.report import Entry, EntryKind, FileReport, ImportReport
+from service.text import storable
+
+_KINDS: tuple[EntryKind, ...] = get_args(EntryKind)
+
+
+class Journal:
+    def __init__(self) -> None:
+        self.files: list[FileReport] = []
+        self.entries: list[Entry] = []
+        self.counts: Counter[EntryKind] = Counter()
+
+    def open(self, name: str) -> "Log":
+        self.files.append(FileReport(name=storable(name)))
+        return Log(self, self.files[-1])
+
+    def report(self) -> ImportReport:
+        return ImportReport(
+            files=self.files,
+            counts={kind: self.counts[kind] for kind in _KINDS if self.counts[kind]},
+            entries=sorted(self.entries, key=lambda entry: _KINDS.index(entry.kind)),
+            omitted=self.counts.total() - len(self.entries),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Log:
+    """The journal as the reader of one file, or one sheet, writes to it."""
+
+    journal: Journal
+    file: FileReport
+    sheet: str | None = None
+
+    def add(self, kind: EntryKind, line: int | None, reason: str, field: str | None = None) -> None:
+        # Each kind has its own allowance, so that routine entries never crowd out an error.
+        self.journal.counts[kind] += 1
+        if self.journal.counts[kind] <= limits.REPORT_ENTRIES_OF_A_KIND:
+            place = {"file": self.file.name, "sheet": self.sheet, "line": line}
+            self.journal.entries.append(Entry(**place, kind=kind, field=field, reason=reason))
+
+
+def quoted(text: object) -> str:
+    """A piece of the user's file, fit to stand in a message."""
+    return f'"{storable(" ".join(str(text)[:200].split())[:80])}"'

@@ -1,0 +1,40 @@
+"""A soil description → its principal soil type."""
+
+import functools
+import re
+
+_TYPES = {
+    **{name: name for name in ("clay", "silt", "peat", "sand", "gravel")},
+    "cobble": "gravel",
+    "boulder": "gravel",
+}
+_NOUN = rf"\b({'|'.join(_TYPES)})"
+_CAPITALISED = re.compile(rf"{_NOUN.upper()}S?\b")
+_ANY_CASE = re.compile(rf"{_NOUN}s?\b")
+_MADE_GROUND = re.compile(r"\bmade[\s_-]*ground\b|^\W*fill\b|\(fill\)", re.IGNORECASE)
+_ROCK = re.compile(r"\b(\w{3,}STONE|CHALK|COAL|SHALE|BASALT|DOLERITE|GRANITE|TOPSOIL)\b")
+_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_MINOR_PARTS = re.compile(r"\b(?:with|containing|trace|some)\b|\.\s|;", re.IGNORECASE)
+_GROUP_SYMBOL = re.compile(r"(?:([CMSG])[LIHVEWPMC]|PT)(?:[-/ ]+[CMSG][LIHVEWPMC])?")
+_GROUP_TYPES = {"C": "clay", "M": "silt", "S": "sand", "G": "gravel", None: "peat"}
+
+
+@functools.lru_cache(maxsize=4096)
+def principal_soil(description: str) -> str | None:
+    """None for rock, topsoil, and a mixture of fine and coarse soil such as "SAND and CLAY"."""
+    if symbol := _GROUP_SYMBOL.fullmatch(description.strip().upper()):
+        return _GROUP_TYPES[symbol[1]]
+    if _MADE_GROUND.search(description):
+        return "made_ground"
+    # Brackets name the formation, as in "dense SAND (LONDON CLAY)".
+    parts = _MINOR_PARTS.split(_ASIDE.sub(" ", description))
+    # BS 5930 puts the principal name in capitals; otherwise it ends the first phrase.
+    for part in parts if not description.isupper() else ():
+        if names := _CAPITALISED.findall(part):
+            types = [_TYPES[name.lower()] for name in names]
+            mixed = len({name in ("sand", "gravel") for name in types}) > 1
+            return None if mixed else types[0]
+        if _ROCK.search(part):
+            return None
+    names = _ANY_CASE.findall(parts[0].lower())
+    return _TYPES[names[-1]] if names else None

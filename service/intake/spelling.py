@@ -1,0 +1,97 @@
+"""How people write units, missing values and "non-plastic"."""
+
+import functools
+import re
+import unicodedata
+
+from service.soil import units
+from service.soil.quantities import QUANTITIES
+
+_NOT_SPELLING = re.compile(r"[^\w%']|_")
+_LETTERS = str.maketrans({"γ": "gamma", "ɣ": "gamma", "ρ": "rho", "ω": "w", "′": "'", "’": "'"})
+
+FRACTION = "fraction"
+_KPA_PER_TSF = 2000 * units.KPA_PER_PSF
+
+# Units that files use besides those that answers are given in, keyed by Soilcast's own unit.
+_FURTHER_FACTORS = {
+    "m": {"cm": 0.01, "mm": 0.001},
+    "%": {FRACTION: 100.0},
+    "kPa": {
+        "MPa": 1000.0,
+        "Pa": 0.001,
+        "bar": 100.0,
+        "tf/m2": units.GRAVITY_M_S2,
+        "ksf": 1000 * units.KPA_PER_PSF,
+        "tsf": _KPA_PER_TSF,
+        "psi": 144 * units.KPA_PER_PSF,
+    },
+    "1/MPa": {"1/kPa": 1000.0, "cm2/N": 100.0, "ft2/ton": 1000 / _KPA_PER_TSF},
+}
+_OTHER_SPELLINGS = {
+    "m": "metre, metres, meter, meters, m bgl, m bgs",
+    "ft": "feet, foot, ft bgs, ft bgl",
+    "%": "pct, percent, per cent, percentage, wt%",
+    FRACTION: "decimal, ratio, g/g, kg/kg",
+    "g/cm3": "g/cc, gm/cc, gr/cm3, gm/cm3, g/ml, Mg/m3, t/m3, tf/m3, kg/dm3, kg/l, g cm-3",
+    "kg/m3": "kgf/m3",
+    "pcf": "lb/ft3, lbs/ft3, lbf/ft3, lb/cu ft",
+    "kPa": "kN/m2, kN/sq m",
+    "kgf/cm2": "kg/cm2, ksc, kg/sq cm",
+    "psf": "lb/ft2, lbs/ft2, lbf/ft2",
+    "MPa": "MN/m2, N/mm2",
+    "Pa": "N/m2",
+    "bar": "daN/cm2",
+    "tf/m2": "t/m2",
+    "ksf": "kip/ft2, kips/ft2",
+    "tsf": "ton/ft2, tons/ft2",
+    "psi": "lb/in2",
+    "1/MPa": "MPa-1, per MPa, /MPa, m2/MN, mm2/N",
+    "cm2/kgf": "cm2/kg",
+    "1/kPa": "kPa-1, per kPa, /kPa, m2/kN",
+    "ft2/ton": "1/tsf",
+}
+
+_NON_PLASTIC = {"np", "nonplastic", "notplastic", "nonpl"}
+_MISSING = {"", "na", "nan", "null", "none", "nil", "nd", "nt", "nr", "nottested", "missing"}
+PLACEHOLDERS = (-99, -999, -9999, -999.25, 9999)
+
+
+def squash(text: str) -> str:
+    """What is left when case, spacing, punctuation and superscripts no longer count."""
+    folded = unicodedata.normalize("NFKC", text[:300]).casefold().translate(_LETTERS)
+    return _NOT_SPELLING.sub("", folded).lstrip("'")
+
+
+@functools.cache
+def factors(field: str) -> dict[str, float]:
+    """Each unit that a field may come in, and what turns it into Soilcast's own."""
+    quantity = QUANTITIES[field]
+    return {**quantity.units, **_FURTHER_FACTORS.get(quantity.unit, {})}
+
+
+@functools.cache
+def unit_spellings(field: str) -> dict[str, str]:
+    return {
+        squash(spelling): unit
+        for unit in factors(field)
+        for spelling in (unit, *_OTHER_SPELLINGS.get(unit, unit).split(", "))
+    }
+
+
+def find_unit(field: str, text: str) -> str | None:
+    return unit_spellings(field).get(squash(text))
+
+
+def density_unit(value: float) -> str | None:
+    """The only unit in which a soil can have this density: their ranges do not overlap."""
+    bands = {"g/cm3": (0.02, 3), "kN/m3": (5, 28), "pcf": (40, 180), "kg/m3": (500, 3000)}
+    return next((unit for unit, (low, high) in bands.items() if low <= value <= high), None)
+
+
+def means_non_plastic(text: str) -> bool:
+    return squash(text) in _NON_PLASTIC
+
+
+def means_missing(text: str) -> bool:
+    return squash(text) in _MISSING

@@ -1,0 +1,59 @@
+"""Tells a table's samples from the rows that only look like them."""
+
+import math
+import re
+from collections import Counter
+
+from service.intake.journal import quoted
+from service.intake.tables.cells import Written, parse
+from service.intake.tables.columns import Column
+from service.intake.tables.layout import Block
+from service.soil.quantities import QUANTITIES, REQUIRED
+
+_STATISTIC = re.compile(
+    r"\W*(?:(?:grand|overall|site|sub)\W*)?(?:totals?|sum|averages?|avg|mean|median|mode|count|"
+    r"min(?:imum)?|max(?:imum)?|range|variance|st(?:andar)?d?\W*dev(?:iation)?|std|summe|gesamt|"
+    r"mittelwert|moyenne|promedio)(?:\W+(?:values?|of\b.*|for\b.*|\(.*))?\W*"
+    r"|.{1,30} (?:total|average|mean)",
+    re.IGNORECASE,
+)
+
+
+def false_rows(block: Block, separated: bool) -> dict[int, str]:
+    """The reason, by line, for each row that is a statistic or whose cells have shifted."""
+    width = len(block.headings)
+    lengths = Counter(len(cells) for _, cells in block.body)
+    reasons = {}
+    for line, cells in block.body:
+        first = next((c for c in cells if isinstance(c, str) and c.strip()[:1].isalpha()), "")
+        if len(first) < 60 and _STATISTIC.fullmatch(first):
+            reasons[line] = f"{quoted(first)} marks a row of statistics, not a sample."
+        elif separated and len(cells) > width and (any(cells[width:]) or lengths[width]):
+            reasons[line] = (
+                f"The row has {len(cells)} cells and the header {width}. A decimal comma or a "
+                "separator inside a value needs quotes around it."
+            )
+    return reasons
+
+
+def unlabelled_total(columns: list[Column]) -> str | None:
+    """Whether the last row has no label, and holds the sum or mean of each column above."""
+    used = [column for column in columns if column.report.field]
+    if any(column.cells[-1] for column in used if column.report.field not in QUANTITIES):
+        return None
+    checked = set()
+    for column in used:
+        name = column.report.field
+        if name in QUANTITIES and column.cells[-1] != "":
+            parsed = (parse(cell, name) for cell in column.cells)
+            numbers = [min(v.readings.values()) if isinstance(v, Written) else v for v in parsed]
+            above = [number for number in numbers[:-1] if isinstance(number, float)]
+            last, total = numbers[-1], sum(above)
+            if not isinstance(last, float) or len(set(above)) < 3:
+                continue
+            if not any(math.isclose(last, x, rel_tol=0.005) for x in (total, total / len(above))):
+                return None
+            checked.add(name)
+    if REQUIRED in checked and len(checked) > 1:
+        return "The last row is the sum or the mean of the rows above, not a sample."
+    return None

@@ -1,0 +1,32 @@
+"""A grid of cells, from any format."""
+
+from dataclasses import dataclass
+
+from service import limits
+from service.errors import TooLarge
+from service.intake.reading import Cell
+
+Line = tuple[int, list[Cell]]
+
+
+@dataclass(slots=True)
+class Sheet:
+    name: str | None
+    lines: list[Line]  # each row that is not empty, with its number
+    separator: str | None = None
+
+
+def text_of(cell: Cell) -> str:
+    if isinstance(cell, float):
+        return f"{cell:.15g}"
+    return str(cell).strip()
+
+
+def check_size(rows: int, columns: int, advice: str = "Split the file.") -> None:
+    for count, limit, what in (
+        (rows, limits.FILE_ROWS, "rows"),
+        (columns, limits.FILE_COLUMNS, "columns"),
+        (rows * columns, limits.FILE_CELLS, "cells"),
+    ):
+        if count > limit:
+            raise TooLarge("file_too_large", f"There are more than {limit:,} {what}. {advice}")
