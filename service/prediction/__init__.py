@@ -1,0 +1,1 @@
+"""The model file, and sample → answer. NumPy and pydantic only."""
