@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from service import limits
 from service.errors import FieldError, InvalidInput, TooLarge
+from service.intake.ags.read import GROUPS, read_ags
+from service.intake.ags.reader import ags_version, normalise_lines
 from service.intake.decoding import decode
 from service.intake.journal import Journal, Log, quoted
 from service.intake.options import ImportOptions, Upload
@@ -45,9 +47,12 @@ def check_upload_size(files: int, size: int) -> None:
 
 
 def _read(content: bytes, recognise: Recogniser, options: ImportOptions, log: Log) -> list[Table]:
-    text = decode(content)
+    text = normalise_lines(decode(content))
+    if version := ags_version(text):
+        log.file.format = f"AGS{version}"
+        return [read_ags(text, version, options, log)]
     log.file.format = "CSV"
-    return read_tables([read_delimited(text, recognise)], recognise, options, log)
+    return read_tables([read_delimited(text[1:], recognise)], recognise, options, log)
 
 
 def _check_option_keys(options: ImportOptions, journal: Journal) -> None:
@@ -57,7 +62,7 @@ def _check_option_keys(options: ImportOptions, journal: Journal) -> None:
         ("mapping", options.mapping),
         ("units", options.units.keys() - QUANTITIES),
     ):
-        for key in sorted(keys):
+        for key in sorted(key for key in keys if key.partition("_")[0] not in GROUPS):
             if headings and not any(squash(key) in heading for heading in headings):
                 message = f"The option {option} names {quoted(key)}, but no column is headed so."
                 Log(journal, journal.files[0]).add("error", None, message, option)
