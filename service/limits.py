@@ -17,6 +17,7 @@ UNPACKED_BYTES = 512 * MEGABYTE
 FILE_ROWS = 200_000
 FILE_COLUMNS = 500
 FILE_CELLS = 20_000_000
+FILE_SHEETS = 500
 AGS_LINES = 2_000_000
 AGS_VALUE_CHARACTERS = 2_000
 REPORT_ENTRIES_OF_A_KIND = 5_000
@@ -31,8 +32,9 @@ JOB_ATTEMPTS = 3
 # How long an API process may go on using a revoked key or a replaced default model
 REFRESH_SECONDS = 0.25
 
-# Fits in one study
+# Studies
 STUDY_TRIALS = 2_000
+FEWEST_STUDY_ROWS = 40
 
 # Fewer tests cannot both fit a model and support a 90% interval
 FEWEST_TRAINING_ROWS = 20

@@ -14,6 +14,7 @@ from service.intake.spelling import squash
 from service.intake.tables.delimited import read_delimited
 from service.intake.tables.headings import Recogniser
 from service.intake.tables.read import read_tables
+from service.intake.tables.workbook import is_workbook, read_workbook
 from service.soil.quantities import QUANTITIES
 
 
@@ -47,6 +48,9 @@ def check_upload_size(files: int, size: int) -> None:
 
 
 def _read(content: bytes, recognise: Recogniser, options: ImportOptions, log: Log) -> list[Table]:
+    if is_workbook(content):
+        log.file.format = "workbook"
+        return read_tables(read_workbook(content, log), recognise, options, log)
     text = normalise_lines(decode(content))
     if version := ags_version(text):
         log.file.format = f"AGS{version}"

@@ -10,8 +10,9 @@ from service.intake.files import read_files, refusal
 from service.intake.journal import Journal, Log
 from service.intake.options import ImportOptions, Upload
 from service.intake.reading import Row, Table
+from service.intake.repeats import Repeats
 from service.intake.report import ImportReport
-from service.soil.quantities import FIELDS, REQUIRED, RESULTS
+from service.soil.quantities import FIELDS, RESULTS
 from service.soil.sample import Record, Sample
 from service.soil.targets import TARGETS
 
@@ -21,7 +22,6 @@ _STRENGTH_TESTS = {
     None: "Shear strength, test not stated",
 }
 _OEDOMETER = "a_v = -Δe/Δp on first loading in an oedometer, about 100 to 200 kPa"
-_SAME_TEST = ("borehole", "depth_m", REQUIRED, *RESULTS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,13 +37,13 @@ def import_files(uploads: Sequence[Upload], options: ImportOptions | None = None
     journal = Journal()
     records: list[Record] = []
     tests: dict[str, dict[str, None]] = {}
-    seen: dict[tuple[object, ...], tuple[Table, str]] = {}
+    repeats = Repeats()
     for log, tables in read_files(uploads, options, journal):
         kept: list[Record] = []
         for table in tables:
             rows = [row for row in table.rows if isinstance(row.outcome, Sample)]
             name_sites(rows, log, options, by_file=len(uploads) > 1)
-            fresh = _unseen(rows, table, seen, replace(log, sheet=table.sheet))
+            fresh = _unseen(rows, table, repeats, replace(log, sheet=table.sheet))
             for name, target in TARGETS.items():
                 if any(target.field in record for record in fresh):
                     tests.setdefault(name, {})[_measurement(name, table)] = None
@@ -71,25 +71,14 @@ def name_sites(rows: list[Row], log: Log, options: ImportOptions, by_file: bool 
                 row.outcome.labels["site"] = site
 
 
-def _unseen(
-    rows: list[Row], table: Table, seen: dict[tuple[object, ...], tuple[Table, str]], log: Log
-) -> list[Record]:
-    """Leaves out samples that another file or sheet gave, whatever it called the project."""
+def _unseen(rows: list[Row], table: Table, repeats: Repeats, log: Log) -> list[Record]:
     records = []
     for row in rows:
         record = {name: row.record[name] for name in FIELDS if name in row.record}
-        located = "borehole" in record and "depth_m" in record
-        if located and not RESULTS.keys().isdisjoint(record):
-            key: tuple[object, ...] = tuple(map(record.get, _SAME_TEST))
-        elif located:  # borehole names repeat between projects, and so may a moisture content
-            key = tuple(map(record.get, ("site", *_SAME_TEST)))
+        if source := repeats.earlier(record, table, log.sheet or log.file.name):
+            log.add("skipped", row.line, f"The same sample is already in {source}; it counts once.")
         else:
-            key = tuple(item for item in record.items() if item[0] != "site")
-        source, name = seen.setdefault(key, (table, log.sheet or log.file.name))
-        if source is table or not (located or len(key) > 3):
             records.append(record)
-        else:
-            log.add("skipped", row.line, f"The same sample is in {name}, and counts once.")
     return records
 
 

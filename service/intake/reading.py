@@ -9,6 +9,10 @@ from service.soil.sample import Record, Sample
 Cell = str | float | bool | date | time | timedelta
 
 
+class Percent(float):
+    """A workbook's 0.35 that is shown as 35%."""
+
+
 @dataclass(slots=True)
 class Row:
     """A sample that passed its checks, or the reason why a row of the file is not one."""

@@ -17,6 +17,7 @@ _KPA_PER_TSF = 2000 * units.KPA_PER_PSF
 _FURTHER_FACTORS = {
     "m": {"cm": 0.01, "mm": 0.001},
     "%": {FRACTION: 100.0},
+    "": {"%": 0.01},
     "kPa": {
         "MPa": 1000.0,
         "Pa": 0.001,

@@ -87,10 +87,12 @@ def _steps(rows: list[AgsRow]) -> list[_Step]:
         joined = index + 1 < len(steps) and steps[index + 1].follows
         following = starts[index + 1] if joined else None
         step.start_voids = starts[index]
-        if following and (not ends[index] or not precise_ends):
+        end = ends[index]
+        # The next row's start often repeats this row's end with one more decimal.
+        if following and (not end or (not precise_ends and abs(following - end) < 0.011)):
             step.end_voids, step.precise = following, precise_starts
-        elif ends[index]:
-            step.end_voids, step.precise = ends[index], precise_ends
+        elif end:
+            step.end_voids, step.precise = end, precise_ends
     return steps
 
 

@@ -23,10 +23,19 @@ def false_rows(block: Block, separated: bool) -> dict[int, str]:
     """The reason, by line, for each row that is a statistic or whose cells have shifted."""
     width = len(block.headings)
     lengths = Counter(len(cells) for _, cells in block.body)
+    words = [
+        next((cell for cell in cells if isinstance(cell, str) and cell.strip()[:1].isalpha()), "")
+        for _, cells in block.body
+    ]
+    # A word that heads most rows is a name: there are sites called Range.
+    marks = {
+        word
+        for word, count in Counter(words).items()
+        if count <= len(words) / 2 and len(word) < 60 and _STATISTIC.fullmatch(word)
+    }
     reasons = {}
-    for line, cells in block.body:
-        first = next((c for c in cells if isinstance(c, str) and c.strip()[:1].isalpha()), "")
-        if len(first) < 60 and _STATISTIC.fullmatch(first):
+    for (line, cells), first in zip(block.body, words, strict=True):
+        if first in marks:
             reasons[line] = f"{quoted(first)} marks a row of statistics, not a sample."
         elif separated and len(cells) > width and (any(cells[width:]) or lengths[width]):
             reasons[line] = (

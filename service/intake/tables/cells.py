@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from service.intake.journal import quoted
-from service.intake.reading import Cell
+from service.intake.reading import Cell, Percent
 from service.intake.spelling import find_unit, means_missing, means_non_plastic
 
 _PLAIN = re.compile(r"-?(?:\d+|\d+\.\d{1,2}|0\.\d+)", re.ASCII)
@@ -54,6 +54,9 @@ def parse(cell: Cell, field: str) -> Parsed:
         return _parse_text(cell, field) if cell else None
     if isinstance(cell, bool):
         return Unusable(f"{quoted(cell)} is not a number.")
+    if isinstance(cell, Percent):
+        shown = dict.fromkeys(".,", float(f"{cell * 100:.12g}"))
+        return Written(shown, "%") if find_unit(field, "%") else float(cell)
     if isinstance(cell, (int, float)):
         return float(cell)
     return Unusable(

@@ -14,11 +14,13 @@ from service.intake.spelling import (
 )
 from service.intake.tables.cells import Unusable, Written, decimal_marks
 from service.intake.tables.columns import Column
-from service.soil.quantities import GRADING, QUANTITIES
+from service.soil.quantities import GRADING, QUANTITIES, REQUIRED
 
 _SI_UNITS = {"kPa", "MPa", "kgf/cm2", "g/cm3", "kg/m3", "kN/m3", "1/MPa", "cm2/kgf"}
 _US_UNITS = {"pcf", "psf", "ksf", "tsf", "psi", "ft2/ton"}
 _FRACTIONS_BELOW = 1.5
+_RATIOS_BELOW = 5
+_SOIL_MOISTURE_PCT = 10
 ZERO = Unusable("0 is taken as not tested.")
 
 
@@ -43,13 +45,13 @@ def convert(
         column = columns[name]
         shown = {options.decimal} if options.decimal else marks[name] or table_marks
         _settle_marks(name, column, shown, lines, log)
-        unit = _unit(name, column, columns, header, options, log)
-        column.report.unit = unit or None
-        column.report.unit_choices = [choice for choice in factors(name) if choice]
+        column.report.unit_choices = [choice or "-" for choice in factors(name)]
+        unit = column.report.unit = _unit(name, column, columns, header, options, log) or None
         if unit and unit != QUANTITIES[name].unit:
-            message = f"Column {column.name} is converted from {unit} to {QUANTITIES[name].unit}."
+            message = f"Column {column.name} is converted from {unit}."
             log.add("converted", header, message, name)
         _scale(name, column, unit or QUANTITIES[name].unit)
+    _drop_stray_fractions(columns[REQUIRED])
     return options.decimal or ("," if table_marks == {","} else ".")
 
 
@@ -116,8 +118,12 @@ def _unit(
         if (unit := find_unit(name, given)) is not None:
             return unit
         doubt = f"cannot be in {quoted(given)}"
-    elif not numbers or not quantity.unit:
+    elif not numbers:
         return stated
+    elif not quantity.unit:
+        if not stated or median(numbers) > _RATIOS_BELOW:
+            return stated
+        doubt = "is headed as a percentage, but its values look like plain ratios"
     elif column.meaning.unknown_unit:
         doubt = f"is in {quoted(column.meaning.unknown_unit)}, which is not a known unit for it"
     elif quantity.unit == "%":
@@ -144,7 +150,7 @@ def _unit(
         return "m"
     else:
         doubt = "has no unit"
-    choices = [unit for unit in factors(name) if unit] or [""]
+    choices = column.report.unit_choices
     example = FRACTION if quantity.unit == "%" else choices[0]
     column.report.needs_unit = True
     message = (
@@ -178,6 +184,16 @@ def _holds_fractions(name: str, numbers: list[float], columns: dict[str, Column]
     # A few samples of clay may well hold under 1% of sand each.
     others = [_bare_numbers(columns[other]) for other in GRADING if other in columns]
     return max(numbers) <= 1 and (len(numbers) > 4 or all(max(n, default=0) <= 1 for n in others))
+
+
+def _drop_stray_fractions(moisture: Column) -> None:
+    """A lone 0.35 among percentages is a cell that a spreadsheet showed as 35%."""
+    numbers = _bare_numbers(moisture)
+    if moisture.report.heading != REQUIRED and numbers and median(numbers) > _SOIL_MOISTURE_PCT:
+        for index, value in enumerate(moisture.values):
+            if isinstance(value, float) and 0 < value < 1:
+                reason = f"{value:g} looks like a fraction, in a column of percentages."
+                moisture.values[index] = Unusable(reason)
 
 
 def _is_metric(columns: dict[str, Column]) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from service import limits
 from service.errors import TooLarge
-from service.intake.reading import Cell
+from service.intake.reading import Cell, Percent
 
 Line = tuple[int, list[Cell]]
 
@@ -17,16 +17,18 @@ class Sheet:
 
 
 def text_of(cell: Cell) -> str:
+    if isinstance(cell, Percent):
+        return f"{cell * 100:.12g}%"
     if isinstance(cell, float):
         return f"{cell:.15g}"
     return str(cell).strip()
 
 
-def check_size(rows: int, columns: int, advice: str = "Split the file.") -> None:
+def check_size(rows: int, columns: int, advice: str = "Split the file.", cells: int = 0) -> None:
     for count, limit, what in (
         (rows, limits.FILE_ROWS, "rows"),
         (columns, limits.FILE_COLUMNS, "columns"),
-        (rows * columns, limits.FILE_CELLS, "cells"),
+        (cells or rows * columns, limits.FILE_CELLS, "cells"),
     ):
         if count > limit:
             raise TooLarge("file_too_large", f"There are more than {limit:,} {what}. {advice}")

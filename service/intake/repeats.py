@@ -1,0 +1,51 @@
+"""Recognises a sample that an earlier file gave, perhaps rounded or under another project."""
+
+import math
+from collections import defaultdict
+
+from service.intake.reading import Table
+from service.soil.quantities import REQUIRED, RESULTS
+from service.soil.sample import Record
+
+_WET = "wet_density_g_cm3"
+_COMPARED = 50  # bounds the work on a file with thousands of rows at one depth
+_FEWEST_FIELDS = 4  # rows with fewer may be equal by chance
+
+
+class Repeats:
+    def __init__(self) -> None:
+        self._seen: dict[object, list[tuple[Record, Table, str]]] = defaultdict(list)
+
+    def earlier(self, record: Record, table: Table, source: str) -> str | None:
+        """The source that already gave this sample. If none did, the sample is remembered."""
+        results = tuple(name for name in RESULTS if name in record)
+        if "borehole" in record and "depth_m" in record:
+            # Borehole names repeat between projects, so only a result can tell across sites.
+            key: object = (record["borehole"], record["depth_m"], results or record.get("site"))
+        elif len(key := frozenset(i for i in record.items() if i[0] != "site")) < _FEWEST_FIELDS:
+            return None
+        # A table's rows are its author's choice; an AGS export may list one test twice.
+        within = bool(results) and not table.headings
+        for other, its_table, its_source in self._seen[key][:_COMPARED]:
+            if (within or its_table is not table) and _same(record, other, its_table is table):
+                return its_source
+        self._seen[key].append((record, table, source))
+        return None
+
+
+def _same(one: Record, other: Record, exactly: bool) -> bool:
+    if exactly:
+        return all(one.get(name) == other.get(name) for name in RESULTS)
+    weighed = _WET in one and _WET in other
+    if not _rounds_to(one[REQUIRED], other[REQUIRED]):
+        return False
+    if weighed and not math.isclose(one[_WET], other[_WET], abs_tol=0.0101):
+        return False
+    strength, coefficient = ((one.get(name, 0), other.get(name, 0)) for name in RESULTS)
+    # Void ratios cut to two decimals move a_v by up to a fifth.
+    return _rounds_to(*strength) and math.isclose(*coefficient, rel_tol=0.2 if weighed else 0.02)
+
+
+def _rounds_to(one: float, other: float) -> bool:
+    whole = float(one).is_integer() or float(other).is_integer()
+    return abs(one - other) <= (0.501 if whole else 0.051)
