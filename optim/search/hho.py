@@ -50,4 +50,5 @@ class HarrisHawks(Optimizer):
         other = x[self.rng.integers(self.population, size=len(hawks))]
         by_family = other - r1 * np.abs(other - 2 * r2 * hawks)
         on_tree = self.best_x - x.mean(axis=0) - r1 * (self.lower + r2 * (self.upper - self.lower))
-        return np.where(q < 0.5, by_family, on_tree)
+        perches: Floats = np.where(q < 0.5, by_family, on_tree)
+        return perches

@@ -1,0 +1,1 @@
+"""Studies: many fits on one split of the tests, compared in one table."""

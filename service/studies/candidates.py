@@ -1,0 +1,136 @@
+"""What each kind of study tries in each step."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import ValidationError
+
+from optim.models.presets import ANFIS_PRESETS, ANN_PRESETS
+from service.errors import FieldError, InvalidInput
+from service.soil.quantities import INPUTS, REQUIRED
+from service.soil.sample import Sample
+from service.soil.targets import TARGETS
+from service.studies.results import Candidate
+from service.studies.spec import StudySpec, family_of
+from service.training.spec import TrainingOptions, TrainingSpec
+
+PAPER_POPULATIONS = (10, 25, 50, 75, 100, 200, 300, 400, 500)
+PAPER_SUCCESS_PROBABILITIES = (0.2, 0.4, 0.6, 0.8, 0.99)
+LCA_STEPS = 3
+_SIZES = range(1, 11)
+
+
+def first_candidates(spec: StudySpec, tested: Sequence[Sample]) -> list[Candidate]:
+    match spec.kind:
+        case "population" | "lca-steps":
+            return _sweep(
+                spec, 1, spec.options, "population", spec.populations or PAPER_POPULATIONS
+            )
+        case "hidden" | "rules":
+            return _sweep(spec, 1, spec.options, spec.kind, spec.sizes or _SIZES)
+        case "optimizers":
+            return [_rival(spec, algorithm) for algorithm in spec.chosen_algorithms]
+        case "inputs":
+            # Moisture alone and everything at once are the two ends that a choice must beat.
+            offered = offered_inputs(spec, tested)
+            ends = [_with_inputs(spec, 1, [REQUIRED], "Moisture content alone")]
+            if len(offered) > 2:
+                ends.append(_with_inputs(spec, 1, offered, "All inputs"))
+            return ends
+
+
+def later_candidates(
+    spec: StudySpec, tested: Sequence[Sample], step: int, best: Candidate
+) -> list[Candidate]:
+    """`best` is the candidate that this step builds on."""
+    options = best.training.options
+    if spec.kind == "inputs":
+        chosen, offered = options.inputs or [], offered_inputs(spec, tested)
+        return [
+            _with_inputs(spec, step, [*chosen, name], f"+ {INPUTS[name].label}")
+            for name in offered
+            if name not in chosen
+        ]
+    if step == 2:
+        probabilities = spec.success_probabilities or PAPER_SUCCESS_PROBABILITIES
+        return _sweep(spec, step, options, "success_probability", probabilities)
+    return _sweep(spec, step, options, "formation", ("recent", "best"))
+
+
+def offered_inputs(spec: StudySpec, tested: Sequence[Sample]) -> list[str]:
+    """Moisture content, and every input asked for whose value varies in the tests."""
+    usual = TARGETS[spec.target].paper_inputs if spec.preset == "paper" else INPUTS
+    others = [name for name in dict.fromkeys(spec.options.inputs or usual) if name != REQUIRED]
+    return [REQUIRED, *(name for name in others if _varies(name, tested))]
+
+
+def evaluation_budget(spec: StudySpec, algorithm: str) -> int | None:
+    """A classical trainer evaluates no population, so it runs to its own end."""
+    if spec.kind != "optimizers" or algorithm == family_of(algorithm):
+        return None
+    population, iterations = _search_size(spec, algorithm)
+    return spec.evaluations or population * iterations
+
+
+def _search_size(spec: StudySpec, algorithm: str) -> tuple[int, int]:
+    preset = (ANN_PRESETS if family_of(algorithm) == "ann" else ANFIS_PRESETS)[spec.preset]
+    options = spec.options
+    return options.population or preset.population, options.iterations or preset.iterations
+
+
+def _varies(name: str, tested: Sequence[Sample]) -> bool:
+    values = (sample.values[name] for sample in tested if name in sample.values)
+    first = next(values, None)
+    return any(value != first for value in values)
+
+
+def _sweep(
+    spec: StudySpec, step: int, options: TrainingOptions, name: str, values: Sequence[Any]
+) -> list[Candidate]:
+    return [
+        Candidate(
+            step=step,
+            parameter=name,
+            value=value,
+            label=f"{algorithm}, {name.replace('_', ' ')} {value}",
+            training=_training(spec, algorithm, options, **{name: value}),
+        )
+        for algorithm in spec.chosen_algorithms
+        for value in values
+    ]
+
+
+def _rival(spec: StudySpec, algorithm: str) -> Candidate:
+    # The iterations that the budget buys go into the body that trains the winner.
+    budget = evaluation_budget(spec, algorithm)
+    iterations = budget and math.ceil(budget / _search_size(spec, algorithm)[0])
+    training = _training(spec, algorithm, spec.options, iterations=iterations)
+    return Candidate(
+        step=1, parameter="algorithm", value=algorithm, label=algorithm, training=training
+    )
+
+
+def _with_inputs(spec: StudySpec, step: int, inputs: list[str], label: str) -> Candidate:
+    training = _training(spec, spec.chosen_algorithms[0], spec.options, inputs=inputs)
+    return Candidate(step=step, parameter="inputs", value=inputs, label=label, training=training)
+
+
+def _training(
+    spec: StudySpec, algorithm: str, options: TrainingOptions, **changes: Any
+) -> TrainingSpec:
+    try:
+        changed = TrainingOptions.model_validate(options.model_dump() | changes)
+    except ValidationError as invalid:
+        error = invalid.errors()[0]
+        name = str(error["loc"][0])
+        message = f"This study would set {name} to {error['input']}. {error['msg']}."
+        raise InvalidInput("invalid_study", message, [FieldError(name, message)]) from None
+    return TrainingSpec(
+        target=spec.target,
+        algorithm=algorithm,
+        preset=spec.preset,
+        options=changed,
+        seed=spec.seed,
+        measurement=spec.measurement,
+    )

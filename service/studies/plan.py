@@ -1,0 +1,124 @@
+"""Which trials come next. It follows from the results alone, so a study can resume anywhere."""
+
+from collections.abc import Sequence
+
+from service import limits
+from service.errors import FieldError, InvalidInput
+from service.soil.sample import Sample
+from service.studies.candidates import (
+    LCA_STEPS,
+    evaluation_budget,
+    first_candidates,
+    later_candidates,
+    offered_inputs,
+)
+from service.studies.results import Candidate, Grouping, Trial, TrialResult
+from service.studies.spec import StudySpec
+from service.studies.split import group_numbers, split_rows, widest_grouping
+from service.studies.standings import leader
+from service.training.spec import check_training, tested_samples
+
+
+def check_study(spec: StudySpec, samples: Sequence[Sample]) -> None:
+    """Raises InvalidInput for a study that could not run to its end."""
+    tested = tested_samples(spec.target, samples)
+    if len(tested) < limits.FEWEST_STUDY_ROWS:
+        raise _refusal(
+            "too_few_rows",
+            "target",
+            f"A study splits its tests three ways, so it needs at least "
+            f"{limits.FEWEST_STUDY_ROWS} with a measured {spec.target}. There are {len(tested)}.",
+        )
+    if spec.kind == "inputs" and len(offered_inputs(spec, tested)) < 2:
+        message = "There is nothing to choose: no input but moisture content varies in the tests."
+        raise _refusal("invalid_study", "options.inputs", message)
+    if (trials := expected_trials(spec, tested)) > limits.STUDY_TRIALS:
+        message = f"A study takes at most {limits.STUDY_TRIALS} fits, and this one needs {trials}."
+        raise _refusal("study_too_large", "seeds", f"{message} Use fewer seeds or values.")
+    candidates = first_candidates(spec, tested)
+    for candidate in candidates:
+        check_training(candidate.training, tested)
+    groups = group_numbers(tested, _grouping(spec, tested))
+    for repeat in range(spec.seeds):
+        rows = split_rows(groups, spec.seed, repeat).training
+        try:
+            check_training(candidates[0].training, [tested[row] for row in rows])
+        except InvalidInput as problem:
+            message = f"Once validation and test rows are set aside: {problem.detail}"
+            raise _refusal(problem.code, "target", message) from None
+
+
+def expected_trials(spec: StudySpec, samples: Sequence[Sample]) -> int:
+    """Exact, except that a choice of inputs may end sooner."""
+    tested = tested_samples(spec.target, samples)
+    first = first_candidates(spec, tested)
+    count = len(first)
+    if spec.kind == "lca-steps":
+        steps = range(2, LCA_STEPS + 1)
+        count += sum(len(later_candidates(spec, tested, step, first[0])) for step in steps)
+    elif spec.kind == "inputs":
+        count += sum(range(len(offered_inputs(spec, tested))))
+    return count * spec.seeds
+
+
+def next_trials(
+    spec: StudySpec, samples: Sequence[Sample], results: Sequence[TrialResult]
+) -> list[Trial]:
+    """The next step's trials, given the results of all before it; none when the study is over."""
+    tested = tested_samples(spec.target, samples)
+    if not results:
+        candidates, grouping = first_candidates(spec, tested), _grouping(spec, tested)
+    elif best := _builds_on(spec, results):
+        candidates = later_candidates(spec, tested, _last_step(results) + 1, best)
+        grouping = results[0].trial.kept_together
+    else:
+        return []
+    # Repeat by repeat, so that a table of partial results soon has every row.
+    return [
+        Trial(
+            candidate=candidate,
+            position=position,
+            step_trials=len(candidates) * spec.seeds,
+            repeat=repeat,
+            kept_together=grouping,
+            max_evaluations=evaluation_budget(spec, candidate.algorithm),
+        )
+        for repeat in range(spec.seeds)
+        for position, candidate in enumerate(candidates)
+    ]
+
+
+def is_complete(spec: StudySpec, results: Sequence[TrialResult]) -> bool:
+    last = _of_step(results, _last_step(results))
+    return len(last) == last[0].trial.step_trials and _builds_on(spec, results) is None
+
+
+def _builds_on(spec: StudySpec, results: Sequence[TrialResult]) -> Candidate | None:
+    """The candidate that a further step starts from, if there is such a step."""
+    step = _last_step(results)
+    last = _of_step(results, step)
+    if spec.kind == "lca-steps" and step < LCA_STEPS:
+        return leader(last)[0].trial.candidate
+    if spec.kind != "inputs":
+        return None
+    # Forward selection: from moisture alone, while the best addition lowers the error.
+    path = [run for run in results if run.trial.candidate.step > 1 or run.trial.position == 0]
+    best = leader(path)[0].trial.candidate
+    none_left = step > 1 and last[0].trial.step_trials == spec.seeds
+    return best if best.step == step and not none_left else None
+
+
+def _grouping(spec: StudySpec, tested: Sequence[Sample]) -> Grouping:
+    return "row" if spec.preset == "paper" else widest_grouping(tested, spec.seed, spec.seeds)
+
+
+def _last_step(results: Sequence[TrialResult]) -> int:
+    return max(result.trial.candidate.step for result in results)
+
+
+def _of_step(results: Sequence[TrialResult], step: int) -> list[TrialResult]:
+    return [result for result in results if result.trial.candidate.step == step]
+
+
+def _refusal(code: str, field: str, message: str) -> InvalidInput:
+    return InvalidInput(code, message, [FieldError(field, message)])

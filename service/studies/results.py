@@ -1,0 +1,70 @@
+"""One fit of a study, and what it found. Both are stored as JSON."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from service.training.spec import TrainingSpec
+
+Grouping = Literal["site", "borehole", "row"]
+
+
+class _Stored(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class Candidate(_Stored):
+    """One line of a study's table: a way to train, tried once for each seed."""
+
+    step: int = Field(description="From 1. A step begins when the one before it has ended.")
+    parameter: str = Field(description="What this step varies: an option, or `algorithm`.")
+    value: int | float | str | list[str]
+    label: str
+    training: TrainingSpec = Field(description="With the study's own seed.")
+
+    @property
+    def algorithm(self) -> str:
+        return self.training.chosen_algorithm
+
+
+class Trial(_Stored):
+    candidate: Candidate
+    position: int = Field(description="The candidate's place in its step, from 0.")
+    step_trials: int = Field(description="How many trials the step has.")
+    repeat: int = Field(description="From 0. Candidates share their rows and seed in a repeat.")
+    kept_together: Grouping
+    max_evaluations: int | None = None
+
+    @property
+    def label(self) -> str:
+        return f"{self.candidate.label}, run {self.repeat + 1}"
+
+
+class Scores(_Stored):
+    """In the target's own unit. `log_rmse` is of ln(target), where all predictions are positive."""
+
+    rows: int
+    rmse: float
+    mae: float
+    r2: float | None
+    log_rmse: float | None
+    non_positive: int = Field(description="Predictions of zero or less.")
+
+
+class Curve(_Stored):
+    """The best fitness so far, at up to 100 of the iterations."""
+
+    iterations: list[int]
+    fitness: list[float]
+
+
+class TrialResult(_Stored):
+    trial: Trial
+    training: Scores
+    validation: Scores
+    test: Scores
+    baseline: Scores = Field(description="The training rows' mean, scored on the test rows.")
+    fitness: float = Field(description="The trainer's own objective, at its end.")
+    curve: Curve
+    evaluations: int
+    seconds: float = Field(description="Of the fit alone; CPU time when it had one thread.")
