@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from service.prediction.record import Scores
 from service.training.spec import TrainingSpec
 
 Grouping = Literal["site", "borehole", "row"]
@@ -38,17 +39,6 @@ class Trial(_Stored):
     @property
     def label(self) -> str:
         return f"{self.candidate.label}, run {self.repeat + 1}"
-
-
-class Scores(_Stored):
-    """In the target's own unit. `log_rmse` is of ln(target), where all predictions are positive."""
-
-    rows: int
-    rmse: float
-    mae: float
-    r2: float | None
-    log_rmse: float | None
-    non_positive: int = Field(description="Predictions of zero or less.")
 
 
 class Curve(_Stored):

@@ -5,19 +5,20 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Literal
 
-from service.studies.results import Scores, TrialResult
+from service.prediction.record import Scores
+from service.studies.results import TrialResult
 
-Criterion = Literal["rmse", "log_rmse"]
+Criterion = Literal["rmse", "rmse_ln"]
 Runs = list[TrialResult]
 
 
 def criterion_of(preset: str) -> Criterion:
     """Each preset is judged by the error that it is trained on."""
-    return "rmse" if preset == "paper" else "log_rmse"
+    return "rmse" if preset == "paper" else "rmse_ln"
 
 
 def error_of(scores: Scores, criterion: Criterion) -> float:
-    error = scores.rmse if criterion == "rmse" else scores.log_rmse
+    error = scores.rmse if criterion == "rmse" else scores.rmse_ln
     assert error is not None, "A model of the logarithm predicts only positive values."
     return error
 

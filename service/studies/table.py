@@ -6,10 +6,11 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from service.prediction.record import Scores
 from service.soil.targets import TARGETS
 from service.studies.plan import is_complete
 from service.studies.ranking import RankTest, rank_test
-from service.studies.results import Grouping, Scores, TrialResult
+from service.studies.results import Grouping, TrialResult
 from service.studies.spec import Kind, StudySpec
 from service.studies.standings import Criterion, Runs, by_candidate, criterion_of, error_of, leader
 

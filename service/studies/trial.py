@@ -7,11 +7,12 @@ from functools import cache
 import numpy as np
 
 from optim.search.contract import Floats
+from service.prediction.record import Scores
 from service.progress import OnProgress, ignore_progress
 from service.soil.sample import Sample, check_samples
 from service.soil.synthetic import synthetic_records
 from service.soil.targets import TARGETS
-from service.studies.results import Curve, Scores, Trial, TrialResult
+from service.studies.results import Curve, Trial, TrialResult
 from service.studies.split import group_numbers, split_rows
 from service.training.spec import TrainingOptions, TrainingSpec, tested_samples
 from service.training.train import fit_only
@@ -46,7 +47,9 @@ def run_trial(
     mean = seen.mean() if spec.preset == "paper" else np.exp(np.log(seen).mean())
     return TrialResult(
         trial=trial,
-        **{name: _scores(measured[rows], predicted[rows]) for name, rows in split._asdict().items()},
+        **{
+            name: _scores(measured[rows], predicted[rows]) for name, rows in split._asdict().items()
+        },
         baseline=_scores(measured[split.test], np.full(len(split.test), mean)),
         fitness=fitted.history[-1],
         curve=_thinned(fitted.history),
@@ -71,7 +74,7 @@ def _scores(measured: Floats, predicted: Floats) -> Scores:
         rmse=np.sqrt(np.mean(errors**2)),
         mae=np.abs(errors).mean(),
         r2=1 - np.mean(errors**2) / measured.var() if np.ptp(measured) else None,
-        log_rmse=None if non_positive else np.sqrt(np.mean(np.log(predicted / measured) ** 2)),
+        rmse_ln=None if non_positive else np.sqrt(np.mean(np.log(predicted / measured) ** 2)),
         non_positive=non_positive,
     )
 
