@@ -30,6 +30,7 @@ class Table:
     rows: list[Row]
     sheet: str | None = None
     headings: list[str] = field(default_factory=list)  # none for an AGS file
+    keys: list[str] = field(default_factory=list)  # the headings, each made distinct
     fields: list[str | None] = field(default_factory=list)  # what each column was read as
     strength_test: str | None = None
     separator: str = ","

@@ -35,7 +35,7 @@ class Repeats:
 
 def _same(one: Record, other: Record, exactly: bool) -> bool:
     if exactly:
-        return all(one.get(name) == other.get(name) for name in RESULTS)
+        return all(one.get(name) == other.get(name) for name in (REQUIRED, *RESULTS))
     weighed = _WET in one and _WET in other
     if not _rounds_to(one[REQUIRED], other[REQUIRED]):
         return False

@@ -15,7 +15,7 @@ from service.intake.tables.headings import Recogniser
 from service.intake.tables.layout import Block, find_blocks
 from service.intake.tables.records import checked, make_record
 from service.intake.tables.sheet import Sheet, text_of
-from service.soil.quantities import QUANTITIES, REQUIRED
+from service.soil.quantities import INPUTS, QUANTITIES, REQUIRED
 
 _NO_MOISTURE = (
     'No column of moisture content was found. Head it "w" or "Moisture content (%)", with one '
@@ -79,6 +79,7 @@ def _read_block(
         rows,
         sheet.name,
         headings=[" ".join(parts) for parts in block.headings],
+        keys=[column.report.heading for column in columns],
         fields=[column.report.field for column in columns],
         strength_test=_strength_test(used, options),
         separator=sheet.separator or ",",
@@ -98,7 +99,7 @@ def _report_unused(
         if column.report.note and not column.report.field:
             note = f"Column {column.name} was not used. {column.report.note}"
             log.add("note", line, note)
-            if lacking and lacking not in used:
+            if lacking in INPUTS and lacking not in used:
                 doubtful.append((column, note))
     return doubtful
 
