@@ -92,6 +92,15 @@ def check_samples(records: Iterable[object]) -> list[Sample]:
     return samples
 
 
+def labels_of(record: object) -> dict[str, str | int]:
+    """Whichever labels are sound, so that a refused row can still be told apart."""
+    sample = Sample({}, {}, {}, {}, [])
+    if isinstance(record, dict):
+        for name in LABELS:
+            _take_field(sample, name, record.get(name), record)
+    return sample.labels
+
+
 def _refusal(errors: list[FieldError]) -> InvalidInput:
     first = errors[0]
     row = "" if first.row is None else f"Row {first.row}, "

@@ -1,0 +1,63 @@
+"""The models in memory. Predictions read nothing else, so they outlast a database outage."""
+
+import logging
+import threading
+
+from starlette.concurrency import run_in_threadpool
+
+from service.errors import FieldError, InvalidInput, NotFound
+from service.prediction.predictor import Predictor
+from service.store import Store
+
+logger = logging.getLogger(__name__)
+
+_LOADED_MODELS = 64
+
+
+class Catalogue:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        # Readers take no lock: writers build a new dict, then swap it in.
+        self._defaults: dict[str, Predictor] = {}
+        self._loaded: dict[str, Predictor] = {}
+        self._refreshing = threading.Lock()
+        self._swapping = threading.Lock()
+
+    @property
+    def default_ids(self) -> dict[str, str]:
+        return {target: predictor.model_id for target, predictor in self._defaults.items()}
+
+    def refresh(self) -> None:
+        """Catches up with promotions and deletions, whichever process made them."""
+        with self._refreshing:
+            ids = self._store.models.defaults()
+            if ids != self.default_ids:
+                self._defaults = {target: self.load(model_id) for target, model_id in ids.items()}
+                logger.info("Default models: %s", ", ".join(ids.values()))
+            if others := self._loaded.keys() - ids.values():
+                deleted = others - set(self._store.models.ids())
+                with self._swapping:
+                    self._loaded = {k: v for k, v in self._loaded.items() if k not in deleted}
+
+    def load(self, model_id: str) -> Predictor:
+        if predictor := self._loaded.get(model_id):
+            return predictor
+        predictor = Predictor(self._store.models.document(model_id), model_id)
+        with self._swapping:
+            newest = list(self._loaded.items())[1 - _LOADED_MODELS :]
+            self._loaded = {**dict(newest), model_id: predictor}
+        return predictor
+
+    async def predictor(self, target: str, model_id: str | None) -> Predictor:
+        default = self._defaults.get(target)
+        if default and model_id in (None, default.model_id):
+            return default
+        if model_id is None:
+            raise NotFound(
+                "no_default_model", f"No model is the default for {target}. Promote one."
+            )
+        predictor = self._loaded.get(model_id) or await run_in_threadpool(self.load, model_id)
+        if predictor.document.target != target:
+            message = f"This model predicts {predictor.document.target}, not {target}."
+            raise InvalidInput("wrong_target", message, [FieldError("model", message)])
+        return predictor

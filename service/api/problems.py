@@ -1,0 +1,141 @@
+"""Every failure leaves as an RFC 9457 problem document, which never echoes the input."""
+
+import difflib
+from collections.abc import Mapping, Sequence
+from http import HTTPStatus
+from typing import Any
+
+import orjson
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, ConfigDict, Field
+from starlette.exceptions import HTTPException
+
+from service import limits
+from service.errors import FieldError, InvalidInput, Problem
+from service.text import storable
+
+MEDIA_TYPE = "application/problem+json"
+
+_HEADERS = {
+    401: {"WWW-Authenticate": "Bearer"},
+    429: {"Retry-After": "30"},
+    503: {"Retry-After": "2"},
+}
+_MEANINGS = {
+    400: "The request cannot be parsed.",
+    401: "A key is needed, or the key is not valid.",
+    403: "The key may only predict, or the request came from another origin.",
+    404: "No such resource.",
+    409: "The resource's state forbids this, as when it is in use.",
+    413: "The request is past a stated limit.",
+    422: "The input is invalid, or no answer can be given for it.",
+    429: "The queue is full. Try again later.",
+    503: "The database cannot be reached. Try again.",
+}
+_EXAMPLES = {
+    401: ("key_required", "Send a key as `Authorization: Bearer KEY`."),
+    403: ("predict_only_key", "This key may only predict."),
+    422: ("invalid_request", "limit: Input should be greater than or equal to 1"),
+}
+
+
+class FieldFault(BaseModel):
+    row: int | None = Field(None, description="An index into `samples`, from 0, or a file's line.")
+    field: str
+    message: str
+
+
+class Fault(BaseModel):
+    """Why something was refused."""
+
+    model_config = ConfigDict(extra="allow")
+
+    code: str = Field(description="Stable, for programs.", examples=["outside_domain"])
+    detail: str = Field(description="For people; its wording may change.")
+    errors: list[FieldFault]
+
+
+class ProblemDocument(Fault):
+    """An RFC 9457 problem."""
+
+    type: str
+    title: str
+    status: int
+
+
+def problem_response(
+    problem: Problem, status: int | None = None, headers: Mapping[str, str] | None = None
+) -> Response:
+    status = status or problem.status
+    return Response(
+        orjson.dumps(_document(problem, status)),
+        status,
+        {**_HEADERS.get(status, {}), **(headers or {})},
+        MEDIA_TYPE,
+    )
+
+
+def _document(problem: Problem, status: int) -> dict[str, Any]:
+    title = HTTPStatus(status).phrase
+    return {"type": "about:blank", "title": title, "status": status, **problem.to_json()}
+
+
+def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    """The OpenAPI `responses` of a route that can fail in these ways."""
+    responses: dict[int | str, dict[str, Any]] = {}
+    for status in statuses:
+        example = Problem(*_EXAMPLES.get(status, (_code(status), _MEANINGS[status])))
+        content = {
+            "schema": {"$ref": "#/components/schemas/ProblemDocument"},
+            "example": _document(example, status),
+        }
+        responses[status] = {"description": _MEANINGS[status], "content": {MEDIA_TYPE: content}}
+    return responses
+
+
+def invalid_request(faults: Sequence[Mapping[str, Any]], names: Sequence[str] = ()) -> InvalidInput:
+    """From pydantic's errors. An unknown field gets the nearest of `names` as a suggestion."""
+    errors = [_field_error(fault, names) for fault in faults[: limits.REPORTED_ERRORS]]
+    return InvalidInput("invalid_request", f"{errors[0].field}: {errors[0].message}", errors)
+
+
+def _field_error(fault: Mapping[str, Any], names: Sequence[str]) -> FieldError:
+    place = list(fault["loc"])
+    if fault["type"] == "json_invalid":
+        return FieldError("body", f"The body is not valid JSON, near character {place[-1]}.")
+    if place == ["body"] and isinstance(fault.get("input"), bytes):
+        return FieldError("body", "Send JSON, with the header `Content-Type: application/json`.")
+    if len(place) > 1 and place[0] in ("body", "query", "path", "header"):
+        del place[0]
+    message = fault["msg"].removeprefix("Value error, ")
+    if fault["type"] == "extra_forbidden":
+        nearest = difflib.get_close_matches(storable(str(place[-1])), names, n=1)
+        message = f"Unknown name. Did you mean {nearest[0]}?" if nearest else "Unknown name."
+    rows = [part for part in place if isinstance(part, int)]
+    field = ".".join(part for part in place if isinstance(part, str))
+    return FieldError(storable(field), message, rows[0] if rows else None)
+
+
+def _code(status: int) -> str:
+    # The phrase of 413 differs between Python versions, and a code must not.
+    return "too_large" if status == 413 else HTTPStatus(status).name.lower()
+
+
+def handle_problems(app: FastAPI, names: Sequence[str]) -> None:
+    @app.exception_handler(Problem)
+    async def refused(request: Request, problem: Problem) -> Response:
+        return problem_response(problem)
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(request: Request, error: RequestValidationError) -> Response:
+        return problem_response(invalid_request(error.errors(), names))
+
+    @app.exception_handler(HTTPException)
+    async def failed(request: Request, error: HTTPException) -> Response:
+        return http_error_response(error)
+
+
+def http_error_response(error: HTTPException) -> Response:
+    problem = Problem(_code(error.status_code), storable(error.detail))
+    return problem_response(problem, error.status_code, error.headers)

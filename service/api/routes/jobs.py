@@ -1,0 +1,103 @@
+"""Training jobs."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import StreamingResponse
+from pydantic import ConfigDict
+from starlette.concurrency import run_in_threadpool
+
+from service.api.problems import documented
+from service.api.schemas import Id, IdempotencyKey, Paging, SampleSource
+from service.api.services import ServicesDep
+from service.errors import NotFound, Unavailable
+from service.store import Store
+from service.store.views import ACTIVE, Job, Page, State
+from service.training.spec import TrainingSpec
+
+router = APIRouter(prefix="/train", tags=["Training"], responses=documented(404, 422))
+
+_POLL_SECONDS = 0.25
+_QUIET_POLLS = 40  # proxies drop a stream that stays silent
+
+
+class TrainingRequest(SampleSource, TrainingSpec):
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"target": "shear-strength", "dataset_id": "dataset-…"}]}
+    )
+
+
+class JobsQuery(Paging):
+    state: State | None = None
+
+
+@router.post("", status_code=202, responses=documented(400, 409, 413, 429))
+def train(
+    request: TrainingRequest,
+    response: Response,
+    services: ServicesDep,
+    idempotency_key: IdempotencyKey = None,
+) -> Job:
+    """Queues a job, which ends in one model or one failure. The default model does not change."""
+    spec = TrainingSpec.model_validate(request.model_dump(include=set(TrainingSpec.model_fields)))
+    job = services.store.jobs.submit(spec, request.dataset_id, request.samples, idempotency_key)
+    services.dispatcher.wake()
+    response.headers["Location"] = f"/train/{job.id}"
+    return job
+
+
+@router.get("")
+def list_jobs(query: Annotated[JobsQuery, Query()], services: ServicesDep) -> Page[Job]:
+    """The newest first. A study lists its own jobs."""
+    return services.store.jobs.list(query.state, query.limit, query.offset)
+
+
+@router.get("/{job_id}")
+def get_job(job_id: Id, services: ServicesDep) -> Job:
+    """Its state and progress, and in the end its `model_id` or `error`."""
+    return services.store.jobs.get(job_id)
+
+
+@router.post("/{job_id}/cancel", responses=documented(409))
+def cancel_job(job_id: Id, services: ServicesDep) -> Job:
+    """A job that has already ended stays as it is."""
+    return services.store.jobs.cancel(job_id)
+
+
+@router.get(
+    "/{job_id}/events",
+    response_class=StreamingResponse,
+    responses={200: {"content": {"text/event-stream": {"schema": {"type": "string"}}}}},
+)
+def watch_job(job_id: Id, services: ServicesDep) -> StreamingResponse:
+    """Server-sent events: the job as JSON at each change, until it ends."""
+    job = services.store.jobs.get(job_id)
+    headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
+    return StreamingResponse(_changes(services.store, job), 200, headers, "text/event-stream")
+
+
+async def _changes(store: Store, job: Job) -> AsyncIterator[str]:
+    sent, quiet = None, 0
+    while True:
+        if job != sent:
+            yield f"data: {job.model_dump_json()}\n\n"
+            sent, quiet = job, 0
+        elif (quiet := quiet + 1) % _QUIET_POLLS == 0:
+            yield ": waiting\n\n"
+        if job.state not in ACTIVE:
+            return
+        await asyncio.sleep(_POLL_SECONDS)
+        try:
+            job = await run_in_threadpool(store.jobs.get, job.id)
+        except Unavailable:
+            continue
+        except NotFound:
+            return
+
+
+@router.delete("/{job_id}", status_code=204, responses=documented(409))
+def delete_job(job_id: Id, services: ServicesDep) -> None:
+    """Refused until the job has ended. Its model stays."""
+    services.store.jobs.delete(job_id)

@@ -1,0 +1,99 @@
+"""Studies: many fits, spread over the workers, and the table that compares them."""
+
+from fastapi import APIRouter, Response
+from fastapi.responses import HTMLResponse
+from pydantic import BaseModel, ConfigDict, Field
+
+from service import limits
+from service.api.problems import documented
+from service.api.schemas import Id, IdempotencyKey, PagingQuery, SampleSource
+from service.api.services import ServicesDep
+from service.api.transfer import printable_page
+from service.store import Store
+from service.store.views import Job, Page, State, Study
+from service.studies.spec import StudySpec
+from service.studies.table import StudyTable, summarise
+
+router = APIRouter(prefix="/studies", tags=["Studies"], responses=documented(404, 422))
+
+
+class StudyRequest(SampleSource, StudySpec):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [{"kind": "hidden", "target": "shear-strength", "dataset_id": "dataset-…"}]
+        }
+    )
+
+
+class StudyJob(BaseModel):
+    id: str
+    label: str | None
+    state: State
+    progress: float
+
+
+class StudyDetail(Study):
+    jobs: list[StudyJob] = Field(description="The first page of them; `/jobs` has all, in full.")
+    table: StudyTable = Field(description="Of the trials that have finished so far.")
+
+
+def _detail(store: Store, study: Study) -> StudyDetail:
+    jobs = store.studies.jobs(study.id, limits.PAGE_ROWS).items
+    table = summarise(study.spec, store.studies.results(study.id))
+    return StudyDetail.model_validate({**dict(study), "jobs": map(dict, jobs), "table": table})
+
+
+@router.post("", status_code=202, responses=documented(400, 409, 413, 429))
+def create_study(
+    request: StudyRequest,
+    response: Response,
+    services: ServicesDep,
+    idempotency_key: IdempotencyKey = None,
+) -> StudyDetail:
+    """Queues a study. It counts once against the queue's limit, and single jobs go before it."""
+    spec = StudySpec.model_validate(request.model_dump(include=set(StudySpec.model_fields)))
+    store = services.store
+    study = store.studies.submit(spec, request.dataset_id, request.samples, idempotency_key)
+    services.dispatcher.wake()
+    response.headers["Location"] = f"/studies/{study.id}"
+    return _detail(store, study)
+
+
+@router.get("")
+def list_studies(paging: PagingQuery, services: ServicesDep) -> Page[Study]:
+    """The newest first."""
+    return services.store.studies.list(paging.limit, paging.offset)
+
+
+@router.get("/{study_id}")
+def get_study(study_id: Id, services: ServicesDep) -> StudyDetail:
+    """Its progress, its jobs and its table."""
+    return _detail(services.store, services.store.studies.get(study_id))
+
+
+@router.get("/{study_id}/jobs")
+def list_study_jobs(study_id: Id, paging: PagingQuery, services: ServicesDep) -> Page[Job]:
+    """Its trials, in the order of their planning."""
+    return services.store.studies.jobs(study_id, paging.limit, paging.offset)
+
+
+@router.get("/{study_id}/report", response_class=HTMLResponse)
+def get_study_report(study_id: Id, services: ServicesDep) -> Response:
+    """One printable HTML file."""
+    from service.reports.study_report import study_report  # its charts would slow every start
+
+    studies = services.store.studies
+    spec = studies.get(study_id).spec
+    return printable_page(study_report(study_id, spec, studies.results(study_id)))
+
+
+@router.post("/{study_id}/cancel")
+def cancel_study(study_id: Id, services: ServicesDep) -> StudyDetail:
+    """Finished trials keep their results."""
+    return _detail(services.store, services.store.studies.cancel(study_id))
+
+
+@router.delete("/{study_id}", status_code=204, responses=documented(409))
+def delete_study(study_id: Id, services: ServicesDep) -> None:
+    """Refused until the study has ended."""
+    services.store.studies.delete(study_id)

@@ -1,0 +1,1 @@
+"""The workbench: static files that call the public API."""
