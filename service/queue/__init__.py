@@ -1,0 +1,5 @@
+"""Wake-ups for the workers. A message carries nothing, so losing or doubling one harms nothing."""
+
+from service.queue.dispatcher import Dispatcher
+
+__all__ = ["Dispatcher"]

@@ -1,0 +1,91 @@
+"""Celery's settings for both brokers, and the sending side of the queue."""
+
+import sqlite3
+from contextlib import closing, suppress
+from typing import Any
+
+from celery import Celery
+
+from service.settings import Settings
+from service.store import Store
+from service.store.schema import create_file
+
+QUEUE = "soilcast"
+TASK = "soilcast.work"
+
+# Without these, a frozen Redis holds a caller for over a minute.
+_REDIS_OPTIONS = {"socket_timeout": 3, "socket_connect_timeout": 3, "socket_keepalive": True}
+
+
+def create_celery(settings: Settings) -> Celery:
+    redis = settings.broker_url is not None
+    app = Celery("soilcast", set_as_current=False)
+    app.conf.update(
+        # Unlike broker_url, these do not yield to another program's CELERY_BROKER_URL.
+        broker_read_url=settings.broker(),
+        broker_write_url=settings.broker(),
+        broker_transport_options=_REDIS_OPTIONS if redis else {},
+        broker_connection_retry_on_startup=True,
+        broker_connection_max_retries=None,
+        broker_channel_error_retry=True,
+        task_default_queue=QUEUE,
+        task_ignore_result=True,
+        # Leases, not late acknowledgements, bring a lost job back.
+        task_acks_late=False,
+        worker_enable_remote_control=False,
+        worker_disable_prefetch=redis,
+        # The embedded transport acknowledges up to 2 s late, which under a prefetch limit would
+        # delay the next job. There the pool itself stops the consumer while every slot is busy.
+        worker_prefetch_multiplier=1 if redis else 0,
+        worker_pool_start_method="spawn",
+        worker_proc_alive_timeout=120,
+    )
+    if not redis:
+        from kombu.transport.sqlalchemy import Transport
+
+        Transport.polling_interval = 0.1  # as a transport option, it would reach create_engine
+    return app
+
+
+class Broker:
+    """For one thread. Methods raise whatever the transport raises, and reconnect when next used."""
+
+    def __init__(self, settings: Settings, store: Store) -> None:
+        self._app = create_celery(settings)
+        self._store = store
+        self._file = None if settings.broker_url else settings.broker_file
+        self._connection: Any = None
+
+    def connect(self) -> None:
+        self._connection = self._app.connection_for_write(transport_options={"max_retries": 0})
+        if self._file:
+            # The transport creates its tables and its queue without a lock, so lend it ours.
+            with self._store.database.exclusive():
+                create_file(self._file)
+                self._depth()
+
+    def top_up(self, wanted: int) -> None:
+        """Sends what the queue lacks of `wanted` wake-ups. Timed re-sending would flood it."""
+        try:
+            if self._connection is None:
+                self.connect()
+            for _ in range(wanted - self._depth()):
+                self._app.send_task(TASK, connection=self._connection, retry=False)
+        except Exception:
+            self.close()
+            raise
+
+    def forget_delivered(self) -> None:
+        """The embedded transport keeps every message that it has delivered."""
+        if self._file:
+            with closing(sqlite3.connect(self._file)) as connection, connection:
+                connection.execute("DELETE FROM kombu_message WHERE NOT visible")
+
+    def close(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection is not None:
+            with suppress(Exception):
+                connection.collect()
+
+    def _depth(self) -> int:
+        return int(self._connection.default_channel.queue_declare(QUEUE).message_count)

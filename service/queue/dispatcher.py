@@ -1,0 +1,86 @@
+"""The API process's two background duties: waking workers, and sweeping up after dead ones."""
+
+import logging
+import threading
+import time
+
+from service.errors import Unavailable
+from service.settings import Settings
+from service.store import Store
+
+logger = logging.getLogger(__name__)
+
+_TICK_SECONDS = 0.5
+_TIDY_SECONDS = 60
+
+
+class Dispatcher:
+    """Each duty has a thread, so that a frozen broker delays neither a request nor the sweep."""
+
+    def __init__(self, settings: Settings, store: Store) -> None:
+        self.broker_ok = False
+        self._settings = settings
+        self._store = store
+        self._woken = threading.Event()
+        self._stopping = threading.Event()
+
+    def start(self) -> None:
+        for duty in (self._sweep, self._send):
+            threading.Thread(target=duty, name=duty.__name__, daemon=True).start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._woken.set()
+
+    def wake(self) -> None:
+        """Call after committing a job. Never blocks or raises."""
+        self._woken.set()
+
+    def _sweep(self) -> None:
+        lease = self._settings.lease
+        # Workers cannot renew while the database is down or locked: allow them a lease to catch up.
+        steady_since = last_sweep = time.monotonic()
+        while not self._stopping.wait(_TICK_SECONDS):
+            try:
+                self._store.ping()
+                now = time.monotonic()
+                if now - last_sweep > _TICK_SECONDS + lease / 2:
+                    steady_since = now
+                last_sweep = now
+                if now - steady_since > lease:
+                    self._store.protocol.expire()
+                self._store.studies.advance()
+            except Unavailable:
+                steady_since = time.monotonic()
+            except Exception:
+                logger.exception("The sweep failed")
+
+    def _send(self) -> None:
+        # Imported here, so that the API does not wait for Celery before it answers.
+        from service.queue.broker import Broker
+
+        broker = Broker(self._settings, self._store)
+        reported, tidied = False, time.monotonic()
+        while not self._stopping.is_set():
+            self._woken.clear()
+            try:
+                broker.top_up(self._wanted())
+                if time.monotonic() - tidied > _TIDY_SECONDS:
+                    broker.forget_delivered()
+                    tidied = time.monotonic()
+            except Exception as error:
+                if not reported:
+                    logger.error("The broker does not answer, so new jobs may wait: %s", error)
+                self.broker_ok, reported = False, True
+            else:
+                if reported:
+                    logger.info("The broker answers again")
+                self.broker_ok, reported = True, False
+            self._woken.wait(_TICK_SECONDS)
+        broker.close()
+
+    def _wanted(self) -> int:
+        try:
+            return self._store.protocol.wanted_wake_ups()
+        except Unavailable:
+            return 0

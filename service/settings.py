@@ -1,0 +1,135 @@
+"""What an operator can set, each from the environment variable SOILCAST_<NAME>."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import quote
+
+from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from sqlalchemy import URL, make_url
+from sqlalchemy.exc import ArgumentError
+
+from service import limits
+from service.errors import InvalidInput
+
+_PREFIX = "SOILCAST_"
+_SCHEMES = {
+    "database_url": ("postgresql", "postgres", "postgresql+psycopg", "sqlite"),
+    "broker_url": ("redis", "rediss"),
+}
+_MOST_SLOTS_BY_DEFAULT = 16  # each one that has trained holds about 250 MB
+
+
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix=_PREFIX, env_ignore_empty=True, hide_input_in_errors=True, frozen=True
+    )
+
+    data_dir: Path = Path("soilcast-data")
+    database_url: SecretStr | None = None
+    database_password_file: Path | None = None
+    broker_url: SecretStr | None = None
+
+    host: str = Field("127.0.0.1", min_length=1)
+    port: int = Field(8000, ge=1, le=65535)
+    allowed_hosts: Annotated[list[str], NoDecode] = []
+
+    concurrency: int = Field(default_factory=lambda: min(_cores(), _MOST_SLOTS_BY_DEFAULT), ge=1)
+    threads: int = Field(default_factory=_cores, ge=1)
+    worker_nice: int = Field(10, ge=0, le=19)
+    lease: float = Field(20, ge=1, le=3600)
+    job_seconds: float = Field(limits.JOB_SECONDS, gt=0, le=30 * 86400)
+    queued_jobs: int = Field(limits.QUEUED_JOBS, ge=1)
+
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    log_format: Literal["auto", "json", "text"] = "auto"
+
+    @field_validator("data_dir")
+    @classmethod
+    def _absolute(cls, path: Path) -> Path:
+        return path.expanduser().resolve()
+
+    @field_validator("allowed_hosts", mode="before")
+    @classmethod
+    def _split(cls, hosts: object) -> object:
+        return hosts.replace(",", " ").split() if isinstance(hosts, str) else hosts
+
+    @field_validator("log_level", "log_format", mode="before")
+    @classmethod
+    def _any_case(cls, word: str) -> str:
+        return word.lower()
+
+    @field_validator("database_url", "broker_url")
+    @classmethod
+    def _usable_url(cls, secret: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
+        if secret is None:
+            return None
+        text, schemes = secret.get_secret_value(), _SCHEMES[str(info.field_name)]
+        try:
+            url = make_url(text)
+        except (ArgumentError, ValueError):
+            url = None
+        if url is None or url.drivername not in schemes:
+            raise ValueError(f"Give a URL such as {schemes[0]}://user:password@host:port/name.")
+        if url.drivername == "sqlite":
+            if url.database in (None, "", ":memory:"):
+                raise ValueError("Give the path of a file, which the API and workers can share.")
+        # Read wrongly, a part of the password would be taken for the host, and shown in errors.
+        elif "@" in f"{url.host}{url.database}":
+            raise ValueError("Percent-encode the password: write @ as %40.")
+        return secret
+
+    def database(self) -> URL:
+        if self.database_url is None:
+            return URL.create("sqlite", database=str(self.data_dir / "soilcast.db"))
+        url = make_url(self.database_url.get_secret_value())
+        if url.drivername == "sqlite":
+            return url
+        if self.database_password_file:
+            url = url.set(password=self.database_password_file.read_text("utf-8").strip())
+        return url.set(drivername="postgresql+psycopg")
+
+    def broker(self) -> str:
+        if self.broker_url is None:
+            return f"sqla+sqlite:///{self.broker_file}"
+        # Written out again, so that every parser finds the password where this one did.
+        return make_url(self.broker_url.get_secret_value()).render_as_string(hide_password=False)
+
+    @property
+    def broker_file(self) -> Path:
+        return self.data_dir / "broker.db"
+
+    def passwords(self) -> set[str]:
+        """In each spelling that an error message might use."""
+        urls = [self.database(), *([make_url(self.broker())] if self.broker_url else [])]
+        found = [word for url in urls for word in (url.password, url.query.get("password")) if word]
+        words = {str(word) for word in found}
+        return {form for word in words for form in (word, quote(word, safe=""))}
+
+    def environment(self) -> dict[str, str]:
+        """For a child process: what the command line can override, on top of what it inherits."""
+        return {**os.environ, f"{_PREFIX}DATA_DIR": str(self.data_dir)}
+
+
+def load_settings(**overrides: Any) -> Settings:
+    """Overrides of None are left to the environment. Raises InvalidInput, showing no value."""
+    try:
+        settings = Settings(**{name: v for name, v in overrides.items() if v is not None})
+        settings.database()
+    except ValidationError as error:
+        faults = [
+            f"{_PREFIX}{str(fault['loc'][0]).upper()}: {fault['msg'].removeprefix('Value error, ')}"
+            for fault in error.errors()
+        ]
+        raise InvalidInput("invalid_setting", "\n".join(faults)) from None
+    except OSError as error:
+        message = f"{_PREFIX}DATABASE_PASSWORD_FILE: {error.strerror}."
+        raise InvalidInput("invalid_setting", message) from None
+    return settings

@@ -1,0 +1,49 @@
+"""SQLAlchemy tables, queries and the job protocol. The only place that commits."""
+
+from sqlalchemy import false
+
+from service.settings import Settings
+from service.store import tables
+from service.store.database import Database
+from service.store.datasets import Datasets
+from service.store.jobs import Jobs
+from service.store.keys import Keys
+from service.store.models import Models
+from service.store.protocol import Protocol
+from service.store.schema import migrate
+from service.store.studies import Studies
+from service.store.workers import Workers
+
+
+class Store:
+    """Synchronous and thread-safe. It connects when it is first used."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.database = Database(settings.database())
+        self.datasets = Datasets(self.database)
+        self.models = Models(self.database)
+        self.jobs = Jobs(self.database, settings.queued_jobs)
+        self.studies = Studies(self.database, settings.queued_jobs)
+        self.protocol = Protocol(self.database, settings.lease)
+        self.workers = Workers(self.database, settings.lease)
+        self.keys = Keys(self.database)
+
+    def ping(self) -> None:
+        """Raises Unavailable unless the database would take a write."""
+        with self.database.write() as connection:
+            connection.execute(tables.workers.delete().where(false()))
+
+    def close(self) -> None:
+        self.database.close()
+
+
+def prepare(settings: Settings) -> None:
+    """Migrates, and installs the starter models."""
+    from service.starters import starter_models
+
+    store = Store(settings)
+    try:
+        migrate(store.database)
+        store.models.install_starters(starter_models())
+    finally:
+        store.close()

@@ -1,0 +1,122 @@
+"""Transactions that behave alike on SQLite and PostgreSQL. An outage raises Unavailable."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Any
+
+import orjson
+from sqlalchemy import URL, Connection, Double, create_engine, event, exc
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.functions import FunctionElement
+
+from service.errors import Unavailable
+
+logger = logging.getLogger(__name__)
+
+_LOCK_SECONDS = 10
+_ADVISORY_LOCK = 0x536F696C  # any number, as long as every process uses it
+_POSTGRESQL_OPTIONS = {
+    "connect_timeout": 3,
+    "keepalives_idle": 5,
+    "keepalives_interval": 2,
+    "tcp_user_timeout": 15_000,
+}
+_SESSION = {
+    "sqlite": ("PRAGMA foreign_keys = ON", f"PRAGMA busy_timeout = {_LOCK_SECONDS * 1000}"),
+    # A frozen process must not keep its locks for ever.
+    "postgresql": (
+        f"SET lock_timeout = '{_LOCK_SECONDS}s'",
+        "SET idle_in_transaction_session_timeout = '30s'",
+    ),
+}
+# SQLite's writers take the lock first: upgrading a read to a write fails, or loses an update.
+_BEGIN = {
+    "sqlite": {"read": "BEGIN", "write": "BEGIN IMMEDIATE", "exclusive": "BEGIN IMMEDIATE"},
+    "postgresql": {
+        "read": "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ",
+        "exclusive": f"SELECT pg_advisory_xact_lock({_ADVISORY_LOCK})",
+    },
+}
+
+
+class Now(FunctionElement[float]):
+    """The database's clock, in seconds since 1970: the one clock that all machines share."""
+
+    type = Double()
+    inherit_cache = True
+
+
+@compiles(Now, "sqlite")
+def _sqlite_now(*_: Any, **__: Any) -> str:
+    return "((julianday('now') - 2440587.5) * 86400.0)"
+
+
+@compiles(Now, "postgresql")
+def _postgresql_now(*_: Any, **__: Any) -> str:
+    return "date_part('epoch', clock_timestamp())"
+
+
+class Database:
+    def __init__(self, url: URL) -> None:
+        self.dialect = url.get_backend_name()
+        self.file = Path(str(url.database)) if self.dialect == "sqlite" else None
+        options = {k: v for k, v in _POSTGRESQL_OPTIONS.items() if k not in url.query}
+        self.engine = create_engine(
+            url,
+            connect_args={"isolation_level": None} if self.file else options,
+            pool_pre_ping=not self.file,
+            max_overflow=15,
+            pool_timeout=_LOCK_SECONDS,
+            hide_parameters=True,
+            json_serializer=_to_json,
+            json_deserializer=orjson.loads,
+        )
+        event.listen(self.engine, "connect", self._set_up_session)
+        self._failing: set[bool] = set()
+
+    def read(self) -> AbstractContextManager[Connection]:
+        """Every query sees the same moment."""
+        return self._transaction("read")
+
+    def write(self) -> AbstractContextManager[Connection]:
+        return self._transaction("write")
+
+    def exclusive(self) -> AbstractContextManager[Connection]:
+        """For a check and then a write: no two of these run at once, in any process."""
+        return self._transaction("exclusive")
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    @contextmanager
+    def _transaction(self, kind: str) -> Iterator[Connection]:
+        writing = kind != "read"
+        try:
+            with self.engine.begin() as connection:
+                if statement := _BEGIN[self.dialect].get(kind):
+                    connection.exec_driver_sql(statement)
+                yield connection
+        except (exc.IntegrityError, exc.DataError):
+            raise
+        except (exc.DBAPIError, exc.TimeoutError) as error:
+            verb = "written" if writing else "read"
+            # Once an outage, and only to the log: the cause names hosts and users.
+            if writing not in self._failing:
+                self._failing.add(writing)
+                logger.error("The database cannot be %s: %s", verb, getattr(error, "orig", error))
+            message = f"The database cannot be {verb} just now. The service's log says why."
+            raise Unavailable("database_unavailable", message) from None
+        if writing in self._failing:
+            self._failing.discard(writing)
+            logger.info("The database can be %s again", "written" if writing else "read")
+
+    def _set_up_session(self, connection: Any, _: object) -> None:
+        for statement in _SESSION[self.dialect]:
+            connection.execute(statement)
+        connection.commit()
+
+
+def _to_json(value: object) -> str:
+    return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode()

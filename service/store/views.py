@@ -1,0 +1,101 @@
+"""What the store returns, which is also what the API answers."""
+
+from datetime import datetime
+from typing import Generic, Literal, TypeVar
+
+from pydantic import BaseModel, Field
+
+from service.intake.report import ImportReport
+from service.prediction.record import Metrics
+from service.studies.spec import StudySpec
+from service.training.spec import TrainingSpec
+
+State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+Scope = Literal["full", "predict"]
+ACTIVE: tuple[State, ...] = ("queued", "running")
+
+T = TypeVar("T")
+
+
+class Page(BaseModel, Generic[T]):
+    items: list[T]
+    total: int
+    limit: int
+    offset: int
+
+
+class Failure(BaseModel):
+    code: str
+    detail: str
+
+
+class _Work(BaseModel):
+    id: str
+    state: State
+    progress: float = Field(description="From 0 to 1.")
+    target: str
+    dataset_id: str | None = Field(description="Null for samples sent inline, or since deleted.")
+    error: Failure | None
+    notice: str | None = Field(description="Why nothing is happening: no worker is alive.")
+    created_at: datetime
+    finished_at: datetime | None
+
+
+class Job(_Work):
+    stage: str | None
+    model_id: str | None = Field(description="Set on success. A study's trial stores no model.")
+    spec: TrainingSpec
+    study_id: str | None
+    label: str | None = Field(description="A trial's name in its study.")
+    attempt: int = Field(description="How often a worker has begun the job.")
+    started_at: datetime | None
+    curve: list[float] = Field(description="The best fitness so far, thinned. Empty in a list.")
+
+
+class Study(_Work):
+    kind: str
+    spec: StudySpec
+    job_counts: dict[State, int] = Field(description="The trials planned so far, by state.")
+    expected_trials: int = Field(description="Over all steps; at most, for a choice of inputs.")
+
+
+class DatasetSummary(BaseModel):
+    id: str
+    name: str | None
+    rows: int = Field(description="All samples, tested or not.")
+    samples: dict[str, int] = Field(description="Samples with a measured result, by target.")
+    measurements: dict[str, str] = Field(description="The test behind each target's results.")
+    files: list[str]
+    created_at: datetime
+
+
+class Dataset(DatasetSummary):
+    report: ImportReport
+
+
+class ModelSummary(BaseModel):
+    id: str
+    name: str | None
+    target: str
+    algorithm: str
+    preset: str
+    measurement: str
+    default: bool
+    starter: bool
+    job_id: str | None
+    metrics: Metrics
+    created_at: datetime
+
+
+class Promotion(BaseModel):
+    target: str
+    model_id: str
+    promoted_at: datetime
+
+
+class Key(BaseModel):
+    id: str
+    name: str | None
+    scope: Scope
+    created_at: datetime
+    revoked_at: datetime | None

@@ -1,0 +1,57 @@
+"""`soilcast keys`: create, list and revoke API keys."""
+
+import time
+from typing import Annotated, Literal
+
+import typer
+
+from service import limits
+from soilcast.cli.database import DataDir, open_store
+
+app = typer.Typer(help="Create, list and revoke API keys.", no_args_is_help=True)
+
+
+@app.command()
+def create(
+    name: Annotated[str | None, typer.Option(help="Who or what will use the key.")] = None,
+    scope: Annotated[
+        Literal["full", "predict"], typer.Option(help="A predict key can change nothing.")
+    ] = "full",
+    data_dir: DataDir = None,
+) -> None:
+    """Print a new key, once. From then on every request needs a key."""
+    with open_store(data_dir) as store:
+        key, secret = store.keys.create(name, scope)
+    _wait_for_the_api()
+    typer.echo(f"Created {key.id}, scope {key.scope}. The key is not shown again:", err=True)
+    typer.echo(secret)
+
+
+@app.command("list")
+def list_keys(data_dir: DataDir = None) -> None:
+    """List the keys, without their secrets."""
+    with open_store(data_dir) as store:
+        keys = store.keys.list()
+    if not keys:
+        typer.echo("There are no keys.", err=True)
+    for key in keys:
+        state = "revoked" if key.revoked_at else "active"
+        created = f"{key.created_at:%Y-%m-%d}"
+        typer.echo(f"{key.id}  {key.scope:<7}  {state:<7}  {created}  {key.name or ''}".rstrip())
+
+
+@app.command()
+def revoke(
+    key_id: Annotated[str, typer.Argument(help="From `soilcast keys list`.")],
+    data_dir: DataDir = None,
+) -> None:
+    """Revoke a key. Revoking the last one does not open the service."""
+    with open_store(data_dir) as store:
+        key = store.keys.revoke(key_id)
+    _wait_for_the_api()
+    typer.echo(f"Revoked {key.id}.")
+
+
+def _wait_for_the_api() -> None:
+    """When the command returns, a running API has read the change."""
+    time.sleep(2 * limits.REFRESH_SECONDS)

@@ -1,0 +1,49 @@
+"""The commands that keep running: serve and worker."""
+
+import socket
+from typing import Annotated
+
+import typer
+
+from soilcast.cli.database import DataDir, open_store, set_up
+
+
+def serve(
+    host: Annotated[
+        str | None,
+        typer.Option(help="Any but a loopback address needs a key.", show_default="127.0.0.1"),
+    ] = None,
+    port: Annotated[int | None, typer.Option(min=1, max=65535, show_default="8000")] = None,
+    data_dir: DataDir = None,
+    worker: Annotated[
+        bool, typer.Option(help="Without one, training is left to `soilcast worker`.")
+    ] = True,
+) -> None:
+    """Migrate the database, then run the API and a worker."""
+    from soilcast import launcher
+
+    launcher.serve(set_up(data_dir, host=host, port=port), with_worker=worker)
+
+
+def worker(
+    data_dir: DataDir = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Only tell whether a worker on this host is alive.")
+    ] = False,
+    until_input_ends: Annotated[bool, typer.Option(hidden=True)] = False,
+) -> None:
+    """Run training jobs and studies from the queue."""
+    if check:
+        with open_store(data_dir) as store:
+            alive = store.workers.alive(socket.gethostname())
+        typer.echo(f"Workers alive on this host: {alive}")
+        raise typer.Exit(0 if alive else 1)
+
+    from service.store import prepare
+    from worker.main import Worker, stop_when_input_ends
+
+    settings = set_up(data_dir)
+    if until_input_ends:
+        stop_when_input_ends()
+    prepare(settings)
+    Worker(settings).run()

@@ -1,0 +1,170 @@
+"""Real `soilcast` processes for tests.
+
+with Service(tmp_path) as service:
+    job = service.client.post("/train", json=tiny_training()).json()
+    assert service.wait_for_job(job["id"])["state"] == "succeeded"
+"""
+
+import os
+import signal
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import httpx
+import psutil
+
+from service.soil.synthetic import synthetic_records
+from tests.support.servers import Postgres, Redis, free_port, wait_until
+
+SOILCAST = (sys.executable, "-m", "soilcast")
+DEPLOYMENTS = ("embedded", "servers")
+FINISHED = ("succeeded", "failed", "cancelled")
+
+
+def tiny_training(**changes):
+    """The body of a POST /train that takes a moment, on synthetic samples."""
+    options = {"population": 8, "iterations": 5, "hidden": 2, "rules": 2, "members": 1}
+    body = {"target": "shear-strength", "samples": synthetic_records(40), "options": options}
+    return {**body, **changes}
+
+
+def environment(**settings):
+    """`lease=2` becomes SOILCAST_LEASE=2. The caller's own settings never reach a test."""
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith("SOILCAST_")}
+    return inherited | {f"SOILCAST_{name.upper()}": str(value) for name, value in settings.items()}
+
+
+@contextmanager
+def deployment(name):
+    """The settings of a deployment, with its servers running."""
+    with ExitStack() as stack:
+        if name == "embedded":
+            yield {}
+        else:
+            postgres, redis = stack.enter_context(Postgres()), stack.enter_context(Redis())
+            yield {"database_url": postgres.new_database(), "broker_url": redis.url}
+
+
+def is_running(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+class Process:
+    """A command that keeps running, with its output appended to a file."""
+
+    def __init__(self, command, env, log_file):
+        self.command, self.env, self.log_file = list(command), env, Path(log_file)
+        self.process = None
+
+    def __enter__(self):
+        try:
+            return self.start()
+        except BaseException:
+            self.stop()
+            raise
+
+    def __exit__(self, *_):
+        self.stop()
+
+    @property
+    def log(self):
+        return self.log_file.read_text()
+
+    def start(self):
+        self.log_file.parent.mkdir(parents=True, exist_ok=True)
+        with self.log_file.open("a") as log:
+            self.process = subprocess.Popen(
+                self.command,
+                env=self.env,
+                cwd=self.log_file.parent,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                process_group=0,
+            )
+        return self
+
+    def family(self):
+        """The process and all its descendants."""
+        if self.process is None or self.process.poll() is not None:
+            return []
+        parent = psutil.Process(self.process.pid)
+        return [parent, *parent.children(recursive=True)]
+
+    def stop(self):
+        family = self.family()
+        if family:
+            self.process.send_signal(signal.SIGTERM)
+            with suppress(subprocess.TimeoutExpired):
+                self.process.wait(30)
+            for member in family:
+                with suppress(psutil.NoSuchProcess):
+                    member.kill()
+            self.process.wait()
+
+    def restart(self):
+        self.stop()
+        return self.start()
+
+
+class Service(Process):
+    """`soilcast serve` on a free port, with its data and log in `folder`.
+
+    Further keywords are settings. It has one slot unless `concurrency` says otherwise.
+    """
+
+    def __init__(self, folder, *, worker=True, command=SOILCAST, **settings):
+        self.folder, self.soilcast = Path(folder), command
+        self.data_dir, self.port = self.folder / "data", free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.client = httpx.Client(base_url=self.url, timeout=120, trust_env=False)
+        # At a low priority a worker would crawl while other tests run.
+        defaults = {"data_dir": self.data_dir, "concurrency": 1, "worker_nice": 0}
+        arguments = ["serve", "--port", str(self.port), *([] if worker else ["--no-worker"])]
+        env = environment(**defaults | settings)
+        super().__init__([*command, *arguments], env, self.folder / "serve.log")
+
+    def __exit__(self, *_):
+        self.stop()
+        self.client.close()
+
+    def start(self):
+        super().start()
+        wait_until(self._answers, "the API to start")
+        return self
+
+    def extra_worker(self, name="worker"):
+        """A `soilcast worker` of this service, not yet started."""
+        return Process([*self.soilcast, "worker"], self.env, self.folder / f"{name}.log")
+
+    def run(self, *arguments, **options):
+        """Runs another `soilcast` command with this service's settings."""
+        options = {"env": self.env, "capture_output": True, "text": True, "timeout": 120, **options}
+        self.folder.mkdir(parents=True, exist_ok=True)
+        return subprocess.run([*self.soilcast, *map(str, arguments)], cwd=self.folder, **options)
+
+    def wait_for_job(self, job_id, states=FINISHED, timeout=240):
+        return self._wait_for(f"/train/{job_id}", states, timeout)
+
+    def wait_for_study(self, study_id, states=FINISHED, timeout=240):
+        return self._wait_for(f"/studies/{study_id}", states, timeout)
+
+    def _wait_for(self, path, states, timeout):
+        def arrived():
+            work = self.client.get(path).raise_for_status().json()
+            assert work["state"] in states or work["state"] not in FINISHED, work
+            return work["state"] in states and work
+
+        return wait_until(arrived, f"{path} to be {' or '.join(states)}", timeout, interval=0.1)
+
+    def _answers(self):
+        assert self.process.poll() is None, self.log
+        try:
+            return self.client.get("/health/live").is_success
+        except httpx.TransportError:
+            return False

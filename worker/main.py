@@ -1,0 +1,96 @@
+"""A worker's main process: Celery's consumer, the sign of life, and a prompt stop."""
+
+import logging
+import os
+import secrets
+import signal
+import socket
+import sys
+import threading
+from contextlib import suppress
+from typing import NoReturn
+
+import billiard
+
+from service.errors import Unavailable
+from service.queue.broker import Broker, create_celery
+from service.settings import Settings
+from service.store import Store
+from worker import slot
+
+logger = logging.getLogger(__name__)
+
+_LIBRARY_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+# Windows has no process pool for Celery. There the one slot is a thread of this process.
+_PROCESS_POOL = sys.platform != "win32"
+
+
+class Worker:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._store = Store(settings)
+        self._id = f"worker-{secrets.token_hex(8)}"
+        self._slots = settings.concurrency if _PROCESS_POOL else 1
+        self._stopping = threading.Event()
+        self._renewing = threading.Lock()
+
+    def run(self) -> NoReturn:
+        if _PROCESS_POOL:
+            os.nice(self._settings.worker_nice)
+        os.environ.update(self._settings.environment())
+        os.environ[slot.WORKER_ID], os.environ[slot.WORKER_PID] = self._id, str(os.getpid())
+        for name in _LIBRARY_THREADS:  # training brings its own threads
+            os.environ.setdefault(name, "1")
+
+        broker = Broker(self._settings, self._store)
+        broker.connect()
+        broker.close()
+        for stop_signal in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop_signal, lambda *_: self._stop(0))
+        threading.Thread(target=self._show_life, name="life", daemon=True).start()
+
+        logger.info("Worker %s starts with %d slots", self._id, self._slots)
+        try:
+            create_celery(self._settings).WorkController(
+                pool_cls="prefork" if _PROCESS_POOL else "threads",
+                concurrency=self._slots,
+                include=[slot.__name__],
+                without_mingle=True,
+                without_gossip=True,
+                without_heartbeat=True,
+            ).start()
+        except Exception:
+            logger.exception("The worker failed")
+        self._stop(1)
+
+    def _show_life(self) -> None:
+        while True:
+            with self._renewing, suppress(Unavailable):
+                if self._stopping.is_set():
+                    return
+                self._store.workers.renew(self._id, socket.gethostname(), self._slots)
+            self._stopping.wait(self._settings.lease / 4)
+
+    def _stop(self, status: int) -> None:
+        """Celery would wait for running jobs. They start again at no cost, so end them now."""
+        if self._stopping.is_set():
+            return
+        self._stopping.set()
+        for process in billiard.active_children():
+            with suppress(ProcessLookupError):
+                os.kill(process.pid, signal.SIGKILL)
+        with self._renewing, suppress(Unavailable):  # failing that, the leases run out
+            self._store.protocol.retire(self._id)
+        logger.info("Worker %s has stopped", self._id)
+        os._exit(status)
+
+
+def stop_when_input_ends() -> None:
+    """The launcher holds the other end of the pipe, which closes however the launcher ends."""
+
+    def watch() -> None:
+        while os.read(sys.stdin.fileno(), 1):
+            pass
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    threading.Thread(target=watch, name="launcher", daemon=True).start()
