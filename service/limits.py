@@ -38,3 +38,5 @@ FEWEST_STUDY_ROWS = 40
 
 # Fewer tests cannot both fit a model and support a 90% interval
 FEWEST_TRAINING_ROWS = 20
+# Multiplications in one job's fits, as estimated at submit
+TRAINING_WORK = 2e13

@@ -1,7 +1,7 @@
 """The part of a model file that gives the value. It is closed-form, so a spreadsheet can hold it.
 
-1. If `particle_density` is set, a missing void ratio is particle_density / dry density − 1, and
-   missing densities follow from the void ratio by the same relation.
+1. A missing void ratio is particle_density / dry density − 1, and missing densities follow from
+   the void ratio by the same relation.
 2. Each feature is z = (transform(clip(input, lowest, highest) + shift) − centre) / scale.
 3. Missing features get their conditional mean under the Gaussian in `gaps`.
 4. y is the sum of weight × output over `components`. It is ln(value) or the value itself, as
@@ -127,7 +127,7 @@ class Adjustment(Part):
 
 
 class Equation(Part):
-    particle_density: Annotated[float, Field(strict=True, ge=1, le=5)] | None
+    particle_density: Annotated[float, Field(strict=True, ge=1, le=5)]
     features: list[Feature] = Field(min_length=1, max_length=len(INPUTS))
     gaps: Gaps
     components: list[Component] = Field(min_length=1, max_length=200)

@@ -17,6 +17,8 @@ class Target:
     paper_unit: str
     # Sand, gravel and non-plastic soil drain as they are loaded: they have no undrained value.
     cohesive_only: bool = False
+    # Whether the value over 1 + e is the coefficient of volume compressibility, m_v
+    gives_mv: bool = False
 
     @property
     def field(self) -> str:
@@ -47,6 +49,7 @@ TARGETS = {
                 *_PLASTICITY,
             ),
             paper_unit="cm2/kgf",
+            gives_mv=True,
         ),
     )
 }

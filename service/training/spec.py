@@ -3,16 +3,23 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
+import numpy as np
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, WithJsonSchema
 
 from optim.search.registry import OPTIMIZERS
 from service import limits
 from service.errors import FieldError, InvalidInput
+from service.prediction.inputs import COLUMNS, input_matrix
 from service.prediction.parts import InputName
+from service.soil.phases import PARTICLE_DENSITY
 from service.soil.quantities import INPUTS
 from service.soil.sample import Sample
 from service.soil.targets import TARGETS, TargetName
 from service.text import ShortText
+from service.training.features import FEWEST_VALUES, usable_inputs
+from service.training.recipe import AUTO_ALGORITHMS, Recipe, make_recipe
+
+FOLDS = 5
 
 ALGORITHMS = (
     *(f"{optimizer}-{family}" for family in ("ann", "anfis") for optimizer in OPTIMIZERS),
@@ -67,6 +74,16 @@ class TrainingSpec(BaseModel):
     def chosen_algorithm(self) -> str:
         return self.algorithm or TARGETS[self.target].default_algorithm
 
+    @property
+    def wanted_inputs(self) -> Sequence[str]:
+        default = TARGETS[self.target].paper_inputs if self.preset == "paper" else tuple(INPUTS)
+        return self.options.inputs or default
+
+    def recipes(self) -> list[Recipe]:
+        algorithms = AUTO_ALGORITHMS if self.algorithm == "auto" else (self.chosen_algorithm,)
+        given = self.options.model_dump(exclude_none=True)
+        return [make_recipe(algorithm, self.preset, given) for algorithm in algorithms]
+
 
 def tested_samples(target: str, samples: Sequence[Sample]) -> list[Sample]:
     field = TARGETS[target].field
@@ -89,6 +106,34 @@ def check_training(spec: TrainingSpec, samples: Sequence[Sample]) -> None:
         raise _refusal("too_many_rows", field, message)
     if len({sample.measured[field] for sample in tested}) == 1:
         raise _refusal("constant_target", field, f"Every sample has the same {field}.")
+    if spec.algorithm == "auto" and spec.preset == "paper":
+        message = "The papers have no automatic choice. Use auto with the robust preset."
+        raise _refusal("invalid_options", "preset", message)
+    _check_work(spec, len(tested), len(_checked_inputs(spec, tested)))
+
+
+def _checked_inputs(spec: TrainingSpec, tested: Sequence[Sample]) -> list[str]:
+    matrix = input_matrix(tested, PARTICLE_DENSITY)
+    inputs = usable_inputs(matrix, spec.wanted_inputs)
+    if lacking := [name for name in spec.options.inputs or () if name not in inputs]:
+        message = f"Fewer than {FEWEST_VALUES} tested samples have {', '.join(lacking)}."
+        raise _refusal("too_few_rows", "options.inputs", message)
+    columns = matrix[:, [COLUMNS[name] for name in inputs]]
+    if np.array_equal(np.nanmin(columns, axis=0), np.nanmax(columns, axis=0)):
+        message = "Every sample has the same inputs, so there is nothing to learn from."
+        raise _refusal("constant_inputs", inputs[0], message)
+    return inputs
+
+
+def _check_work(spec: TrainingSpec, rows: int, features: int) -> None:
+    fits = 1 if spec.preset == "paper" else FOLDS + 1
+    work = fits * sum(recipe.work(rows, features) for recipe in spec.recipes())
+    if work > limits.TRAINING_WORK:
+        message = (
+            f"On {rows} rows these options are {work / limits.TRAINING_WORK:.2g} times the work "
+            "that a job may take. Lower population, iterations, members, hidden or rules."
+        )
+        raise _refusal("too_much_work", "options", message)
 
 
 def _refusal(code: str, field: str, message: str) -> InvalidInput:

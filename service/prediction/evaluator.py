@@ -1,0 +1,123 @@
+"""A model's equation, made ready to run on an input matrix."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from optim.models.fuzzy import FuzzySystem
+from optim.models.network import Network
+from optim.validation.arrays import Flags, Floats, Integers
+from optim.validation.gaussian import Gaussian, by_pattern
+from service.prediction.equation import Component, Equation, Feature, LinearPart, NetworkPart
+from service.prediction.inputs import COLUMNS
+
+_CELLS_AT_ONCE = 1 << 17  # of rows × units: bounds the memory, and stays in the cache
+
+
+class Scaler:
+    """Inputs → scaled features, with NaN for a gap."""
+
+    def __init__(self, features: Sequence[Feature]) -> None:
+        self.columns = np.array([COLUMNS[feature.input] for feature in features])
+        self._lowest, self._highest, self._shift, self._centre, self._scale = np.array(
+            [(each.lowest, each.highest, each.shift, each.centre, each.scale) for each in features]
+        ).T.copy()
+        self._is_log = np.array([feature.transform == "log" for feature in features])
+        self._is_asinh = np.array([feature.transform == "asinh" for feature in features])
+
+    def chosen(self, matrix: Floats) -> Floats:
+        return matrix.take(self.columns, axis=1)
+
+    def scale(self, chosen: Floats) -> Floats:
+        scaled = np.minimum(np.maximum(chosen, self._lowest), self._highest)
+        scaled += self._shift
+        np.log(scaled, out=scaled, where=self._is_log)
+        np.arcsinh(scaled, out=scaled, where=self._is_asinh)
+        scaled -= self._centre
+        scaled /= self._scale
+        return scaled
+
+    def __call__(self, matrix: Floats) -> Floats:
+        return self.scale(self.chosen(matrix))
+
+
+class Evaluator:
+    def __init__(self, equation: Equation) -> None:
+        self.scaler = Scaler(equation.features)
+        self.gaussian = Gaussian(np.array(equation.gaps.mean), np.array(equation.gaps.covariance))
+        self.size = len(equation.features)
+        self.bits = 1 << np.arange(self.size)
+        self._is_log = equation.output == "log"
+        self._adjustment = equation.adjustment
+        self._parts = [_function(part) for part in equation.components]
+        widest = max(part.units for part in equation.components)
+        self._rows_at_once = max(_CELLS_AT_ONCE // (widest + self.size), 1)
+        self._maps: dict[int, Floats] = {}
+
+    def values(self, matrix: Floats) -> Floats:
+        """In the target's own unit, unchecked: a `paper` model can give a negative one."""
+        with np.errstate(all="ignore"):
+            outputs = self.outputs(self.complete(self.scaler(matrix))[0])
+            values = np.exp(self.logs(outputs))
+        return values if self._is_log else np.where(outputs > 0, values, outputs)
+
+    def complete(self, scaled: Floats) -> tuple[Floats, Floats, Integers]:
+        """The features with gaps filled; the given ones whitened; and a bit for each gap."""
+        gaps = np.isnan(scaled)
+        codes = gaps.dot(self.bits)
+        centred = scaled - self.gaussian.mean
+        np.copyto(centred, 0.0, where=gaps)
+        if len(codes) == 1:
+            both = centred.dot(self._map(int(codes[0])))
+        else:
+            both = np.empty((len(codes), 2 * self.size))
+            for _, members in by_pattern(scaled):
+                both[members] = centred[members].dot(self._map(int(codes[members[0]])))
+        return both[:, : self.size] + self.gaussian.mean, both[:, self.size :], codes
+
+    def outputs(self, filled: Floats) -> Floats:
+        if len(filled) > self._rows_at_once:
+            starts = range(0, len(filled), self._rows_at_once)
+            return np.concatenate([self.outputs(filled[i : i + starts.step]) for i in starts])
+        total = self._parts[0](filled)
+        for part in self._parts[1:]:
+            total += part(filled)
+        return total
+
+    def logs(self, outputs: Floats) -> Floats:
+        """ln(answer); not finite where the answer would not be positive."""
+        logs = outputs if self._is_log else np.log(outputs)
+        return self._adjustment.intercept + self._adjustment.slope * logs
+
+    def given(self, code: int) -> Flags:
+        return np.asarray(code & self.bits == 0)
+
+    def _map(self, code: int) -> Floats:
+        # Threads may both compute a missing map; they store the same one.
+        if code not in self._maps:
+            given = self.given(code)
+            maps = self.gaussian.filling(given), self.gaussian.whitening(given)
+            self._maps[code] = np.hstack(maps)
+        return self._maps[code]
+
+
+def _function(part: Component) -> Callable[[Floats], Floats]:
+    """The component's output, times its weight."""
+    weight = part.weight
+    if isinstance(part, LinearPart):
+        slopes, intercept = weight * np.array(part.slopes), weight * part.intercept
+        return lambda filled: filled.dot(slopes) + intercept
+    if isinstance(part, NetworkPart):
+        return Network(
+            np.array(part.hidden_weights),
+            np.array(part.hidden_bias),
+            weight * np.array(part.output_weights),
+            weight * part.output_bias,
+            weight * np.array(part.linear_weights),
+        ).predict
+    return FuzzySystem(
+        np.array(part.centres),
+        np.array(part.widths),
+        weight * np.array(part.slopes),
+        weight * np.array(part.intercepts),
+    ).predict

@@ -1,0 +1,135 @@
+"""Doubts about a sample that need no training data: the wrong kind of soil, a slip of units, or
+numbers that cannot belong together."""
+
+from collections.abc import Collection, Mapping
+
+from service.soil import phases
+from service.soil.quantities import GRADING, INPUTS, REQUIRED
+from service.soil.sample import Notice, Sample
+from service.soil.targets import Target
+
+INSIDE, EDGE, OUTSIDE = 0, 1, 2
+Doubt = tuple[int, Notice]
+
+# No soil has these percentages so low, while nearly every soil has the fractions so low.
+_FRACTION_BELOW = {REQUIRED: 1.5, "liquid_limit_pct": 5.0, "plastic_limit_pct": 2.0}
+_SATURATION_EDGE, _SATURATION_OUTSIDE = 120, 150
+_DENSITY_MISMATCH_EDGE, _DENSITY_MISMATCH_OUTSIDE = 0.05, 0.15
+_ORGANIC_MOISTURE = 100
+_ORGANIC_PARTICLE_DENSITY = 1.5
+# Particle densities: (lowest possible, lowest usual, highest usual, highest possible)
+_MINERAL_SOLIDS, _ORGANIC_SOLIDS = (1.8, 2.3, 3.1, 3.7), (1.0, 1.2, 3.1, 3.7)
+_COARSE_BELOW_FINES = 15
+
+
+def doubt(severity: int, code: str, field: str, message: str) -> Doubt:
+    return severity, {"code": code, "field": field, "message": message}
+
+
+def number_doubts(sample: Sample) -> list[Doubt]:
+    """Fractions given for percentages, and phase relations that fail."""
+    values = sample.values
+    doubts: list[Doubt] = []
+    for name, least in _FRACTION_BELOW.items():
+        if values.get(name, least) < least:
+            doubts.append(_fraction(name, values[name]))
+    if values.get("clay_pct", 0) <= 1 and ("silt_pct" in values or "clay_pct" in values):
+        given = [name for name in GRADING if name in values]
+        if len(given) > 1 and 0 < sum(values[name] for name in given) <= 1.02:
+            doubts += [_fraction(name, values[name]) for name in given if values[name]]
+    if "dry_density_g_cm3" in values or "void_ratio" in values:
+        _check_phases(sample, doubts)
+    return doubts
+
+
+def kind_doubt(sample: Sample, target: Target, familiar: Collection[str]) -> Doubt | None:
+    """`familiar` names the soil types that were common among the training rows."""
+    kind, values = sample.soil_type, sample.values
+    if kind == "sand" or kind == "gravel":
+        code, field, soil = "coarse_soil", "soil_type", kind.capitalize()
+    elif sample.non_plastic:
+        code, field, soil = "non_plastic", "non_plastic", "Non-plastic soil"
+    elif values.get("silt_pct", 100) + values.get("clay_pct", 100) < _COARSE_BELOW_FINES and (
+        "plasticity_index_pct" not in values
+    ):
+        code, field = "coarse_soil", "clay_pct"
+        soil = f"With under {_COARSE_BELOW_FINES}% of silt and clay, this soil"
+    elif kind == "made_ground":
+        message = "Made ground varies too much for index tests to describe it well."
+        return doubt(EDGE, "made_ground", "soil_type", message)
+    elif kind == "peat" and kind not in familiar:
+        return doubt(EDGE, "rare_soil", "soil_type", "The model has seen little or no peat.")
+    else:
+        return None
+    if target.cohesive_only:
+        message = f"{soil} drains as it is loaded, so it has no undrained value."
+        return doubt(OUTSIDE, code, field, message)
+    if kind in familiar and field == "soil_type":
+        return None
+    return doubt(EDGE, code, field, f"{soil} is unlike the cohesive soil that the model describes.")
+
+
+def _fraction(name: str, value: float) -> Doubt:
+    message = (
+        f"{INPUTS[name].label} {value:g} looks like a fraction. "
+        f"Give a percentage, such as {value * 100:g}."
+    )
+    return doubt(OUTSIDE, "fraction_for_percentage", name, message)
+
+
+def _check_phases(sample: Sample, doubts: list[Doubt]) -> None:
+    values = sample.values
+    moisture, dry, voids = (
+        values[REQUIRED],
+        values.get("dry_density_g_cm3"),
+        values.get("void_ratio"),
+    )
+    organic = moisture > _ORGANIC_MOISTURE or sample.soil_type == "peat"
+    saturation, field = 0.0, "void_ratio"
+    if voids:
+        saturation = phases.saturation_pct(moisture, voids)
+        if organic:
+            saturation *= _ORGANIC_PARTICLE_DENSITY / phases.PARTICLE_DENSITY
+    if dry:
+        by_density = phases.saturation_pct(moisture, max(phases.void_ratio(dry), 1e-3))
+        if by_density > saturation:
+            saturation, field = by_density, _stated_density(sample)
+        if not ("dry_density_g_cm3" in sample.derived or "wet_density_g_cm3" in sample.derived):
+            _check_densities(values, doubts)
+        if voids:
+            _check_solids(
+                dry * (1 + voids), _ORGANIC_SOLIDS if organic else _MINERAL_SOLIDS, doubts
+            )
+    if saturation > _SATURATION_EDGE:
+        message = (
+            f"{INPUTS[field].label} {values[field]:g} and moisture content {moisture:g}% give a "
+            f"saturation of {saturation:.0f}%, and 100% is full. Check both."
+        )
+        severity = OUTSIDE if saturation > _SATURATION_OUTSIDE else EDGE
+        doubts.append(doubt(severity, "oversaturated", field, message))
+
+
+def _stated_density(sample: Sample) -> str:
+    return "wet_density_g_cm3" if "dry_density_g_cm3" in sample.derived else "dry_density_g_cm3"
+
+
+def _check_densities(values: Mapping[str, float], doubts: list[Doubt]) -> None:
+    dry = values["dry_density_g_cm3"]
+    expected = phases.dry_density(values["wet_density_g_cm3"], values[REQUIRED])
+    mismatch = abs(dry / expected - 1)
+    if mismatch > _DENSITY_MISMATCH_EDGE:
+        message = (
+            f"Dry density is {dry:g}, but wet density and moisture content give {expected:.3g}."
+        )
+        severity = OUTSIDE if mismatch > _DENSITY_MISMATCH_OUTSIDE else EDGE
+        doubts.append(doubt(severity, "densities_disagree", "dry_density_g_cm3", message))
+
+
+def _check_solids(solids: float, bounds: tuple[float, ...], doubts: list[Doubt]) -> None:
+    if not bounds[1] <= solids <= bounds[2]:
+        message = (
+            f"Void ratio and density give a particle density of {solids:.2f} g/cm3; "
+            f"{bounds[1]:g} to {bounds[2]:g} is usual. Check both."
+        )
+        severity = EDGE if bounds[0] <= solids <= bounds[3] else OUTSIDE
+        doubts.append(doubt(severity, "particle_density", "void_ratio", message))

@@ -1,0 +1,112 @@
+"""Which inputs a model reads, and on what scale."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from optim.validation.arrays import Floats
+from service.prediction.equation import Feature
+from service.prediction.evaluator import Scaler
+from service.prediction.inputs import COLUMNS
+from service.prediction.trust import InputGroup
+from service.soil.quantities import GRADING, INPUTS
+
+# An input with fewer values than this cannot be told from noise.
+FEWEST_VALUES = 8
+
+# Inputs that laboratories measure together, and so that files lack together
+_GROUPS = {
+    "depth": ("depth_m",),
+    "grading": GRADING,
+    "density": ("wet_density_g_cm3", "dry_density_g_cm3", "void_ratio"),
+    "limits": ("liquid_limit_pct", "plastic_limit_pct", "plasticity_index_pct", "liquidity_index"),
+}
+
+
+def _feature(
+    name: str,
+    transform: Literal["identity", "log", "asinh"],
+    lowest: float | None = None,
+    highest: float | None = None,
+    shift: float = 0.0,
+) -> Feature:
+    return Feature(
+        input=name,
+        transform=transform,
+        lowest=INPUTS[name].lowest if lowest is None else lowest,
+        highest=INPUTS[name].highest if highest is None else highest,
+        shift=shift,
+    )
+
+
+# In logarithms, the power laws and ratios of soil mechanics (w / LL, a_v / e, strength over
+# overburden) are straight lines.
+PHYSICAL = {
+    feature.input: feature
+    for feature in (
+        # The shift stands for the crust: strength does not vanish at the surface.
+        _feature("depth_m", "log", shift=1.0),
+        *(_feature(name, "identity") for name in GRADING),
+        _feature("moisture_content_pct", "log", lowest=1.0),
+        _feature("wet_density_g_cm3", "log"),
+        _feature("dry_density_g_cm3", "log"),
+        _feature("void_ratio", "log", lowest=0.1),
+        _feature("liquid_limit_pct", "log", lowest=5.0),
+        _feature("plastic_limit_pct", "log", lowest=2.0),
+        # A PI of a point or two is the rounding of the limits, and makes LI meaningless.
+        _feature("plasticity_index_pct", "log", lowest=3.0),
+        _feature("liquidity_index", "asinh", lowest=-1.0, highest=3.0),
+    )
+}
+# Of a transformed input: a smaller spread is the test's own scatter, not a range of soils.
+_LEAST_SPREAD = {"identity": 2.0, "log": 0.02, "asinh": 0.05}
+
+
+def usable_inputs(matrix: Floats, wanted: Sequence[str]) -> list[str]:
+    counts = np.isfinite(matrix).sum(axis=0)
+    return [name for name in INPUTS if name in wanted and counts[COLUMNS[name]] >= FEWEST_VALUES]
+
+
+def robust_features(matrix: Floats, inputs: Sequence[str]) -> list[Feature]:
+    """Physical scales, centred on the median and divided by a spread that ignores wild rows."""
+    unscaled = [PHYSICAL[name] for name in inputs]
+    values = Scaler(unscaled)(matrix)
+    low, centre, high = np.nanpercentile(values, [2, 50, 98], axis=0)
+    spread = np.nanstd(np.clip(values, low, high), axis=0)
+    return [
+        feature.model_copy(
+            update={
+                "centre": float(centre[i]),
+                "scale": max(float(spread[i]), _LEAST_SPREAD[feature.transform]),
+            }
+        )
+        for i, feature in enumerate(unscaled)
+    ]
+
+
+def paper_features(matrix: Floats, inputs: Sequence[str]) -> list[Feature]:
+    """Raw inputs, with the training range mapped to −1..1."""
+    features = []
+    for name in inputs:
+        column = matrix[:, COLUMNS[name]]
+        low, high = float(np.nanmin(column)), float(np.nanmax(column))
+        half_range = (high - low) / 2 if high - low > 1e-6 else 1.0
+        scaling = {"centre": (low + high) / 2, "scale": half_range}
+        features.append(_feature(name, "identity").model_copy(update=scaling))
+    return features
+
+
+def input_groups(inputs: Sequence[str]) -> list[InputGroup]:
+    members = {
+        group: [name for name in names if name in inputs] for group, names in _GROUPS.items()
+    }
+    return [InputGroup(name=group, inputs=names) for group, names in members.items() if names]
+
+
+def keep_groups(matrix: Floats, groups: Sequence[InputGroup], pattern: int) -> Floats:
+    """The rows as they would be if only the pattern's groups had been measured."""
+    lacking = [group for i, group in enumerate(groups) if not pattern >> i & 1]
+    masked = matrix.copy()
+    masked[:, [COLUMNS[name] for group in lacking for name in group.inputs]] = np.nan
+    return masked
