@@ -1,15 +1,21 @@
 """Bytes → text."""
 
+import codecs
+import math
+
 from charset_normalizer import from_bytes
 
-from service.errors import InvalidInput
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 
 
 def decode(content: bytes) -> str:
-    match = from_bytes(content).best()
-    if match is None:
-        raise InvalidInput(
-            "unreadable_file",
-            "This is not text or a workbook. Give an AGS, CSV, TSV, xlsx, xls or ods file.",
-        )
-    return str(match).removeprefix("\ufeff")
+    """In the first encoding that fits: a table of digits has no prose to judge others by."""
+    matches = from_bytes(
+        content.removeprefix(codecs.BOM_UTF8),
+        cp_isolation=_ENCODINGS,
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        preemptive_behaviour=False,
+    )
+    return str(matches.best() or "").removeprefix("\ufeff")

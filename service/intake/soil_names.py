@@ -8,9 +8,9 @@ _TYPES = {
     "cobble": "gravel",
     "boulder": "gravel",
 }
-_NOUN = rf"\b({'|'.join(_TYPES)})"
-_CAPITALISED = re.compile(rf"{_NOUN.upper()}S?\b")
-_ANY_CASE = re.compile(rf"{_NOUN}s?\b")
+_NOUN = f"({'|'.join(_TYPES)})"
+_CAPITALISED = re.compile(rf"\b{_NOUN.upper()}S?\b")
+_ANY_CASE = re.compile(rf"\b{_NOUN}s?\b")
 _MADE_GROUND = re.compile(r"\bmade[\s_-]*ground\b|^\W*fill\b|\(fill\)", re.IGNORECASE)
 _ROCK = re.compile(r"\b(\w{3,}STONE|CHALK|COAL|SHALE|BASALT|DOLERITE|GRANITE|TOPSOIL)\b")
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")

@@ -39,7 +39,7 @@ def index_specimens(groups: Groups, log: Log) -> Iterator[Specimen]:
             grading = max(grading, _from_curve(curves[key]), key=len)
         if sum(grading.values()) > _HIGHEST_SUM_PCT or min(grading.values(), default=0) < 0:
             first.drop("grading", "The grading is impossible: its fractions do not add up.")
-        elif grading:
+        elif any(grading.values()):
             yield Specimen(key, first.line, {"grading": grading})
 
 

@@ -44,7 +44,9 @@ def oedometer_specimens(groups: Groups, log: Log) -> Iterator[Specimen]:
     tests = _whole_tests(by_specimen(groups["CONS"], log))
     of_sample = {key.sample: rows for key, rows in reversed(general.items())}
     loaded_samples = {key.sample for key in tests}
-    unloaded = {key: [] for key in general if key.sample not in loaded_samples}
+    unloaded: dict[SpecimenKey, list[AgsRow]] = {
+        key: [] for key in general if key.sample not in loaded_samples
+    }
     for key, rows in (tests | unloaded).items():
         about = general.get(key) or of_sample.get(key.sample, [])
         line = (about or rows)[0].line
@@ -57,8 +59,8 @@ def oedometer_specimens(groups: Groups, log: Log) -> Iterator[Specimen]:
         initial = _initial_voids(specimen, about, steps)
         if initial:
             specimen.own[VOIDS] = initial
-        if reason := _take_coefficient(specimen, steps, initial):
-            log.add("skipped", line, reason, COEFFICIENT)
+        if fault := _take_coefficient(specimen, steps, initial):
+            log.add("skipped", line, fault, COEFFICIENT)
         yield specimen
 
 

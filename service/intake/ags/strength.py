@@ -37,8 +37,8 @@ def triaxial_specimens(groups: Groups, wanted: bool, log: Log) -> Iterator[Speci
             continue
         stages = in_sequence(rows, f"{rows[0].group}_TESN")
         specimen = weighed(key, [row for _, row in stages], _MOISTURE_HEADINGS[rows[0].group])
-        if wanted and (reason := _take_strength(specimen, stages, about, general.get(key, []))):
-            log.add("skipped", specimen.line, reason, STRENGTH)
+        if wanted and (fault := _take_strength(specimen, stages, about, general.get(key, []))):
+            log.add("skipped", specimen.line, fault, STRENGTH)
         yield specimen
 
 

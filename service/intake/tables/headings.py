@@ -93,6 +93,8 @@ def _interpret(text: str) -> Meaning:
         first_word = squash(re.split(r"[\s_,(]", text)[0])
         if any(name in spelled for name in _spellings(names)) or first_word in _spellings(symbols):
             return Meaning(resembles=field)
+    if stated_unit("wet_density_g_cm3", text) in ("kN/m3", "pcf"):  # a γ that was saved as "?"
+        return Meaning(resembles="wet_density_g_cm3")
     return Meaning()
 
 
@@ -129,6 +131,8 @@ class Recogniser:
         """`parts` are a heading's rows from the top; the upper ones may name a group of columns."""
         readings = [_interpret(" ".join(parts[start:])) for start in range(len(parts))]
         meaning = next((found for found in readings if found.field), (*readings, Meaning())[0])
+        if not meaning.field and parts:
+            meaning = _TEXTS.get(squash(parts[0]), meaning)
         key = self.key(parts, siblings) if self.mapping else None
         if key is None:
             return meaning

@@ -9,7 +9,7 @@ from service.intake.reading import Cell
 from service.intake.spelling import squash, unit_spellings
 from service.intake.tables.headings import Recogniser
 from service.intake.tables.sheet import Line, text_of
-from service.soil.quantities import QUANTITIES
+from service.soil.quantities import GRADING, QUANTITIES, REQUIRED
 
 _SEARCHED_ROWS = 100
 _HEADER_ROWS = 3
@@ -54,10 +54,8 @@ def _holds_number(cells: Sequence[Cell]) -> bool:
 
 def _names_quantity(cells: Sequence[Cell], recognise: Recogniser) -> bool:
     fields = {recognise([text]).field for text in map(text_of, cells) if text} - {None}
-    return len(fields) > 1 and not fields.isdisjoint(QUANTITIES.keys() - _ALSO_SOIL_NAMES)
-
-
-_ALSO_SOIL_NAMES = {"sand_pct", "silt_pct", "clay_pct"}
+    # "Clay" may be a sample's soil type.
+    return len(fields) > 1 and not fields.isdisjoint(QUANTITIES.keys() - GRADING)
 
 
 def _best_header(
@@ -65,18 +63,17 @@ def _best_header(
 ) -> tuple[int, int]:
     """The first run of rows that names the most fields, with the units row below it."""
     best, best_score = (start, start + 1), (0, 0)
+    complete = False
     for first in range(start, min(stop, len(lines))):
-        if best_score[0] > 1 and first > best[1] + 1 and _holds_number(lines[first][1]):
-            if _holds_number(lines[first - 1][1]) and "moisture_content_pct" in _fields(
-                lines[best[0] : best[1]], recognise
-            ):
-                break  # the data has begun: a header below belongs to another table
+        if complete and first >= best[1] and _holds_number(lines[first][1]):
+            break  # the data has begun: a header below belongs to another table
         for end in range(first + 1, min(first + _HEADER_ROWS, len(lines)) + 1):
             if end > first + 1 and any(_holds_number(cells) for _, cells in lines[first:end]):
                 break
-            score = (len(_fields(lines[first:end], recognise)), first - end)
-            if score > best_score:
+            fields = _fields(lines[first:end], recognise)
+            if (score := (len(fields), first - end)) > best_score:
                 best, best_score = (first, end), score
+                complete = REQUIRED in fields and len(fields) > 1
     first, end = best
     for _ in range(_HEADER_ROWS - 1):
         if end < len(lines) and _continues_header(lines[end][1], recognise):
@@ -99,4 +96,13 @@ def _continues_header(cells: Sequence[Cell], recognise: Recogniser) -> bool:
 def _block(header: list[Line]) -> Block:
     columns = itertools.zip_longest(*(cells for _, cells in header), fillvalue="")
     texts = ([" ".join(text_of(cell).split()) for cell in column] for column in columns)
-    return Block(header[0][0], [list(dict.fromkeys(filter(None, parts))) for parts in texts], [])
+    return Block(header[0][0], [_without_repeats(parts) for parts in texts], [])
+
+
+def _without_repeats(parts: list[str]) -> list[str]:
+    """A units row may give a dash, or the unit that the heading already has."""
+    kept: list[str] = []
+    for part in filter(None, parts):
+        if not kept or not squash(kept[-1]).endswith(squash(part)):
+            kept.append(part)
+    return kept

@@ -43,7 +43,7 @@ def convert(
     # Depth comes last, as the other columns may show the system of units.
     for name in sorted(columns, key=lambda name: name == "depth_m"):
         column = columns[name]
-        shown = {options.decimal} if options.decimal else marks[name] or table_marks
+        shown: set[str] = {options.decimal} if options.decimal else marks[name] or table_marks
         _settle_marks(name, column, shown, lines, log)
         column.report.unit_choices = [choice or "-" for choice in factors(name)]
         unit = column.report.unit = _unit(name, column, columns, header, options, log) or None

@@ -1,0 +1,130 @@
+"""What `predict` and `train` share: the options that say how to read files, and the reading."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+from pydantic import ValidationError
+
+from service.errors import InvalidInput
+from service.intake.options import ImportOptions, Upload
+
+if TYPE_CHECKING:
+    from service.intake.report import ImportReport
+
+_PANEL = "Reading files"
+_SHOWN_OF_A_KIND = 5
+
+
+def _option(name: str, metavar: str | None, help: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=help, rich_help_panel=_PANEL)
+
+
+Mapping = Annotated[
+    list[str] | None,
+    _option("--mapping", "COLUMN=FIELD", "What a column holds; COLUMN= ignores it. Repeatable."),
+]
+Units = Annotated[
+    list[str] | None, _option("--units", "COLUMN=UNIT", "A column's unit, as Su=kPa. Repeatable.")
+]
+Sites = Annotated[
+    list[str] | None,
+    _option("--sites", "FILE=SITE", "Names a file's or project's site; equal names merge."),
+]
+StrengthTest = Annotated[
+    Literal["triaxial", "vane"] | None,
+    _option("--strength-test", None, "The test to take strength from. Default: triaxial."),
+]
+Decimal = Annotated[
+    Literal[".", ","] | None, _option("--decimal", "MARK", "The decimal mark, if it is in doubt.")
+]
+DataDir = Annotated[
+    Path | None, typer.Option(help="Where models are kept. Default: ./soilcast-data.")
+]
+
+
+def import_options(
+    mapping: Mapping, units: Units, sites: Sites, strength_test: StrengthTest, decimal: Decimal
+) -> ImportOptions:
+    given = {
+        "mapping": {column: name or None for column, name in _pairs("--mapping", mapping).items()},
+        "units": _pairs("--units", units),
+        "sites": _pairs("--sites", sites),
+        "strength_test": strength_test,
+        "decimal": decimal,
+    }
+    with checked_options():
+        return ImportOptions.model_validate({name: value for name, value in given.items() if value})
+
+
+def _pairs(option: str, texts: list[str] | None) -> dict[str, str]:
+    pairs = [text.rpartition("=") for text in texts or ()]
+    if not all(name for name, _, _ in pairs):
+        raise InvalidInput("invalid_option", f"{option} takes NAME=VALUE, once for each name.")
+    return {name.strip(): value.strip() for name, _, value in pairs}
+
+
+@contextmanager
+def checked_options() -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as error:
+        faults = (
+            f"{'.'.join(map(str, fault['loc']))}: {fault['msg'].removeprefix('Value error, ')}"
+            for fault in error.errors()
+        )
+        raise InvalidInput("invalid_option", "\n".join(faults)) from None
+
+
+@contextmanager
+def file_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InvalidInput("file_error", f"{error.filename}: {error.strerror}.") from None
+
+
+@contextmanager
+def flag_hints() -> Iterator[None]:
+    """The importer words its advice as the API takes it."""
+    try:
+        yield
+    except InvalidInput as problem:
+        if "report" not in problem.extra:
+            raise
+        hint = "Here those options are --units COLUMN=UNIT, --mapping COLUMN=FIELD and --decimal."
+        if "{" not in problem.detail and "decimal" not in problem.detail:
+            raise
+        raise InvalidInput(problem.code, f"{problem.detail}\n{hint}", problem.errors) from None
+
+
+def read_uploads(paths: Sequence[Path]) -> list[Upload]:
+    from service.intake.files import check_upload_size
+
+    with file_errors():
+        check_upload_size(len(paths), sum(path.stat().st_size for path in paths))
+        return [Upload(path.name, path.read_bytes()) for path in paths]
+
+
+def check_output(output: Path | None, inputs: Sequence[Path]) -> None:
+    """Refuses before the work is done, and never writes over a file that it reads."""
+    if output is None:
+        return
+    if output.is_dir() or not output.parent.is_dir():
+        raise InvalidInput("file_error", f"{output}: name a file in a folder that exists.")
+    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+        raise InvalidInput("file_error", f"{output} is an input file. Name another output.")
+
+
+def show_report(report: "ImportReport") -> None:
+    counts = ", ".join(f"{count} {kind}" for kind, count in report.counts.items())
+    samples = sum(file.samples for file in report.files)
+    typer.echo(
+        f"Read {samples} samples{f'; report entries: {counts}' if counts else ''}.", err=True
+    )
+    entries = [entry for entry in report.entries if entry.kind != "borrowed"]
+    for kind in report.counts:
+        for entry in [entry for entry in entries if entry.kind == kind][:_SHOWN_OF_A_KIND]:
+            typer.echo(f"  {entry.kind}: {entry.place}: {entry.reason}", err=True)

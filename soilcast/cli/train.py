@@ -1,0 +1,165 @@
+"""`soilcast train`: files → a validated model in the data directory, with no server running."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from service import limits
+from service.errors import InvalidInput
+from soilcast.cli import files
+
+if TYPE_CHECKING:
+    from service.intake.report import ImportReport
+    from service.prediction.document import ModelDocument
+    from service.soil.sample import Sample
+    from service.training.outcome import Trained
+    from service.training.spec import TrainingSpec
+
+Count = Annotated[int | None, typer.Option(help="Default: the preset's.", rich_help_panel="Search")]
+
+
+def train(
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="AGS, CSV, TSV, xlsx, xls or ods files.")
+    ],
+    target: Annotated[
+        str | None,
+        typer.Option(help="shear-strength or compression-coefficient. Default: each with tests."),
+    ] = None,
+    algorithm: Annotated[
+        str | None, typer.Option(help="Such as alo-ann, lca-anfis or auto. Default: the target's.")
+    ] = None,
+    preset: Annotated[Literal["robust", "paper"], typer.Option()] = "robust",
+    seed: int = 0,
+    measurement: Annotated[
+        str | None, typer.Option(help="The test that the target came from, if no file says.")
+    ] = None,
+    name: Annotated[str | None, typer.Option(help="A name for the stored model.")] = None,
+    promote: Annotated[
+        bool, typer.Option("--promote", help="Make the model its target's default.")
+    ] = False,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Also write the model to this file.")
+    ] = None,
+    report: Annotated[
+        Path | None, typer.Option(help="Write the whole import report to this JSON file.")
+    ] = None,
+    population: Count = None,
+    iterations: Count = None,
+    hidden: Count = None,
+    rules: Count = None,
+    members: Count = None,
+    data_dir: files.DataDir = None,
+    mapping: files.Mapping = None,
+    units: files.Units = None,
+    sites: files.Sites = None,
+    strength_test: files.StrengthTest = None,
+    decimal: files.Decimal = None,
+) -> None:
+    """Train a model on files of tests, and compare it with simple baselines."""
+    from service.intake.importer import import_files
+    from service.settings import load_settings
+    from service.soil.sample import check_samples
+    from service.store import Store, prepare
+    from service.training.spec import TrainingSpec, check_training
+
+    settings = load_settings(data_dir=data_dir)
+    for written in (output, report):
+        files.check_output(written, paths)
+    reading = files.import_options(mapping, units, sites, strength_test, decimal)
+    with files.flag_hints():
+        imported = import_files(files.read_uploads(paths), reading)
+    files.show_report(imported.report)
+    _write(report, imported.report)
+
+    search = {"population": population, "iterations": iterations, "members": members}
+    common = {"algorithm": algorithm, "preset": preset, "seed": seed}
+    with files.checked_options():
+        specs = [
+            TrainingSpec.model_validate(
+                {
+                    **common,
+                    "target": each,
+                    "options": {**search, "hidden": hidden, "rules": rules},
+                    "measurement": measurement or imported.measurements.get(each),
+                }
+            )
+            for each in ([target] if target else _trainable(imported.report))
+        ]
+    if len(specs) > 1 and (output or measurement):
+        message = "The files hold tests of both targets. Choose one with --target."
+        raise InvalidInput("invalid_option", message)
+    samples = check_samples(imported.records)
+    for spec in specs:
+        check_training(spec, samples)
+
+    prepare(settings)
+    with closing(Store(settings)) as store:
+        for spec in specs:
+            trained = _train(spec, samples, settings.threads)
+            model_id = store.models.add(trained.document, trained.rows, name).id
+            if promote:
+                store.models.promote(model_id)
+            _show_scores(trained.document)
+            use = "It is now the default." if promote else f"Predict with --model {model_id}"
+            typer.echo(f"Stored as {model_id} in {settings.data_dir}. {use}\n")
+            _write(output, trained.document)
+
+
+def _trainable(report: "ImportReport") -> list[str]:
+    """Each target with enough tests; else the one with most, whose refusal will say so."""
+    from service.soil.targets import TARGETS
+
+    tests = {name: sum(file.tests.get(name, 0) for file in report.files) for name in TARGETS}
+    enough = [name for name, count in tests.items() if count >= limits.FEWEST_TRAINING_ROWS]
+    return enough or [max(tests, key=tests.__getitem__)]
+
+
+def _write(path: Path | None, content: "ImportReport | ModelDocument") -> None:
+    if path:
+        with files.file_errors():
+            path.write_text(content.model_dump_json(), "utf-8")
+
+
+def _train(spec: "TrainingSpec", samples: "list[Sample]", threads: int) -> "Trained":
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from service.training.train import train_model
+
+    with Progress(console=Console(stderr=True)) as bar:
+        task = bar.add_task(spec.target, total=1)
+        trained = train_model(
+            spec,
+            samples,
+            lambda now: bar.update(task, completed=now.fraction, description=now.stage),
+            threads,
+        )
+        bar.update(task, completed=1, description=spec.target)
+    return trained
+
+
+def _show_scores(document: "ModelDocument") -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    from service.soil.targets import TARGETS
+
+    quantity, metrics = TARGETS[document.target].quantity, document.metrics
+    table = Table(
+        "Model",
+        f"RMSE ({quantity.unit})",
+        f"MAE ({quantity.unit})",
+        "R²",
+        "RMSE of ln",
+        title=f"{quantity.label}: {document.provenance.rows} tests, scored when held out",
+        box=box.SIMPLE_HEAD,
+    )
+    scored = [(baseline.name, baseline.held_out) for baseline in document.baselines.models]
+    for label, scores in [(document.algorithm, metrics.held_out), *scored]:
+        figures = (scores.rmse, scores.mae, scores.r2, scores.rmse_ln)
+        table.add_row(label, *("-" if figure is None else f"{figure:.3f}" for figure in figures))
+    Console(markup=False).print(table, metrics.validation.meaning, document.baselines.verdict)

@@ -1,0 +1,183 @@
+import pytest
+
+from service.intake.soil_names import principal_soil
+from service.soil.quantities import QUANTITIES
+from tests.support.files import entries, read, refusal
+
+W, SU, AV = "moisture_content_pct", "shear_strength_kpa", "compression_coefficient_per_mpa"
+WET, DRY = "wet_density_g_cm3", "dry_density_g_cm3"
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "field", "value"),
+    [
+        ("LL", "52", "liquid_limit_pct", 52),
+        ("wL", "52", "liquid_limit_pct", 52),
+        ("Liquid limit, LL [%]", "52", "liquid_limit_pct", 52),
+        ("LIQUID_LIMIT (wL) %", "52", "liquid_limit_pct", 52),
+        ("wP (%)", "22", "plastic_limit_pct", 22),
+        ("Plastic Index (%)", "30", "plasticity_index_pct", 30),
+        ("Liquidity index", "0", "liquidity_index", 0),
+        ("Liquidity index (%)", "84", "liquidity_index", 0.84),
+        ("Loam (%)", "40", "silt_pct", 40),
+        ("loam_pct", "40", "silt_pct", 40),
+        ("% Clay", "31", "clay_pct", 31),
+        ("Depth of sample (m)", "3", "depth_m", 3),
+        ("Depth (ft)", "10", "depth_m", 3.048),
+        ("Depth (m)", "1.50 - 1.95", "depth_m", 1.5),
+        ("Depth", "10 ft", "depth_m", 3.048),
+        ("e0", "0.85", "void_ratio", 0.85),
+        ("Bulk density", "1.95", WET, 1.95),
+        ("Bulk density", "1950", WET, 1.95),
+        ("Unit weight", "19.6133", WET, 2),
+        ("Bulk density (Mg/m³)", "19.6133", WET, 2),
+        ("γ (kN/m3)", "19.6133", WET, 2),
+        ("γd (pcf)", "100", DRY, 1.6018),
+        ("Dry density (g/cm3)", "1.24", DRY, 1.24),
+        ("Su (kPa)", "45", SU, 45),
+        ("cu kN/m²", "45", SU, 45),
+        ("Su", "45 kPa", SU, 45),
+        ("Undrained shear strength, Su, in psf", "1000", SU, 47.880),
+        ("Su (tsf)", "1", SU, 95.761),
+        ("Shear strength (kg/cm2)", "0.43", SU, 42.169),
+        ("a1-2 (MPa⁻¹)", "0.4", AV, 0.4),
+        ("av (m2/kN)", "0.0004", AV, 0.4),
+        ("Coefficient of compression (cm2/kg)", "0.06", AV, 0.61183),
+    ],
+)
+def test_usual_headings_and_units(heading, cell, field, value):
+    for spelled in (heading, heading.upper(), heading.lower()):
+        (record,) = read(f"MC;{spelled}\n30;{cell}\n").records
+        assert record == {W: 30, field: pytest.approx(value, rel=1e-4)}
+
+
+@pytest.mark.parametrize("name", QUANTITIES.keys() - {W})
+def test_a_fields_own_name_states_its_unit(name):
+    assert read(f"{W},{name}\n30,2.5\n").records == [{W: 30, name: 2.5}]
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell"),
+    [
+        ("Cc", "0.3"),
+        ("cc", "0.3"),
+        ("Compression index", "0.3"),
+        ("Compression coefficient Cc", "0.3"),
+        ("mv (m2/MN)", "0.3"),
+        ("qu (kPa)", "90"),
+        ("Remoulded shear strength (kPa)", "9"),
+        ("Predicted shear strength (kPa)", "45"),
+        ("Optimum moisture content (%)", "14"),
+        ("Maximum dry density (Mg/m3)", "1.8"),
+        ("Particle density", "2.65"),
+        ("Cu (mg/kg)", "35"),
+        ("W (g)", "120"),
+        ("E", "451200"),
+        ("? (kN/m3)", "19"),
+    ],
+)
+def test_a_lookalike_is_left_out(heading, cell):
+    imported = read(f"w,{heading}\n30,{cell}\n")
+    assert imported.records == [{W: 30}]
+    assert imported.report.files[0].columns[1].field is None
+
+
+def test_the_report_says_why_cc_was_not_used():
+    ((_, reason),) = entries(read("w,Cc\n30,0.3\n"), "note")
+    assert "compression index" in reason
+
+
+@pytest.mark.parametrize(
+    "heading", ["Su", "cu", "Shear strength", "a1-2", "Depth", "Strength (kg)"]
+)
+def test_a_unit_that_matters_is_never_guessed(heading):
+    problem = refusal(f"w,{heading}\n30,2\n")
+    assert problem.code == "unit_required"
+    assert f'{{"{heading}": "' in problem.detail
+    column = problem.extra["report"]["files"][0]["columns"][1]
+    assert column["needs_unit"] and column["unit_choices"] and column["examples"] == ["2"]
+
+
+@pytest.mark.parametrize("key", ["Su", "su", SU])
+def test_the_user_states_a_unit(key):
+    assert read("w,Su\n30,2\n", units={key: "kg/cm²"}).records[0][SU] == 196.133
+
+
+def test_a_unit_for_a_field_yields_to_a_heading_that_states_its_own():
+    records = read("w,Su\n30,1\n", "w,Su (kPa)\n31,40\n", units={SU: "kgf/cm2"}).records
+    assert [record[SU] for record in records] == [98.0665, 40]
+
+
+def test_a_bare_depth_is_metres_only_in_a_metric_table():
+    assert read("Depth,w,Su (kPa)\n3,30,40\n").records[0]["depth_m"] == 3
+    assert refusal("Depth,w,Su (psf)\n3,30,400\n").code == "unit_required"
+
+
+def test_fractions_under_a_percent_name():
+    table = "Moisture content (%),LL\n0.35,52\n0.41,60\n"
+    assert "fractions" in refusal(table).detail
+    assert read(table, units={W: "fraction"}).records[0] == {W: 35, "liquid_limit_pct": 52}
+    assert "Clay" in refusal("w,Clay,Sand\n30,0.4,0.2\n").detail
+    assert read("w,Clay,Sand\n30,60,0.4\n").records[0]["sand_pct"] == 0.4
+
+
+def test_two_columns_that_claim_one_field():
+    table = "MC,Water content,LL\n30,28,50\n"
+    assert '"MC" and "Water content"' in refusal(table).detail
+    assert read(table, mapping={"MC": None}).records[0][W] == 28
+    assert read(table, mapping={"MC": W}).records[0][W] == 30
+    assert read("w,w\n30,28\n", mapping={"w column 2": None}).records == [{W: 30}]
+    assert read("MC,w,Water content\n30,30,\n").records == [{W: 30}]
+
+
+def test_letter_case_settles_only_a_rivalry():
+    assert read("W,LL\n30,50\n").records[0][W] == 30
+    assert read("W,w\n120,30\n").records == [{W: 30}]
+    assert read("W,w\n120,30\n", mapping={"W": None}).records == [{W: 30}]
+    assert read("w,Cu,Cc\n30,6.5,1.2\n").records == [{W: 30}]
+    assert read("w,Cu,cu (kPa)\n30,6.5,45\n").records == [{W: 30, SU: 45}]
+
+
+def test_a_mapping_names_any_column_and_keeps_its_unit():
+    mapping = {"Feuchte": W, "Festigkeit [psf]": SU, "LL": None}
+    (record,) = read("Feuchte,Festigkeit [psf],LL\n30,1000,50\n", mapping=mapping).records
+    assert record == {W: 30, SU: pytest.approx(47.88, abs=0.01)}
+
+
+def test_mistakes_in_options_are_refused():
+    assert "liquid_limit_pct" in refusal("w,X\n30,1\n", mapping={"X": "liquid_limit"}).detail
+    assert '"Lmit"' in refusal("w,LL\n30,50\n", mapping={"Lmit": None}).detail
+    assert '"stones"' in refusal("w,Su\n30,50\n", units={"Su": "stones"}).detail
+
+
+def test_vane_and_triaxial_strengths_are_never_pooled():
+    columns = "w,Triaxial cu (kPa),Hand vane (kPa)\n30,45,60\n"
+    rows = "w,Su (kPa),Test type\n30,45,UU\n31,60,Lab vane\n32,90,CU\n"
+    for table in (columns, rows):
+        for test, strength in (("triaxial", 45), ("vane", 60)):
+            imported = read(table, strength_test=test)
+            assert [record[SU] for record in imported.records if SU in record] == [strength]
+            assert test in imported.measurements["shear-strength"]
+    assert "not stated" in read("w,Su (kPa)\n30,45\n").measurements["shear-strength"]
+
+
+@pytest.mark.parametrize(
+    ("description", "soil"),
+    [
+        ("Firm brown sandy CLAY with pockets of SAND", "clay"),
+        ("Dense grey clayey SAND (LONDON CLAY FORMATION)", "sand"),
+        ("Loose brown SAND and GRAVEL", "sand"),
+        ("Interbedded SAND and CLAY", None),
+        ("MADE GROUND: soft sandy CLAY", "made_ground"),
+        ("Weak grey MUDSTONE with clay infill", None),
+        ("soft silty clay with some gravel", "clay"),
+        ("STIFF GREY SANDY CLAY WITH GRAVEL", "clay"),
+        ("Spongy fibrous PEAT. Gravel is fine.", "peat"),
+        ("CH", "clay"),
+        ("SP-SM", "sand"),
+        ("made_ground", "made_ground"),
+        ("No recovery", None),
+    ],
+)
+def test_principal_soil(description, soil):
+    assert principal_soil(description) == soil

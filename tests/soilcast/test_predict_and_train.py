@@ -1,0 +1,83 @@
+import csv
+import io
+import os
+import re
+import subprocess
+import sys
+
+import openpyxl
+import pytest
+
+from service.intake.export import records_to_csv
+from service.soil.synthetic import synthetic_records
+from tests.support.files import investigation
+
+QUICK = ("--population", "8", "--iterations", "3", "--members", "1", "--target", "shear-strength")
+
+
+@pytest.fixture
+def run(tmp_path):
+    (tmp_path / "site.ags").write_text(investigation())
+    (tmp_path / "lab.csv").write_bytes(records_to_csv(synthetic_records(40)))
+    (tmp_path / "bare.csv").write_text("Feuchte,Su\n25,70\n")
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("SOILCAST_")}
+
+    def run(*arguments, succeeds=True, flags=()):
+        command = [sys.executable, *flags, "-m", "soilcast", *arguments]
+        done = subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+        assert (done.returncode == 0) == succeeds and "Traceback" not in done.stderr, done.stderr
+        return done
+
+    return run
+
+
+def model_used(done):
+    return next(csv.DictReader(io.StringIO(done.stdout)))["shear_strength_model_id"]
+
+
+def test_predict_needs_no_server_no_database_and_no_training_library(run, tmp_path):
+    done = run("predict", "site.ags", "-o", "out.xlsx", flags=("-X", "importtime"))
+    titles = [cell.value for cell in openpyxl.load_workbook(tmp_path / "out.xlsx").active[1]]
+    assert "Predicted shear strength (kPa)" in titles
+    assert "Predicted compression coefficient (1/MPa)" in titles
+    assert "3 answered, 1 refused" in done.stderr
+    assert not re.search(r"\| +(numba|sklearn|scipy)\b", done.stderr)
+    assert not (tmp_path / "soilcast-data").exists()
+
+
+def test_predict_says_how_to_state_a_unit_and_takes_it(run):
+    mapped = ("predict", "bare.csv", "--mapping", "Feuchte=moisture_content_pct")
+    assert "--units" in run(*mapped, succeeds=False).stderr
+    assert model_used(run(*mapped, "--units", "Su=kPa")).startswith("starter-")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("predict", "lab.csv", "-o", "./lab.csv"), "input file"),
+        (("predict", "absent.csv"), "No such file"),
+        (("predict", "lab.csv", "--model", "absent"), "not a file"),
+        (("train", "site.ags"), "at least"),
+        (("train", "lab.csv", "-o", "model.json"), "--target"),
+    ],
+)
+def test_mistakes_get_a_message_and_change_nothing(run, tmp_path, arguments, cause):
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    assert cause in run(*arguments, succeeds=False).stderr
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_train_leaves_a_model_for_predict_and_promotes_only_on_request(run):
+    done = run("train", "lab.csv", *QUICK, "-o", "model.json")
+    assert "100%" in done.stderr
+    assert "alo-ann" in done.stdout and "ridge" in done.stdout.lower()
+    stored = re.search(r"Stored as (\S+)", done.stdout)[1]
+    assert model_used(run("predict", "lab.csv")).startswith("starter-")
+    by_id = run("predict", "lab.csv", "--model", stored)
+    by_file = run("predict", "lab.csv", "--model", "model.json")
+    assert by_file.stdout.replace(model_used(by_file), stored) == by_id.stdout
+
+    promoted = re.search(r"Stored as (\S+)", run("train", "lab.csv", *QUICK, "--promote").stdout)[1]
+    assert model_used(run("predict", "lab.csv")) == promoted != stored
