@@ -27,7 +27,7 @@ from service.soil.sample import Record
 from service.soil.targets import TargetName
 from service.text import ShortText
 
-EXAMPLE_SAMPLE = {
+EXAMPLE_SAMPLE: Record = {
     "depth_m": 6.0,
     "moisture_content_pct": 28.0,
     "liquid_limit_pct": 52.0,

@@ -53,7 +53,7 @@ def _parse_query(text: bytes) -> tuple[str | None, AnswerOptions] | None:
 
 
 async def _body(receive: Receive) -> bytes:
-    body = b""
+    body: bytes = b""
     while (message := await receive())["type"] == "http.request":
         body += message.get("body", b"")
         if not message.get("more_body"):

@@ -21,6 +21,10 @@ router = APIRouter(prefix="/train", tags=["Training"], responses=documented(404,
 
 _POLL_SECONDS = 0.25
 _QUIET_POLLS = 40  # proxies drop a stream that stays silent
+_EVENT = {
+    "type": "object",
+    "properties": {"data": {"type": "string", "contentMediaType": "application/json"}},
+}
 
 
 class TrainingRequest(SampleSource, TrainingSpec):
@@ -69,7 +73,7 @@ def cancel_job(job_id: Id, services: ServicesDep) -> Job:
 @router.get(
     "/{job_id}/events",
     response_class=StreamingResponse,
-    responses={200: {"content": {"text/event-stream": {"schema": {"type": "string"}}}}},
+    responses={200: {"content": {"text/event-stream": {"schema": _EVENT}}}},
 )
 def watch_job(job_id: Id, services: ServicesDep) -> StreamingResponse:
     """Server-sent events: the job as JSON at each change, until it ends."""

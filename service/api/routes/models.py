@@ -19,7 +19,6 @@ from service.prediction.record import (
     Calibration,
     Candidate,
     Importance,
-    Metrics,
     Provenance,
 )
 from service.prediction.trust import InputRange
@@ -47,7 +46,6 @@ class Model(ModelSummary):
     """How a model was made and how well it did. Its weights are in its export."""
 
     unit: str = Field(description="Of its errors, other than those in ln(target).")
-    metrics: Metrics  # type: ignore[assignment]
     baselines: Baselines
     selection: list[Candidate] = Field(description="What `auto` chose among.")
     convergence: list[float]

@@ -1,0 +1,16 @@
+import pytest
+
+from tests.support.service import Service
+
+
+@pytest.fixture(scope="module")
+def service(tmp_path_factory):
+    with Service(tmp_path_factory.mktemp("service")) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def idle_service(tmp_path_factory):
+    """With no worker, so that jobs stay queued."""
+    with Service(tmp_path_factory.mktemp("idle"), worker=False, queued_jobs=3) as running:
+        yield running

@@ -1,0 +1,171 @@
+import io
+import json
+import socket
+import subprocess
+import sys
+
+import openpyxl
+import pytest
+
+from service import limits
+from tests.support.problems import assert_problem
+
+CLAY = {"depth_m": 6, "moisture_content_pct": 28, "liquid_limit_pct": 52, "plastic_limit_pct": 23}
+STRENGTH, COMPRESSION = "/predict/shear-strength", "/predict/compression-coefficient"
+
+
+@pytest.fixture
+def http(idle_service):
+    return idle_service.client
+
+
+@pytest.mark.parametrize(
+    ("path", "unit", "algorithm"),
+    [(STRENGTH, "kPa", "alo-ann"), (COMPRESSION, "1/MPa", "lca-anfis")],
+)
+@pytest.mark.parametrize("sample", [CLAY, {"moisture_content_pct": 25}])
+def test_the_starter_models_answer_with_an_interval(http, path, unit, algorithm, sample):
+    answer = http.post(path, json={**sample, "id": "BH1/3"}).json()
+    assert 0 < answer["interval"]["lower"] < answer["value"] < answer["interval"]["upper"]
+    assert (answer["unit"], answer["model"]["algorithm"], answer["id"]) == (
+        unit,
+        algorithm,
+        "BH1/3",
+    )
+
+
+def test_the_query_reaches_the_answer(http):
+    plain = http.post(STRENGTH, json=CLAY).json()
+    query = {"unit": "kgf/cm2", "coverage": 0.5, "explain": True, "model": plain["model"]["id"]}
+    other = http.post(STRENGTH, json=CLAY, params=query).json()
+    assert other["value"] == pytest.approx(plain["value"] / 98.0665)
+    assert other["interval"]["upper"] * 98.0665 < plain["interval"]["upper"]
+    assert "moisture_content_pct" in other["contributions"]["factors"]
+
+
+def test_a_sample_outside_the_domain_is_answered_only_on_request(http):
+    sand = {"moisture_content_pct": 20, "soil_type": "sand"}
+    assert_problem(http.post(STRENGTH, json=sand), 422, "outside_domain", "soil_type")
+    assert http.post(f"{STRENGTH}?extrapolate=true", json=sand).json()["applicability"] == "outside"
+
+
+@pytest.mark.parametrize(
+    ("body", "field"),
+    [
+        (b'{"moisture_content_pct": NaN}', "moisture_content_pct"),
+        (b'{"moisture_content_pct": 1e999}', "moisture_content_pct"),
+        (b'{"moisture_content_pct": ' + b"9" * 400 + b"}", "moisture_content_pct"),
+        (b'{"moisture_content_pct": 30, "wet_density_g_cm3": 19.3}', "wet_density_g_cm3"),
+        (b'{"moisture_content_pct": 30, "moisture": 30}', "moisture"),
+        (b'{"moisture_content_pct": 30, "id": "\\u0000"}', "id"),
+        (b'{"moisture_content_pct": 30, "id": "\\ud800"}', "body"),
+        (b'{"moisture_content_pct": 30, "id": "\xff"}', "body"),
+        (b"[" * 5000, "body"),
+        (b"", "body"),
+        (b"[]", "sample"),
+    ],
+    ids=range(11),
+)
+def test_a_bad_body_is_a_422_that_names_the_field(http, body, field):
+    assert_problem(http.post(STRENGTH, content=body), 422, field=field)
+
+
+@pytest.mark.parametrize(
+    ("query", "status", "code"),
+    [
+        ("coverage=90", 422, "invalid_request"),
+        ("coverage=nan", 422, "invalid_request"),
+        ("coverage=0.99999", 422, "coverage_unsupported"),
+        ("unit=tons", 422, "unknown_unit"),
+        ("model=nothing", 404, None),
+        ("model=%00", 422, "invalid_request"),
+    ],
+)
+@pytest.mark.parametrize(("route", "body"), [("", CLAY), ("/batch", {"samples": [CLAY]})])
+def test_a_bad_query_is_refused(http, route, body, query, status, code):
+    assert_problem(http.post(f"{STRENGTH}{route}?{query}", json=body), status, code)
+
+
+def test_a_misspelt_query_name_is_not_ignored(http):
+    problem = assert_problem(http.post(f"{STRENGTH}?covrage=0.5", json=CLAY), 422)
+    assert "Did you mean coverage?" in problem["detail"]
+
+
+def test_a_model_answers_only_for_its_own_target(http):
+    other = http.post(COMPRESSION, json=CLAY).json()["model"]["id"]
+    assert_problem(http.post(STRENGTH, json=CLAY, params={"model": other}), 422, "wrong_target")
+
+
+def test_a_batch_answers_as_single_calls_do_and_a_bad_row_spoils_no_other(http):
+    samples = [{**CLAY, "id": n, "moisture_content_pct": 15 + n / 50} for n in range(1200)]
+    samples[3], samples[700] = "text", {"id": "x", "moisture_content_pct": float("nan")}
+    results = http.post(f"{STRENGTH}/batch", content=json.dumps({"samples": samples})).json()[
+        "results"
+    ]
+    assert [row for row, result in enumerate(results) if "error" in result] == [3, 700]
+    assert (results[700]["id"], results[700]["error"]["errors"][0]["row"]) == ("x", 700)
+    for row in (0, 499, 500, 701, 1199):
+        alone = http.post(STRENGTH, json=samples[row]).json()
+        assert alone.pop("value") == pytest.approx(results[row].pop("value"), rel=1e-9)
+        assert alone.pop("interval") == pytest.approx(results[row].pop("interval"), rel=1e-9)
+        assert alone == results[row]
+
+
+def test_a_batch_may_be_empty_but_not_misshapen_or_too_long(http):
+    batch = f"{STRENGTH}/batch"
+    assert http.post(batch, json={"samples": []}).json() == {"results": []}
+    assert_problem(http.post(batch, json=[CLAY]), 422, field="samples")
+    assert_problem(http.post(batch, json={"samples": [CLAY], "unit": "psf"}), 422)
+    too_many = {"samples": [{}] * (limits.BATCH_ROWS + 1)}
+    assert_problem(http.post(batch, json=too_many), 413, "too_many_rows")
+
+
+def test_a_body_past_the_limit_is_refused_before_it_is_sent(idle_service):
+    head = f"POST /datasets HTTP/1.1\r\nHost: localhost\r\nContent-Length: {2**40}\r\n\r\n"
+    with socket.create_connection(("127.0.0.1", idle_service.port), timeout=60) as connection:
+        connection.sendall(head.encode())
+        assert connection.recv(100).startswith(b"HTTP/1.1 413")
+
+
+@pytest.mark.parametrize("path", [STRENGTH, "/models/import"])
+def test_a_body_of_unstated_length_is_limited_too(http, path):
+    size = limits.SMALL_BODY_BYTES if path == STRENGTH else limits.MODEL_FILE_BYTES
+    assert_problem(http.post(path, content=iter([b" " * size, b"{}"])), 413, "too_large")
+
+
+def test_a_file_comes_back_with_the_same_answers_in_each_format(http):
+    table = "Hole;Depth (m);Water (%);LL;PL\n=1+1;6;28;52;23\n"
+
+    def predict(format):
+        return http.post(
+            f"{STRENGTH}/file?format={format}",
+            files={"file": ('a/"quay"\u00e9.csv', table)},
+            data={"mapping": '{"Water (%)": "moisture_content_pct"}'},
+        ).raise_for_status()
+
+    value = http.post(STRENGTH, json=CLAY).json()["value"]
+    assert predict("json").json()["results"][0]["value"] == pytest.approx(value)
+    assert "%C3%A9-shear-strength.csv" in predict("csv").headers["content-disposition"]
+    cells = [
+        cell
+        for row in openpyxl.load_workbook(io.BytesIO(predict("xlsx").content)).active
+        for cell in row
+    ]
+    assert pytest.approx(value, rel=1e-2) in [cell.value for cell in cells]
+    assert "f" not in {cell.data_type for cell in cells}
+
+
+def test_serving_imports_neither_numba_nor_scikit_learn():
+    program = """
+import sys
+import soilcast.cli, service.api.app
+from service.api.answering import answer_one
+from service.prediction.answer import AnswerOptions
+from service.prediction.predictor import Predictor
+from service.starters import starter_models
+
+for model_id, document in starter_models():
+    answer_one(Predictor(document, model_id), AnswerOptions(), b'{"moisture_content_pct": 25}')
+print(*{"numba", "sklearn", "scipy", "matplotlib"} & sys.modules.keys())
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == ""

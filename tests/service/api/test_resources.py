@@ -1,0 +1,173 @@
+import json
+
+import pytest
+
+from service.soil.synthetic import EXAMPLE_FILE, synthetic_records
+from tests.support.problems import assert_problem
+from tests.support.service import tiny_training
+
+PREDICT = "/predict/shear-strength"
+SAMPLE = synthetic_records(1, seed=5)[0]
+
+
+@pytest.fixture(scope="module")
+def dataset(service):
+    response = service.client.post(
+        "/datasets", files={"files": ("a.csv", EXAMPLE_FILE.read_bytes())}
+    )
+    assert response.status_code == 201
+    assert service.client.get(response.headers["location"]).json() == response.json()
+    return response.json()
+
+
+@pytest.fixture(scope="module")
+def model_id(service, dataset):
+    body = tiny_training(samples=None, dataset_id=dataset["id"])
+    response = service.client.post("/train", json=body)
+    assert response.status_code == 202
+    with service.client.stream("GET", f"{response.headers['location']}/events") as stream:
+        events = [json.loads(line[6:]) for line in stream.iter_lines() if line.startswith("data: ")]
+    assert (events[-1]["state"], events[-1]["progress"]) == ("succeeded", 1)
+    return events[-1]["model_id"]
+
+
+def test_a_dataset_gives_back_its_samples_and_its_file(service, dataset):
+    path = f"/datasets/{dataset['id']}"
+    query = {"target": "shear-strength", "limit": 7, "offset": 5}
+    page = service.client.get(f"{path}/samples", params=query).json()
+    whole = service.client.get(f"{path}/samples", params={**query, "format": "csv"}).text
+    assert page["total"] == dataset["samples"]["shear-strength"] == len(whole.splitlines()) - 1
+    assert len(page["items"]) == 7
+    assert page["items"][0]["id"] in whole.splitlines()[6]
+    assert service.client.get(f"{path}/files/0").content == EXAMPLE_FILE.read_bytes()
+    assert_problem(service.client.get(f"{path}/files/1"), 404)
+
+
+def test_a_missing_unit_is_asked_for_and_can_then_be_given(service):
+    files = {"files": ("a.csv", "w (%),Su\n30,0.5\n")}
+    refusal = assert_problem(service.client.post("/datasets", files=files), 422, "unit_required")
+    assert refusal["report"]["files"][0]["name"] == "a.csv"
+    assert_problem(service.client.post("/datasets", files=files, data={"units": "Su=kPa"}), 422)
+    made = service.client.post("/datasets", files=files, data={"units": '{"Su": "kgf/cm2"}'}).json()
+    (sample,) = service.client.get(f"/datasets/{made['id']}/samples").json()["items"]
+    assert sample["shear_strength_kpa"] == pytest.approx(49.03325)
+
+
+def test_a_models_record_has_its_scores_and_its_curve(service, model_id):
+    model = service.client.get(f"/models/{model_id}").json()
+    assert model["metrics"]["training"]["rmse"] > 0
+    assert model["metrics"]["validation"]["split"] == "site"
+    assert model["convergence"][-1] <= model["convergence"][0]
+    assert model_id in [item["id"] for item in service.client.get("/models").json()["items"]]
+
+
+def test_promotion_takes_effect_at_once_and_can_be_undone(service, model_id):
+    def serving():
+        return service.client.post(PREDICT, json=SAMPLE).json()["model"]["id"]
+
+    starter = serving()
+    assert starter != model_id
+    assert service.client.post(f"/models/{model_id}/promote").json()["default"]
+    assert serving() == model_id
+    assert_problem(service.client.delete(f"/models/{model_id}"), 409)
+    earlier = service.client.get("/models/promotions?target=shear-strength").json()[1]["model_id"]
+    service.client.post(f"/models/{earlier}/promote")
+    assert serving() == starter
+
+
+def test_an_export_imports_to_the_same_answers_and_is_gone_once_deleted(service, model_id):
+    http = service.client
+    exported = http.get(f"/models/{model_id}/export").content
+    value = http.post(PREDICT, json=SAMPLE, params={"model": model_id}).json()["value"]
+    for how in ({"content": exported}, {"files": {"file": ("model.json", exported)}}):
+        copy = http.post("/models/import", **how).json()["id"]
+        assert http.post(PREDICT, json=SAMPLE, params={"model": copy}).json()["value"] == value
+        assert http.delete(f"/models/{copy}").status_code == 204
+        assert_problem(http.post(PREDICT, json=SAMPLE, params={"model": copy}), 404)
+    assert_problem(http.post("/models/import", content=exported[:-20]), 422, "invalid_model")
+
+
+def test_calibration_makes_a_new_model_that_leans_toward_the_local_tests(service, model_id):
+    local = synthetic_records(10, seed=3, sites=1)
+    for record in local:
+        record["shear_strength_kpa"] *= 2
+    response = service.client.post(f"/models/{model_id}/calibrate", json={"samples": local})
+    assert response.status_code == 201
+    assert response.json()["lineage"][-1]["parent_id"] == model_id
+    before, after = (
+        service.client.post(PREDICT, json=SAMPLE, params={"model": model}).json()["value"]
+        for model in (model_id, response.json()["id"])
+    )
+    assert after > 1.2 * before
+
+
+def test_the_formula_and_the_report_are_served(service, model_id):
+    path = f"/models/{model_id}"
+    assert "tanh" in service.client.get(f"{path}/formula").text
+    assert service.client.get(f"{path}/formula?format=xlsx").content.startswith(b"PK")
+    report = service.client.get(f"{path}/report")
+    assert "<svg" in report.text
+    assert "default-src 'none'" in report.headers["content-security-policy"]
+
+
+@pytest.mark.parametrize(
+    ("changes", "code", "hint"),
+    [
+        ({"samples": synthetic_records(3)}, "too_few_rows", "at least"),
+        (
+            {"samples": [{**r, "shear_strength_kpa": 9} for r in synthetic_records(40)]},
+            "constant_target",
+            "same",
+        ),
+        ({"samples": [*synthetic_records(40), 7]}, "invalid_sample", "Row 40"),
+        ({"options": {"population": 10**9}}, "invalid_request", "options.population"),
+        ({"options": {"itterations": 5}}, "invalid_request", "Did you mean iterations?"),
+        ({"algorithm": "magic"}, "invalid_request", "alo-ann"),
+        ({"samples": None}, "invalid_request", "dataset_id or samples"),
+    ],
+)
+def test_a_hopeless_job_is_refused_at_submit(service, changes, code, hint):
+    problem = assert_problem(
+        service.client.post("/train", json=tiny_training(**changes)), 422, code
+    )
+    assert hint in problem["detail"]
+
+
+def test_json_sent_as_a_form_is_told_what_it_lacks(service):
+    headers = {"Content-Type": "application/x-www-form-urlencoded"}
+    response = service.client.post("/train", content=json.dumps(tiny_training()), headers=headers)
+    assert "Content-Type" in assert_problem(response, 422)["detail"]
+
+
+def test_the_queue_without_a_worker(idle_service):
+    http = idle_service.client
+    assert http.get("/health/ready").json()["status"] == "degraded"
+    dataset = http.post("/datasets", files={"files": ("a.csv", EXAMPLE_FILE.read_bytes())}).json()
+    body, key = tiny_training(samples=None, dataset_id=dataset["id"]), {"Idempotency-Key": "k"}
+    first = http.post("/train", json=body, headers=key).json()
+    assert "worker" in first["notice"]
+    assert http.post("/train", json=body, headers=key).json()["id"] == first["id"]
+    assert_problem(http.post("/train", json={**body, "seed": 1}, headers=key), 409)
+
+    study = http.post("/studies", json={**tiny_training(), "kind": "optimizers", "seeds": 2}).json()
+    assert len(study["jobs"]) == 20
+    assert http.post("/train", json=tiny_training()).status_code == 202
+    assert_problem(http.post("/train", json=body), 429)
+    assert 'soilcast_jobs{state="queued"} 22.0' in http.get("/metrics").text
+
+    for path in (f"/datasets/{dataset['id']}", f"/train/{first['id']}", f"/studies/{study['id']}"):
+        assert_problem(http.delete(path), 409)
+    for path in (f"/train/{first['id']}", f"/studies/{study['id']}"):
+        assert http.post(f"{path}/cancel").json()["state"] == "cancelled"
+        assert http.delete(path).status_code == 204
+        assert_problem(http.get(path), 404)
+    assert http.delete(f"/datasets/{dataset['id']}").status_code == 204
+
+
+def test_a_request_is_counted_and_logged_under_its_id(service):
+    response = service.client.post(PREDICT, json={}, headers={"X-Request-ID": "mine-1"})
+    assert response.headers["x-request-id"] == "mine-1"
+    series = 'soilcast_request_seconds_count{method="POST",route="/predict/{target}",status="422"}'
+    assert series in service.client.get("/metrics").text
+    (line,) = [json.loads(line) for line in service.log.splitlines() if "mine-1" in line]
+    assert "422" in line["message"]

@@ -1,0 +1,100 @@
+import json
+import shutil
+import subprocess
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+
+import httpx
+import pytest
+
+from service.soil.synthetic import EXAMPLE_FILE
+from soilcast.client import Client, SoilcastError
+from tests.support.service import Service, tiny_training
+
+SAMPLE = {"moisture_content_pct": 30.0}
+
+
+@pytest.fixture(scope="module")
+def service(tmp_path_factory):
+    with Service(tmp_path_factory.mktemp("client")) as running:
+        yield running
+
+
+@contextmanager
+def losing_first_reply(service):
+    """A proxy that passes each POST on, but hangs up instead of giving the first answer."""
+    seen = []
+
+    class Relay(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            reply = service.client.post(self.path, content=body, headers=dict(self.headers))
+            seen.append(reply)
+            if len(seen) > 1:
+                self.send_response(reply.status_code)
+                self.end_headers()
+                self.wfile.write(reply.content)
+
+    with HTTPServer(("127.0.0.1", 0), Relay) as proxy:
+        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        with Client(f"http://127.0.0.1:{proxy.server_port}") as client:
+            yield client, seen
+        proxy.shutdown()
+
+
+def test_upload_train_wait_and_predict(service):
+    with Client(service.url) as client:
+        dataset = client.upload(EXAMPLE_FILE, name="Example", mapping={"id": None})
+        job = client.train(**tiny_training(samples=None, dataset_id=dataset["id"]))
+        model = client.wait(job["id"], timeout=240)["model_id"]
+        answer = client.predict("shear-strength", SAMPLE, model=model, unit="psf")
+        samples = [SAMPLE, {"moisture_content_pct": float("nan")}]
+        good, bad = client.predict_batch("shear-strength", samples, model=model, unit="psf")
+        from_file = json.loads(client.predict_file("shear-strength", EXAMPLE_FILE, "json"))
+    assert (answer["model"]["id"], answer["unit"]) == (model, "psf")
+    assert good["value"] == pytest.approx(answer["value"])
+    assert bad["error"]["code"] == "invalid_sample"
+    assert len(from_file["results"]) == 480
+
+
+def test_a_refusal_and_a_cancelled_job_raise(service):
+    with Client(service.url) as client:
+        with pytest.raises(SoilcastError, match="negative") as raised:
+            client.predict("shear-strength", {"moisture_content_pct": -3})
+        assert (raised.value.status, raised.value.code) == (422, "invalid_sample")
+        job = client.train(**tiny_training(options={"iterations": 50_000}))
+        with pytest.raises(TimeoutError):
+            client.wait(job["id"], timeout=0)
+        client.cancel(job["id"])
+        with pytest.raises(SoilcastError, match="cancelled"):
+            client.wait(job["id"])
+
+
+def test_a_lost_reply_to_train_is_retried_without_a_second_job(service):
+    with losing_first_reply(service) as (client, seen):
+        job = client.train(**tiny_training())
+    assert [reply.json()["id"] for reply in seen] == [job["id"]] * 2
+
+
+def test_a_lost_reply_to_an_upload_is_not_retried(service):
+    with losing_first_reply(service) as (client, seen), pytest.raises(httpx.TransportError):
+        client.upload(EXAMPLE_FILE)
+    assert len(seen) == 1
+
+
+@pytest.mark.skipif(not shutil.which("npm"), reason="npm is not installed.")
+def test_a_typescript_client_generated_from_the_document_calls_the_service(service, tmp_path):
+    folder = shutil.copytree(Path(__file__).with_name("typescript"), tmp_path / "client")
+    (folder / "openapi.json").write_text(service.client.get("/openapi.json").text)
+    for command in (["ci", "--ignore-scripts", "--no-audit"], ["run", "build"]):
+        run = subprocess.run(["npm", *command], cwd=folder, capture_output=True, text=True)
+        assert run.returncode == 0, run.stdout + run.stderr
+    printed = subprocess.check_output(["node", "call.js", service.url, EXAMPLE_FILE], cwd=folder)
+    expected = service.client.post("/predict/shear-strength?coverage=0.8", json=SAMPLE).json()
+    assert json.loads(printed) == {
+        "upper": expected["interval"]["upper"],
+        "refusal": "invalid_sample",
+        "trainedAlgorithm": "pso-ann",
+    }

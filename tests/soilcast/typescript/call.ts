@@ -1,0 +1,49 @@
+// Compiled in strict mode against types generated from /openapi.json, then run.
+import { readFileSync } from "node:fs";
+import createClient from "openapi-fetch";
+import type { paths } from "./api.js";
+
+const [baseUrl, file] = process.argv.slice(2);
+const api = createClient<paths>({ baseUrl });
+const path = { target: "shear-strength" } as const;
+
+const answer = await api.POST("/predict/{target}", {
+  params: { path, query: { coverage: 0.8 } },
+  body: { moisture_content_pct: 30 },
+});
+const refusal = await api.POST("/predict/{target}", {
+  params: { path },
+  body: { moisture_content_pct: -1 },
+});
+
+const dataset = await api.POST("/datasets", {
+  body: { files: [readFileSync(file, "utf8")] },
+  bodySerializer({ files }) {
+    const form = new FormData();
+    for (const text of files) form.append("files", new Blob([text]), "synthetic.csv");
+    return form;
+  },
+});
+let job = await api.POST("/train", {
+  body: {
+    ...path,
+    dataset_id: dataset.data!.id,
+    algorithm: "pso-ann",
+    options: { population: 8, iterations: 5, members: 1 },
+  },
+});
+while (job.data!.state === "queued" || job.data!.state === "running") {
+  await new Promise((resolve) => setTimeout(resolve, 200));
+  job = await api.GET("/train/{job_id}", { params: { path: { job_id: job.data!.id } } });
+}
+const model = await api.GET("/models/{model_id}", {
+  params: { path: { model_id: job.data!.model_id! } },
+});
+
+console.log(
+  JSON.stringify({
+    upper: answer.data!.interval.upper,
+    refusal: refusal.error!.code,
+    trainedAlgorithm: model.data!.algorithm,
+  }),
+);
