@@ -82,8 +82,8 @@ class Settings(BaseSettings):
             if url.database in (None, "", ":memory:"):
                 raise ValueError("Give the path of a file, which the API and workers can share.")
         # Read wrongly, a part of the password would be taken for the host, and shown in errors.
-        elif "@" in f"{url.host}{url.database}":
-            raise ValueError("Percent-encode the password: write @ as %40.")
+        elif text.count("@") > 1:
+            raise ValueError("In a user name or password, write @ as %40.")
         return secret
 
     def database(self) -> URL:

@@ -8,9 +8,8 @@ import socket
 import sys
 import threading
 from contextlib import suppress
-from typing import NoReturn
 
-import billiard
+import billiard  # type: ignore[import-untyped]
 
 from service.errors import Unavailable
 from service.queue.broker import Broker, create_celery
@@ -34,13 +33,17 @@ class Worker:
         self._stopping = threading.Event()
         self._renewing = threading.Lock()
 
-    def run(self) -> NoReturn:
+    def run(self) -> None:
+        """Ends the process when the worker stops."""
         if _PROCESS_POOL:
             os.nice(self._settings.worker_nice)
         os.environ.update(self._settings.environment())
         os.environ[slot.WORKER_ID], os.environ[slot.WORKER_PID] = self._id, str(os.getpid())
         for name in _LIBRARY_THREADS:  # training brings its own threads
             os.environ.setdefault(name, "1")
+        # A helper of the pool removes its semaphores when we stop, and would call that a leak.
+        filters = (os.environ.get("PYTHONWARNINGS"), "ignore:semaphore_tracker")
+        os.environ["PYTHONWARNINGS"] = ",".join(filter(None, filters))
 
         broker = Broker(self._settings, self._store)
         broker.connect()

@@ -42,12 +42,14 @@ class Dispatcher:
         steady_since = last_sweep = time.monotonic()
         while not self._stopping.wait(_TICK_SECONDS):
             try:
-                self._store.ping()
+                running = self._store.protocol.any_running()
+                if running:
+                    self._store.ping()
                 now = time.monotonic()
                 if now - last_sweep > _TICK_SECONDS + lease / 2:
                     steady_since = now
                 last_sweep = now
-                if now - steady_since > lease:
+                if running and now - steady_since > lease:
                     self._store.protocol.expire()
                 self._store.studies.advance()
             except Unavailable:

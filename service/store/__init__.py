@@ -1,7 +1,5 @@
 """SQLAlchemy tables, queries and the job protocol. The only place that commits."""
 
-from sqlalchemy import false
-
 from service.settings import Settings
 from service.store import tables
 from service.store.database import Database
@@ -10,6 +8,7 @@ from service.store.jobs import Jobs
 from service.store.keys import Keys
 from service.store.models import Models
 from service.store.protocol import Protocol
+from service.store.rows import new_id
 from service.store.schema import migrate
 from service.store.studies import Studies
 from service.store.workers import Workers
@@ -29,9 +28,11 @@ class Store:
         self.keys = Keys(self.database)
 
     def ping(self) -> None:
-        """Raises Unavailable unless the database would take a write."""
+        """Raises Unavailable unless a write succeeds. An empty one would pass on a full disk."""
+        probe = {"id": new_id("probe"), "host": "", "slots": 0, "lease_until": 0}
         with self.database.write() as connection:
-            connection.execute(tables.workers.delete().where(false()))
+            connection.execute(tables.workers.insert(), probe)
+            connection.execute(tables.workers.delete().filter_by(id=probe["id"]))
 
     def close(self) -> None:
         self.database.close()

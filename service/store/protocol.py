@@ -118,6 +118,10 @@ class Protocol:
             connection.execute(own.values(BACK_IN_QUEUE))
             connection.execute(workers.delete().filter_by(id=worker_id))
 
+    def any_running(self) -> bool:
+        with self._database.read() as connection:
+            return rows.exists(connection, jobs.c.state == "running")
+
     def expire(self) -> None:
         """Requeues jobs whose lease has run out, and fails those that did so too often."""
         expired = select(jobs.c.id, jobs.c.losses).where(

@@ -124,7 +124,7 @@ def describe_failure(error: Exception) -> Failure:
     """A Problem is meant for the user. Anything else is a defect, told in full only to the log."""
     if isinstance(error, Problem):
         return Failure(code=error.code, detail=error.detail)
-    logger.error("Unexpected failure", exc_info=error)
+    logger.error("The work failed", exc_info=error)
     detail = f"The work stopped with {type(error).__name__}. The service's log says more."
     return Failure(code="internal_error", detail=detail)
 

@@ -21,6 +21,8 @@ from tests.support.servers import Postgres, Redis, free_port, wait_until
 SOILCAST = (sys.executable, "-m", "soilcast")
 DEPLOYMENTS = ("embedded", "servers")
 FINISHED = ("succeeded", "failed", "cancelled")
+# Soilcast treats this spelling of 127.0.0.1 as a public address, so no test has to open one.
+NOT_KNOWN_AS_LOOPBACK = "127.1"
 
 
 def tiny_training(**changes):
@@ -30,9 +32,15 @@ def tiny_training(**changes):
     return {**body, **changes}
 
 
+def endless_training():
+    """The body of a POST /train that runs for minutes."""
+    return tiny_training(options={"population": 500, "iterations": 50_000, "members": 1})
+
+
 def environment(**settings):
     """`lease=2` becomes SOILCAST_LEASE=2. The caller's own settings never reach a test."""
     inherited = {k: v for k, v in os.environ.items() if not k.startswith("SOILCAST_")}
+    inherited.pop("PYTHONDONTWRITEBYTECODE", None)  # it would treble the time of every start
     return inherited | {f"SOILCAST_{name.upper()}": str(value) for name, value in settings.items()}
 
 

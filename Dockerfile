@@ -1,0 +1,26 @@
+FROM python:3.11-slim AS build
+WORKDIR /app
+ENV UV_COMPILE_BYTECODE=1 UV_LINK_MODE=copy UV_PYTHON_DOWNLOADS=never
+RUN python -m venv .tools && .tools/bin/pip install --quiet "uv>=0.14,<0.15"
+
+# The libraries first, so that a change to the code reuses their layer.
+COPY pyproject.toml uv.lock ./
+RUN .tools/bin/uv sync --frozen --no-dev --no-install-project --python python
+
+COPY README.md ./
+COPY alembic alembic
+COPY optim optim
+COPY service service
+COPY worker worker
+COPY soilcast soilcast
+RUN .tools/bin/uv sync --frozen --no-dev --no-editable --python python
+
+FROM python:3.11-slim
+RUN useradd --uid 10001 --no-create-home soilcast && install -d -o soilcast -m 700 /data
+COPY --from=build /app/.venv /app/.venv
+# The install is read-only to this user, so compiled kernels need another home.
+ENV PATH=/app/.venv/bin:$PATH SOILCAST_DATA_DIR=/data NUMBA_CACHE_DIR=/data/kernels
+USER 10001
+WORKDIR /data
+EXPOSE 8000
+CMD ["soilcast", "serve", "--host", "0.0.0.0"]

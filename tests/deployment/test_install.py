@@ -1,0 +1,60 @@
+"""Soilcast as users install it: outside the checkout, with only its declared dependencies."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.servers import program
+from tests.support.service import Service, tiny_training
+
+
+def run(*command, cwd):
+    result = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+@pytest.fixture(scope="module")
+def repository(checkout, tmp_path_factory):
+    """The working files, as one commit."""
+    git, folder = program("git"), tmp_path_factory.mktemp("repository")
+    for name in run(git, "ls-files", "-co", "--exclude-standard", cwd=checkout).splitlines():
+        if (checkout / name).exists():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(checkout / name, folder / name)
+    author = ("-c", "user.name=Test", "-c", "user.email=test@example.invalid")
+    for command in (("init",), ("add", "."), (*author, "commit", "--no-gpg-sign", "-m", "All")):
+        run(git, *command, cwd=folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def venv(uv, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("installed")
+    run(uv, "venv", "--python", sys.executable, cwd=folder)
+    return folder / ".venv"
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_service_migrates_predicts_and_trains(source, uv, repository, venv, tmp_path):
+    requirement = f"git+{repository.as_uri()}"
+    if source == "wheel":
+        run(uv, "build", "--wheel", "--out-dir", tmp_path, cwd=repository)
+        (requirement,) = tmp_path.glob("*.whl")
+    run(uv, "pip", "uninstall", "--python", venv, "soilcast", cwd=tmp_path)
+    run(uv, "pip", "install", "--python", venv, requirement, cwd=tmp_path)
+    # Files of the user's own must not be taken for Soilcast's packages.
+    for name in ("worker.py", "service.py"):
+        (tmp_path / name).write_text("raise SystemExit('Imported from the current folder.')")
+
+    with Service(tmp_path, command=[str(venv / "bin" / "soilcast")]) as service:
+        client, sample = service.client, {"moisture_content_pct": 35}
+        assert client.post("/predict/shear-strength", json=sample).json()["value"] > 0
+        job = service.wait_for_job(client.post("/train", json=tiny_training()).json()["id"])
+        assert job["state"] == "succeeded", service.log
+        own = client.post(f"/predict/shear-strength?model={job['model_id']}", json=sample)
+        assert own.json()["model"]["id"] == job["model_id"]
+        for page in ("/", "/docs", f"/models/{job['model_id']}/report"):
+            client.get(page).raise_for_status()

@@ -1,0 +1,46 @@
+import pytest
+
+from service.settings import Settings
+from service.store import Store, prepare
+from tests.support.servers import Postgres
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def new_settings(request, tmp_path_factory):
+    """Makes the settings of an empty database."""
+
+    def make(kind, **changes):
+        url = request.getfixturevalue("postgres").new_database() if kind == "postgresql" else None
+        return Settings(data_dir=tmp_path_factory.mktemp("data"), database_url=url, **changes)
+
+    return make
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def settings(request, new_settings):
+    return new_settings(request.param, queued_jobs=30)
+
+
+@pytest.fixture
+def open_store():
+    opened = []
+
+    def make(settings):
+        opened.append(Store(settings))
+        return opened[-1]
+
+    yield make
+    for store in opened:
+        store.close()
+
+
+@pytest.fixture
+def store(settings, open_store):
+    prepare(settings)
+    return open_store(settings)

@@ -1,0 +1,69 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from service.errors import Conflict
+from service.store.views import Failure
+from tests.support.stored import contents, submit_job, submit_study, trial_result
+
+
+def finish_trial(store):
+    claim = store.protocol.claim("w")
+    assert store.protocol.finish(claim, trial_result(claim))
+
+
+def test_each_step_is_planned_once_when_the_last_has_ended(store, settings, open_store):
+    study = submit_study(store)
+    assert (study.state, study.expected_trials) == ("queued", 6)
+    for step in (1, 2, 3):
+        finish_trial(store)
+        store.studies.advance()
+        assert store.studies.jobs(study.id).total == 2 * step
+        assert store.studies.get(study.id).progress == pytest.approx((2 * step - 1) / 6)
+        finish_trial(store)
+        # Stores that know nothing of the study so far, as after a restart
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(lambda _: open_store(settings).studies.advance(), range(4)))
+
+    ended = store.studies.get(study.id)
+    assert (ended.state, ended.progress, ended.job_counts["succeeded"]) == ("succeeded", 1, 6)
+    steps = [result.trial.candidate.step for result in store.studies.results(study.id)]
+    assert steps == [1, 1, 2, 2, 3, 3]
+    assert store.jobs.list().total == 0
+
+
+def test_single_jobs_go_first_and_studies_take_turns(store):
+    first, second, job = submit_study(store), submit_study(store), submit_job(store)
+    claims = [store.protocol.claim("w") for _ in range(5)]
+    assert [claim.study_id or claim.id for claim in claims] == [job.id, *[first.id, second.id] * 2]
+    assert [claim.neighbours for claim in claims] == [0, 1, 2, 3, 4]
+
+
+def test_a_failed_trial_fails_the_study_and_stops_the_rest(store):
+    study, claim = submit_study(store), store.protocol.claim("w")
+    store.protocol.finish(claim, Failure(code="worker_lost", detail="It died."))
+    store.studies.advance()
+    ended = store.studies.get(study.id)
+    assert (ended.state, ended.error.code) == ("failed", "worker_lost")
+    assert ended.error.detail == f"{store.jobs.get(claim.id).label}: It died."
+    assert store.protocol.claim("w") is None
+
+
+def test_a_cancelled_study_keeps_its_results_and_plans_no_more(store):
+    study = submit_study(store)
+    finish_trial(store)
+    running = store.protocol.claim("w")
+    for refused in (store.jobs.cancel, store.jobs.delete):
+        with pytest.raises(Conflict, match=study.id):
+            refused(running.id)
+    with pytest.raises(Conflict):
+        store.studies.delete(study.id)
+
+    assert store.studies.cancel(study.id).state == "cancelled"
+    assert not store.protocol.finish(running, trial_result(running))
+    store.studies.advance()
+    assert store.protocol.claim("w") is None
+    assert len(store.studies.results(study.id)) == 1
+
+    store.studies.delete(study.id)
+    assert not any(contents(store)[name] for name in ("studies", "jobs", "datasets", "samples"))

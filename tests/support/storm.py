@@ -1,0 +1,160 @@
+"""Jobs submitted over HTTP while a cluster is broken in seeded order, then an audit of them all."""
+
+import itertools
+import random
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import httpx
+
+from service import limits
+from service.errors import Unavailable
+from service.store.views import ACTIVE
+from tests.support.cluster import LEASE
+from tests.support.servers import wait_until
+from tests.support.service import tiny_training
+
+CANCEL_RACE = "cancel that races the finish"
+MUST_BE_ZERO = ("lost jobs", "doubled jobs", "second or stray models")
+_OPTIONS = {"population": 20, "iterations": 100, "hidden": 2, "members": 1}
+
+
+class Storm:
+    def __init__(self, cluster, seed):
+        self.faults = Counter()
+        self._cluster = cluster
+        self._random = random.Random(seed)
+        self._seeds = itertools.count()
+        self._accepted = {}  # job id → its seed, which its model records too
+        self._cancel_answers = {}
+
+    def run(self, faults, jobs):
+        """Each kind of fault comes once in a round, and waits for a job that it can hit."""
+        kinds = [*self._cluster.faults(), CANCEL_RACE]
+        rounds = (self._random.sample(kinds, len(kinds)) for _ in itertools.count())
+        order = itertools.islice(itertools.chain.from_iterable(rounds), faults)
+        with ThreadPoolExecutor(1) as submitter:
+            for done, name in enumerate(order):
+                if name == CANCEL_RACE:
+                    self._race_cancel()
+                    continue
+                due = jobs * (done + 1) // faults - len(self._accepted)
+                batch = [submitter.submit(self._submit) for _ in range(due)]
+                self._inject(name, *self._cluster.faults()[name])
+                for submission in batch:
+                    submission.result()
+        while len(self._accepted) < jobs:
+            self._submit()
+        with suppress(TimeoutError):  # the audit counts what is left as lost
+            wait_until(lambda: not self._active(), "the queue to empty", timeout=240)
+        return self._audit()
+
+    def _submit(self):
+        """As a client should: again with the same key, until one of the two APIs answers."""
+        seed = next(self._seeds)
+        body, key = tiny_training(seed=seed, options=_OPTIONS), {"Idempotency-Key": str(seed)}
+        job = self._ask("/train", 202, json=body, headers=key)
+        self._accepted[job["id"]] = seed
+        return job["id"]
+
+    def _ask(self, path, status, **request):
+        services = itertools.cycle((self._cluster.api, self._cluster.launcher))
+
+        def attempt():
+            with suppress(httpx.TransportError):
+                response = next(services).client.post(path, **request)
+                assert response.status_code in (status, 503), response.text
+                return response.status_code == status and response.json()
+
+        return wait_until(attempt, f"an answer to {path}", interval=0.2)
+
+    def _inject(self, name, fault, part, processes):
+        def victim():
+            with suppress(Unavailable):
+                if not self._cluster.store.jobs.list("queued").total:
+                    self._submit()
+                return self._cluster.busy_slot(processes)
+
+        with fault(wait_until(victim, f"a job for {name} to hit")):
+            if part:
+                self._check_outage(part)
+            elif "frozen" in name:
+                time.sleep(LEASE + 1)
+        self.faults[name] += 1
+        if part:
+            wait_until(lambda: self._readiness()[part], f"the {part} to be back")
+
+    def _readiness(self):
+        return self._cluster.api.client.get("/health/ready").json()
+
+    def _check_outage(self, part):
+        """Readiness tells, predictions go on, and submitting needs only the database."""
+        client = self._cluster.api.client
+        wait_until(lambda: not self._readiness()[part], f"the {part}'s outage")
+        answer = client.post("/predict/shear-strength", json={"moisture_content_pct": 35})
+        assert answer.status_code == 200, answer.text
+        if part == "broker":
+            self._submit()
+        else:
+            refusal = client.post("/train", json=tiny_training())
+            assert refusal.status_code == 503, refusal.text
+
+    def _race_cancel(self):
+        job_id = self._submit()
+        store = self._cluster.store
+
+        def begun():
+            with suppress(Unavailable):
+                return store.jobs.get(job_id).state != "queued"
+
+        wait_until(begun, "the job to start", interval=0.01)
+        time.sleep(self._random.uniform(0, self._usual_seconds() * 1.5))
+        self._cancel_answers[job_id] = self._ask(f"/train/{job_id}/cancel", 200)["state"]
+        self.faults[CANCEL_RACE] += 1
+
+    def _usual_seconds(self):
+        jobs = self._cluster.store.jobs.list("succeeded", limit=9).items
+        times = sorted((job.finished_at - job.started_at).total_seconds() for job in jobs)
+        return times[len(times) // 2] if times else 0
+
+    def _active(self):
+        with suppress(Unavailable):
+            counts = self._cluster.store.jobs.counts()
+            return sum(counts[state] for state in ACTIVE)
+        return 1
+
+    def _audit(self):
+        """Models are traced by the seed in their document, not by the job id stored beside it."""
+        store, everything = self._cluster.store, 100 * limits.PAGE_ROWS
+        jobs = {job.id: job for job in store.jobs.list(limit=everything).items}
+        models = Counter(
+            store.models.document(model.id).provenance.seed
+            for model in store.models.list(limit=everything).items
+            if not model.starter
+        )
+        states = Counter(job.state for job in jobs.values())
+        succeeded = {job.spec.seed for job in jobs.values() if job.state == "succeeded"}
+
+        def ended_well(job):
+            if job.state == "failed":
+                return job.error.code == "worker_lost" and job.attempt >= limits.JOB_ATTEMPTS
+            if job.id in self._cancel_answers and job.state != self._cancel_answers[job.id]:
+                return False
+            if job.state == "cancelled":
+                return job.id in self._cancel_answers
+            return job.state == "succeeded" and models[job.spec.seed] > 0
+
+        return {
+            "faults": self.faults.total(),
+            "jobs accepted": len(self._accepted),
+            "succeeded": states["succeeded"],
+            "cancelled": states["cancelled"],
+            "failed after three lost attempts": states["failed"],
+            "attempts repeated": sum(max(job.attempt - 1, 0) for job in jobs.values()),
+            "models": models.total(),
+            "lost jobs": sum(i not in jobs or not ended_well(jobs[i]) for i in self._accepted),
+            "doubled jobs": len(jobs.keys() - self._accepted.keys()),
+            "second or stray models": models.total() - len(succeeded & models.keys()),
+        }
