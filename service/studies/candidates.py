@@ -6,14 +6,13 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from optim.models.presets import ANFIS_PRESETS, ANN_PRESETS
 from service.errors import FieldError, InvalidInput
 from service.soil.quantities import INPUTS, REQUIRED
-from service.soil.sample import Sample
-from service.soil.targets import TARGETS
 from service.studies.results import Candidate
 from service.studies.spec import StudySpec, family_of
+from service.training.features import usable_inputs
 from service.training.spec import TrainingOptions, TrainingSpec
+from service.training.table import Table
 
 PAPER_POPULATIONS = (10, 25, 50, 75, 100, 200, 300, 400, 500)
 PAPER_SUCCESS_PROBABILITIES = (0.2, 0.4, 0.6, 0.8, 0.99)
@@ -21,7 +20,7 @@ LCA_STEPS = 3
 _SIZES = range(1, 11)
 
 
-def first_candidates(spec: StudySpec, tested: Sequence[Sample]) -> list[Candidate]:
+def first_candidates(spec: StudySpec, table: Table) -> list[Candidate]:
     match spec.kind:
         case "population" | "lca-steps":
             return _sweep(
@@ -33,20 +32,17 @@ def first_candidates(spec: StudySpec, tested: Sequence[Sample]) -> list[Candidat
             return [_rival(spec, algorithm) for algorithm in spec.chosen_algorithms]
         case "inputs":
             # Moisture alone and everything at once are the two ends that a choice must beat.
-            offered = offered_inputs(spec, tested)
-            ends = [_with_inputs(spec, 1, [REQUIRED], "Moisture content alone")]
-            if len(offered) > 2:
-                ends.append(_with_inputs(spec, 1, offered, "All inputs"))
-            return ends
+            return [
+                _with_inputs(spec, 1, [REQUIRED], "Moisture content alone"),
+                _with_inputs(spec, 1, offered_inputs(spec, table), "All inputs"),
+            ]
 
 
-def later_candidates(
-    spec: StudySpec, tested: Sequence[Sample], step: int, best: Candidate
-) -> list[Candidate]:
+def later_candidates(spec: StudySpec, table: Table, step: int, best: Candidate) -> list[Candidate]:
     """`best` is the candidate that this step builds on."""
     options = best.training.options
     if spec.kind == "inputs":
-        chosen, offered = options.inputs or [], offered_inputs(spec, tested)
+        chosen, offered = options.inputs or [], offered_inputs(spec, table)
         return [
             _with_inputs(spec, step, [*chosen, name], f"+ {INPUTS[name].label}")
             for name in offered
@@ -58,11 +54,12 @@ def later_candidates(
     return _sweep(spec, step, options, "formation", ("recent", "best"))
 
 
-def offered_inputs(spec: StudySpec, tested: Sequence[Sample]) -> list[str]:
-    """Moisture content, and every input asked for whose value varies in the tests."""
-    usual = TARGETS[spec.target].paper_inputs if spec.preset == "paper" else INPUTS
-    others = [name for name in dict.fromkeys(spec.options.inputs or usual) if name != REQUIRED]
-    return [REQUIRED, *(name for name in others if _varies(name, tested))]
+def offered_inputs(spec: StudySpec, table: Table) -> list[str]:
+    """Moisture content, and the inputs asked for or else all that the tests can support."""
+    usual = _training(spec, spec.chosen_algorithms[0], spec.options).wanted_inputs
+    return list(
+        dict.fromkeys([REQUIRED, *(spec.options.inputs or usable_inputs(table.matrix, usual))])
+    )
 
 
 def evaluation_budget(spec: StudySpec, algorithm: str) -> int | None:
@@ -74,15 +71,8 @@ def evaluation_budget(spec: StudySpec, algorithm: str) -> int | None:
 
 
 def _search_size(spec: StudySpec, algorithm: str) -> tuple[int, int]:
-    preset = (ANN_PRESETS if family_of(algorithm) == "ann" else ANFIS_PRESETS)[spec.preset]
-    options = spec.options
-    return options.population or preset.population, options.iterations or preset.iterations
-
-
-def _varies(name: str, tested: Sequence[Sample]) -> bool:
-    values = (sample.values[name] for sample in tested if name in sample.values)
-    first = next(values, None)
-    return any(value != first for value in values)
+    settings = _training(spec, algorithm, spec.options).recipes()[0].settings
+    return settings["population"], settings["iterations"]
 
 
 def _sweep(

@@ -14,9 +14,10 @@ from service.studies.candidates import (
 )
 from service.studies.results import Candidate, Grouping, Trial, TrialResult
 from service.studies.spec import StudySpec
-from service.studies.split import group_numbers, split_rows, widest_grouping
+from service.studies.split import choose_grouping
 from service.studies.standings import leader
 from service.training.spec import check_training, tested_samples
+from service.training.table import Table, build_table
 
 
 def check_study(spec: StudySpec, samples: Sequence[Sample]) -> None:
@@ -29,47 +30,35 @@ def check_study(spec: StudySpec, samples: Sequence[Sample]) -> None:
             f"A study splits its tests three ways, so it needs at least "
             f"{limits.FEWEST_STUDY_ROWS} with a measured {spec.target}. There are {len(tested)}.",
         )
-    if spec.kind == "inputs" and len(offered_inputs(spec, tested)) < 2:
-        message = "There is nothing to choose: no input but moisture content varies in the tests."
+    table = build_table(spec.target, tested)
+    if spec.kind == "inputs" and len(offered_inputs(spec, table)) < 2:
+        message = "There is nothing to choose from: the only input is moisture content."
         raise _refusal("invalid_study", "options.inputs", message)
-    if (trials := expected_trials(spec, tested)) > limits.STUDY_TRIALS:
+    if (trials := _count_trials(spec, table)) > limits.STUDY_TRIALS:
         message = f"A study takes at most {limits.STUDY_TRIALS} fits, and this one needs {trials}."
         raise _refusal("study_too_large", "seeds", f"{message} Use fewer seeds or values.")
-    candidates = first_candidates(spec, tested)
-    for candidate in candidates:
-        check_training(candidate.training, tested)
-    groups = group_numbers(tested, _grouping(spec, tested))
-    for repeat in range(spec.seeds):
-        rows = split_rows(groups, spec.seed, repeat).training
-        try:
-            check_training(candidates[0].training, [tested[row] for row in rows])
-        except InvalidInput as problem:
-            message = f"Once validation and test rows are set aside: {problem.detail}"
-            raise _refusal(problem.code, "target", message) from None
+    trainings = (candidate.training for candidate in first_candidates(spec, table))
+    heaviest = max(
+        trainings, key=lambda each: each.recipes()[0].work(len(table), len(each.wanted_inputs))
+    )
+    check_training(heaviest, tested)
+    _grouping(spec, table)
 
 
 def expected_trials(spec: StudySpec, samples: Sequence[Sample]) -> int:
     """Exact, except that a choice of inputs may end sooner."""
-    tested = tested_samples(spec.target, samples)
-    first = first_candidates(spec, tested)
-    count = len(first)
-    if spec.kind == "lca-steps":
-        steps = range(2, LCA_STEPS + 1)
-        count += sum(len(later_candidates(spec, tested, step, first[0])) for step in steps)
-    elif spec.kind == "inputs":
-        count += sum(range(len(offered_inputs(spec, tested))))
-    return count * spec.seeds
+    return _count_trials(spec, _table(spec, samples))
 
 
 def next_trials(
     spec: StudySpec, samples: Sequence[Sample], results: Sequence[TrialResult]
 ) -> list[Trial]:
     """The next step's trials, given the results of all before it; none when the study is over."""
-    tested = tested_samples(spec.target, samples)
+    table = _table(spec, samples)
     if not results:
-        candidates, grouping = first_candidates(spec, tested), _grouping(spec, tested)
+        candidates, grouping = first_candidates(spec, table), _grouping(spec, table)
     elif best := _builds_on(spec, results):
-        candidates = later_candidates(spec, tested, _last_step(results) + 1, best)
+        candidates = later_candidates(spec, table, _last_step(results) + 1, best)
         grouping = results[0].trial.kept_together
     else:
         return []
@@ -108,8 +97,26 @@ def _builds_on(spec: StudySpec, results: Sequence[TrialResult]) -> Candidate | N
     return best if best.step == step and not none_left else None
 
 
-def _grouping(spec: StudySpec, tested: Sequence[Sample]) -> Grouping:
-    return "row" if spec.preset == "paper" else widest_grouping(tested, spec.seed, spec.seeds)
+def _count_trials(spec: StudySpec, table: Table) -> int:
+    first = first_candidates(spec, table)
+    count = len(first)
+    if spec.kind == "lca-steps":
+        steps = range(2, LCA_STEPS + 1)
+        count += sum(len(later_candidates(spec, table, step, first[0])) for step in steps)
+    elif spec.kind == "inputs":
+        count += sum(range(len(offered_inputs(spec, table))))
+    return count * spec.seeds
+
+
+def _table(spec: StudySpec, samples: Sequence[Sample]) -> Table:
+    return build_table(spec.target, tested_samples(spec.target, samples))
+
+
+def _grouping(spec: StudySpec, table: Table) -> Grouping:
+    if grouping := choose_grouping(table, spec.preset, spec.seed, spec.seeds):
+        return grouping
+    message = "Too few of the tests differ to fill training, validation and test rows."
+    raise _refusal("too_few_rows", "target", message)
 
 
 def _last_step(results: Sequence[TrialResult]) -> int:

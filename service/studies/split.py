@@ -4,16 +4,13 @@ The test rows are the same in every repeat. Were they drawn again, one repeat's 
 another's validation rows, and would help to choose the winner that they score.
 """
 
-from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from service.soil.sample import Sample
+from optim.validation.arrays import Integers
 from service.studies.results import Grouping
-
-Rows = NDArray[np.intp]
+from service.training.table import Table
 
 _HELD_OUT = 0.2
 # Groups are too few or too uneven when a part falls below its share.
@@ -21,43 +18,38 @@ _LEAST_HELD_OUT, _LEAST_TRAINING = 0.05, 0.3
 
 
 class Split(NamedTuple):
-    training: Rows
-    validation: Rows
-    test: Rows
+    training: Integers
+    validation: Integers
+    test: Integers
 
 
-def group_numbers(samples: Sequence[Sample], grouping: Grouping) -> Rows:
-    numbers: dict[Hashable, int] = {}
-    keys = (_group_key(sample, row, grouping) for row, sample in enumerate(samples))
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.intp)
+def groups_of(table: Table, grouping: Grouping) -> Integers:
+    if grouping != "row":
+        return table.sites if grouping == "site" else table.boreholes
+    # A test entered twice must not be scored against its own copy, which the table puts beside it.
+    tests = np.nan_to_num(np.column_stack([table.matrix, table.measured]), nan=np.inf)
+    return np.concatenate(([0], (tests[1:] != tests[:-1]).any(axis=1).cumsum()))
 
 
-def split_rows(groups: Rows, seed: int, repeat: int) -> Split:
+def split_rows(groups: Integers, seed: int, repeat: int) -> Split:
     rest, test = _hold_out(np.arange(len(groups)), groups, np.random.default_rng([seed, 0]))
     training, validation = _hold_out(rest, groups, np.random.default_rng([seed, 1, repeat]))
     return Split(training, validation, test)
 
 
-def widest_grouping(samples: Sequence[Sample], seed: int, repeats: int) -> Grouping:
-    """Sites, unless too few or too uneven to fill three parts; then boreholes; then rows."""
-    for grouping in ("site", "borehole"):
-        if any(grouping in sample.labels for sample in samples):
-            groups = group_numbers(samples, grouping)
-            if all(_is_balanced(split_rows(groups, seed, repeat)) for repeat in range(repeats)):
-                return grouping
-    return "row"
+def choose_grouping(table: Table, preset: str, seed: int, repeats: int) -> Grouping | None:
+    """The widest that fills all three parts in every repeat. The papers split by row."""
+    groupings: tuple[Grouping, ...] = ("row",) if preset == "paper" else ("site", "borehole", "row")
+    for grouping in groupings:
+        groups = groups_of(table, grouping)
+        if all(_is_usable(split_rows(groups, seed, repeat), table) for repeat in range(repeats)):
+            return grouping
+    return None
 
 
-def _group_key(sample: Sample, row: int, grouping: Grouping) -> Hashable:
-    site, borehole = sample.labels.get("site"), sample.labels.get("borehole")
-    if grouping == "site" and site is not None:
-        return str(site)
-    if grouping != "row" and borehole is not None:
-        return (str(site), str(borehole))
-    return row
-
-
-def _hold_out(rows: Rows, groups: Rows, rng: np.random.Generator) -> tuple[Rows, Rows]:
+def _hold_out(
+    rows: Integers, groups: Integers, rng: np.random.Generator
+) -> tuple[Integers, Integers]:
     """(kept, held out): random whole groups, until they are nearest a fifth of the rows."""
     if not len(rows):
         return rows, rows
@@ -71,8 +63,8 @@ def _hold_out(rows: Rows, groups: Rows, rng: np.random.Generator) -> tuple[Rows,
     return rows[~held], rows[held]
 
 
-def _is_balanced(split: Split) -> bool:
+def _is_usable(split: Split, table: Table) -> bool:
     training, validation, test = map(len, split)
-    rows = training + validation + test
-    enough_held_out = min(validation, test) >= max(2, _LEAST_HELD_OUT * rows)
-    return enough_held_out and training >= _LEAST_TRAINING * rows
+    enough_held_out = min(validation, test) >= max(2, _LEAST_HELD_OUT * len(table))
+    enough_training = training >= _LEAST_TRAINING * len(table)
+    return enough_held_out and enough_training and bool(np.ptp(table.measured[split.training]))

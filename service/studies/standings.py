@@ -18,9 +18,10 @@ def criterion_of(preset: str) -> Criterion:
 
 
 def error_of(scores: Scores, criterion: Criterion) -> float:
-    error = scores.rmse if criterion == "rmse" else scores.rmse_ln
-    assert error is not None, "A model of the logarithm predicts only positive values."
-    return error
+    if criterion == "rmse":
+        return scores.rmse
+    assert scores.rmse_ln is not None, "A model of the logarithm predicts positive values."
+    return scores.rmse_ln
 
 
 def by_candidate(results: Sequence[TrialResult]) -> list[Runs]:

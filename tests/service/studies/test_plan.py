@@ -116,7 +116,9 @@ def test_a_study_that_makes_no_sense_says_why(kind, fields, message):
 
 
 def strengths(values):
-    return check_samples({MOISTURE: 30.0, "shear_strength_kpa": value} for value in values)
+    return check_samples(
+        {MOISTURE: 20 + (value or 0), "shear_strength_kpa": value} for value in values
+    )
 
 
 @pytest.mark.parametrize(
@@ -125,8 +127,14 @@ def strengths(values):
         (study("hidden"), SAMPLES[:39], "at least 40"),
         (study("hidden"), strengths([None] * 50 + [5, 6]), "There are 2"),
         (study("hidden"), strengths([5] * 50), "the same"),
-        (study("hidden", seeds=30), strengths([5] * 50 + [6]), "set aside"),
+        (study("hidden"), strengths([5] * 50 + [6]), "Too few of the tests differ"),
         (study("inputs"), strengths(range(1, 51)), "nothing to choose"),
+        (study("inputs", options={"inputs": ["depth_m"]}), strengths(range(1, 51)), "depth_m"),
+        (
+            study("population", populations=[9, 5000], options={"iterations": 10**5}),
+            SAMPLES,
+            "work",
+        ),
         (study("inputs", seeds=100), SAMPLES, "at most 2000 fits"),
         (study("population", populations=[10, 1]), SAMPLES, "population to 1"),
         (study("lca-steps", success_probabilities=[1]), SAMPLES, "success_probability to 1"),

@@ -4,11 +4,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from service.soil.sample import check_samples
-from service.studies.split import group_numbers, split_rows, widest_grouping
+from service.studies.split import choose_grouping, groups_of, split_rows
+from service.training.table import build_table
 
 
-def labelled(labels):
-    return check_samples({"moisture_content_pct": 30.0, **label} for label in labels)
+def table_of(records):
+    return build_table("shear-strength", check_samples(records))
+
+
+def measured(strength):
+    return {"moisture_content_pct": 30.0, "shear_strength_kpa": strength}
 
 
 @given(st.lists(st.integers(1, 40), min_size=1, max_size=30), st.integers(0, 99))
@@ -44,9 +49,11 @@ def test_a_dominant_site_stays_in_training():
     ],
 )
 def test_the_widest_groups_that_fill_three_parts(label, expected):
-    assert widest_grouping(labelled(map(label, range(100))), 0, 5) == expected
+    table = table_of(measured(1 + row) | label(row) for row in range(100))
+    assert choose_grouping(table, "robust", 0, 5) == expected
+    assert choose_grouping(table, "paper", 0, 5) == "row"
 
 
-def test_a_borehole_belongs_to_its_site():
-    samples = labelled([{"site": "A", "borehole": 1}, {"site": "B", "borehole": 1}, {}, {}] * 2)
-    assert group_numbers(samples, "borehole").tolist() == [0, 1, 2, 3, 0, 1, 4, 5]
+def test_a_test_entered_twice_stays_with_its_copy():
+    table = table_of(map(measured, [7, 5, 7, 6, 5]))
+    assert groups_of(table, "row").tolist() == [0, 0, 1, 2, 2]

@@ -1,0 +1,148 @@
+"""`soilcast study`: files → a study on a running service → its table."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from service.errors import FieldError, InvalidInput, Problem, Unavailable
+from soilcast.cli import files
+
+if TYPE_CHECKING:
+    from soilcast.client import Client, Study
+
+
+def _list(panel: str, help: str) -> Any:
+    return typer.Option(metavar="A,B,...", help=help, rich_help_panel=panel)
+
+
+_VARIED, _FIXED = "What to try", "For every fit"
+Fixed = Annotated[int | None, typer.Option(help="Default: the preset's.", rich_help_panel=_FIXED)]
+
+
+def study(
+    kind: Annotated[
+        str, typer.Argument(help="population, hidden, rules, lca-steps, optimizers or inputs.")
+    ],
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="AGS, CSV, TSV, xlsx, xls or ods files.")
+    ],
+    target: Annotated[str, typer.Option(help="shear-strength or compression-coefficient.")],
+    preset: Literal["robust", "paper"] = "robust",
+    seed: int = 0,
+    seeds: Annotated[int, typer.Option(help="How many times each candidate is run.")] = 10,
+    url: Annotated[
+        str, typer.Option(envvar="SOILCAST_URL", help="The service that does the work.")
+    ] = "http://127.0.0.1:8000",
+    key: Annotated[str | None, typer.Option(envvar="SOILCAST_KEY", help="Its API key.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Write the table to this JSON file.")
+    ] = None,
+    report: Annotated[
+        Path | None, typer.Option(help="Write the printable report to this HTML file.")
+    ] = None,
+    algorithm: Annotated[str | None, _list(_VARIED, "One, or several to set side by side.")] = None,
+    populations: Annotated[str | None, _list(_VARIED, "Default: the papers' 10 to 500.")] = None,
+    sizes: Annotated[str | None, _list(_VARIED, "Neurons or rules. Default: 1 to 10.")] = None,
+    success_probabilities: Annotated[str | None, _list(_VARIED, "Default: 0.2 to 0.99.")] = None,
+    inputs: Annotated[str | None, _list(_VARIED, "The inputs to use, or to choose from.")] = None,
+    evaluations: Fixed = None,
+    population: Fixed = None,
+    iterations: Fixed = None,
+    hidden: Fixed = None,
+    rules: Fixed = None,
+    members: Fixed = None,
+    mapping: files.Mapping = None,
+    units: files.Units = None,
+    sites: files.Sites = None,
+    strength_test: files.StrengthTest = None,
+    decimal: files.Decimal = None,
+) -> None:
+    """Run a sweep or a comparison on a running service's workers. Ctrl-C cancels it."""
+    from service.intake.report import ImportReport
+    from service.studies.spec import StudySpec
+    from service.studies.table import StudyTable
+    from soilcast.cli.study_table import show_table
+
+    algorithms = _items(algorithm) or []
+    options = {"population": population, "iterations": iterations, "members": members}
+    with files.checked_options():
+        spec = StudySpec.model_validate(
+            {
+                "kind": kind,
+                "target": target,
+                "preset": preset,
+                "seed": seed,
+                "seeds": seeds,
+                "algorithm": algorithms[0] if len(algorithms) == 1 else None,
+                "algorithms": algorithms if len(algorithms) > 1 else None,
+                "options": {**options, "hidden": hidden, "rules": rules, "inputs": _items(inputs)},
+                "populations": _items(populations),
+                "sizes": _items(sizes),
+                "success_probabilities": _items(success_probabilities),
+                "evaluations": evaluations,
+            }
+        )
+    for written in (output, report):
+        files.check_output(written, paths)
+    reading = files.import_options(mapping, units, sites, strength_test, decimal)
+
+    with _connected(url, key) as client:
+        dataset = client.upload(*paths, **reading.model_dump(exclude_unset=True))
+        files.show_report(ImportReport.model_validate(dataset["report"]))
+        started = client.start_study(dataset_id=dataset["id"], **spec.model_dump(exclude_none=True))
+        typer.echo(f"Started {started['id']} on {dataset['id']}.", err=True)
+        ended = _follow(client, started["id"])
+        table = StudyTable.model_validate(ended["table"])
+        show_table(table, dataset["id"])
+        if output:
+            output.write_text(table.model_dump_json(indent=2), "utf-8")
+        if report:
+            report.write_text(client.study_report(ended["id"]), "utf-8")
+    if ended["state"] != "succeeded":
+        raise Problem("cancelled", "The study was cancelled. Its finished trials are kept.")
+
+
+def _items(text: str | None) -> list[str] | None:
+    return None if text is None else text.replace(",", " ").split()
+
+
+@contextmanager
+def _connected(url: str, key: str | None) -> Iterator["Client"]:
+    import httpx
+
+    from soilcast.client import Client, SoilcastError
+
+    try:
+        with files.file_errors(), Client(url, key) as client:
+            yield client
+    except (httpx.InvalidURL, httpx.UnsupportedProtocol):
+        raise InvalidInput("invalid_option", "--url takes http://HOST:PORT.") from None
+    except httpx.TransportError:
+        message = f"No service answers at {url}. Start one with `soilcast serve`, or give --url."
+        raise Unavailable("no_service", message) from None
+    except SoilcastError as error:
+        faults = [FieldError(**fault) for fault in error.errors]
+        refusal = InvalidInput(error.code, str(error), faults, dict(error.problem))
+        with files.flag_hints():
+            raise refusal from None
+
+
+def _follow(client: "Client", study_id: str) -> "Study":
+    """Until it succeeds or the user cancels it."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    try:
+        with Progress(console=Console(stderr=True)) as bar:
+            task = bar.add_task("queued", total=1)
+            return client.wait_for_study(
+                study_id,
+                watch=lambda now: bar.update(
+                    task, completed=now["progress"], description=now["notice"] or now["state"]
+                ),
+            )
+    except KeyboardInterrupt:
+        return client.cancel_study(study_id)
