@@ -99,8 +99,12 @@ class Settings(BaseSettings):
     def broker(self) -> str:
         if self.broker_url is None:
             return f"sqla+sqlite:///{self.broker_file}"
+        url = make_url(self.broker_url.get_secret_value())
+        if url.drivername == "rediss" and "ssl_cert_reqs" not in url.query:
+            # Kombu's default is to accept any certificate.
+            url = url.update_query_dict({"ssl_cert_reqs": "required"})
         # Written out again, so that every parser finds the password where this one did.
-        return make_url(self.broker_url.get_secret_value()).render_as_string(hide_password=False)
+        return url.render_as_string(hide_password=False)
 
     @property
     def broker_file(self) -> Path:

@@ -12,6 +12,7 @@ from contextlib import suppress
 import billiard  # type: ignore[import-untyped]
 
 from service.errors import Unavailable
+from service.queue import Dispatcher
 from service.queue.broker import Broker, create_celery
 from service.settings import Settings
 from service.store import Store
@@ -51,6 +52,7 @@ class Worker:
         for stop_signal in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop_signal, lambda *_: self._stop(0))
         threading.Thread(target=self._show_life, name="life", daemon=True).start()
+        Dispatcher(self._settings, self._store).start()  # so that the queue moves without an API
 
         logger.info("Worker %s starts with %d slots", self._id, self._slots)
         try:

@@ -1,4 +1,4 @@
-"""The API process's two background duties: waking workers, and sweeping up after dead ones."""
+"""Two background duties of every API and worker: waking slots, and sweeping up after dead ones."""
 
 import logging
 import threading

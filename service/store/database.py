@@ -16,7 +16,8 @@ from service.errors import Unavailable
 logger = logging.getLogger(__name__)
 
 _LOCK_SECONDS = 10
-_ADVISORY_LOCK = 0x536F696C  # any number, as long as every process uses it
+_ADVISORY_LOCK = "SELECT pg_advisory_xact_lock(1399810412)"  # any number that all processes use
+_PATIENT_SQLITE = "PRAGMA busy_timeout = 600000"
 _POSTGRESQL_OPTIONS = {
     "connect_timeout": 3,
     "keepalives_idle": 5,
@@ -33,10 +34,18 @@ _SESSION = {
 }
 # SQLite's writers take the lock first: upgrading a read to a write fails, or loses an update.
 _BEGIN = {
-    "sqlite": {"read": "BEGIN", "write": "BEGIN IMMEDIATE", "exclusive": "BEGIN IMMEDIATE"},
+    "sqlite": {
+        "read": ["BEGIN"],
+        "write": ["BEGIN IMMEDIATE"],
+        "exclusive": ["BEGIN IMMEDIATE"],
+        # SQLite alters a table by copying and dropping it, and the drop would cascade.
+        "migration": ["PRAGMA foreign_keys = OFF", _PATIENT_SQLITE, "BEGIN IMMEDIATE"],
+    },
     "postgresql": {
-        "read": "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ",
-        "exclusive": f"SELECT pg_advisory_xact_lock({_ADVISORY_LOCK})",
+        "read": ["SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"],
+        "write": [],
+        "exclusive": [_ADVISORY_LOCK],
+        "migration": ["SET lock_timeout = 0", _ADVISORY_LOCK],
     },
 }
 
@@ -87,6 +96,15 @@ class Database:
         """For a check and then a write: no two of these run at once, in any process."""
         return self._transaction("exclusive")
 
+    @contextmanager
+    def migration(self) -> Iterator[Connection]:
+        """Exclusive, and it waits for another process's migration to end."""
+        try:
+            with self._transaction("migration") as connection:
+                yield connection
+        finally:
+            self.engine.dispose()  # the connection's changed settings must not be reused
+
     def close(self) -> None:
         self.engine.dispose()
 
@@ -95,7 +113,7 @@ class Database:
         writing = kind != "read"
         try:
             with self.engine.begin() as connection:
-                if statement := _BEGIN[self.dialect].get(kind):
+                for statement in _BEGIN[self.dialect][kind]:
                     connection.exec_driver_sql(statement)
                 yield connection
         except (exc.IntegrityError, exc.DataError):

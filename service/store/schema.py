@@ -28,7 +28,7 @@ def migrate(database: Database) -> None:
             return
     from alembic import command
 
-    with database.exclusive() as connection:
+    with database.migration() as connection:
         _refuse_newer(connection)
         command.upgrade(alembic_config(connection), "head")
 

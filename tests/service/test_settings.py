@@ -1,5 +1,6 @@
 import json
 import logging
+import ssl
 from urllib.parse import quote
 
 import pytest
@@ -9,6 +10,7 @@ from kombu.utils.url import parse_url
 
 from service.errors import InvalidInput
 from service.logs import configure_logging, job_id, request_id
+from service.queue.broker import create_celery
 from service.settings import load_settings
 
 
@@ -55,6 +57,11 @@ def test_a_password_reaches_the_broker_as_it_was_given(password):
     settings = load_settings(broker_url=f"redis://:{quote(password, safe='')}@broker:6379/0")
     parsed = parse_url(settings.broker())
     assert (parsed["password"], parsed["hostname"]) == (password, "broker")
+
+
+def test_an_encrypted_broker_must_show_a_valid_certificate():
+    celery = create_celery(load_settings(broker_url="rediss://broker/0"))
+    assert celery.connection_for_write().ssl["ssl_cert_reqs"] == ssl.CERT_REQUIRED
 
 
 @pytest.fixture

@@ -49,7 +49,7 @@ def trial_result(claim):
     return TrialResult(
         trial=Trial.model_validate(claim.spec),
         **dict.fromkeys(("training", "validation", "test", "baseline"), scores),
-        kept_together="site",
+        fitness=1,
         curve=Curve(iterations=[1], fitness=[1]),
         evaluations=1,
         seconds=1,

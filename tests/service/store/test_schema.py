@@ -2,16 +2,17 @@ import subprocess
 
 import pytest
 from alembic.autogenerate import compare_metadata
+from alembic.operations import Operations
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import text
+from sqlalchemy import Column, Text, text
 
 from service.errors import Conflict
 from service.soil.targets import TARGETS
 from service.store import prepare, tables
 from service.store.schema import alembic_config, require_current
 from tests.support.service import SOILCAST, environment
-from tests.support.stored import contents
+from tests.support.stored import add_dataset, contents
 
 
 def test_the_migrations_build_the_tables(store, request):
@@ -21,6 +22,18 @@ def test_the_migrations_build_the_tables(store, request):
         scripts = ScriptDirectory.from_config(alembic_config(connection))
     assert scripts.get_heads() == [tables.REVISION]
     assert scripts.dir == str(request.config.rootpath / "alembic")
+
+
+def test_a_migration_that_alters_a_table_keeps_the_rows_that_refer_to_it(store):
+    dataset = add_dataset(store)
+    with store.database.migration() as connection:
+        operations = Operations(MigrationContext.configure(connection))
+        with operations.batch_alter_table("datasets") as table:
+            table.add_column(Column("note", Text))
+            table.alter_column("name", nullable=False)
+    assert len(store.datasets.records(dataset.id)) == dataset.rows
+    store.datasets.delete(dataset.id)
+    assert contents(store)["samples"] == []
 
 
 def test_a_newer_database_is_refused_and_left_alone(store, settings):
