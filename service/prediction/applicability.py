@@ -19,7 +19,6 @@ class Pattern:
     whole_groups: int  # indexes the half-widths: a group given in part counts as missing
     edge: float
     outside: float
-    whitening: Floats
 
 
 class DomainJudge:
@@ -40,8 +39,7 @@ class DomainJudge:
             whole = sum(1 << i for i, group in enumerate(self._groups) if not group & gaps)
             begun = sum(1 << i for i, group in enumerate(self._groups) if group & ~gaps)
             limits = self._distances[begun]
-            whitening = self._evaluator.gaussian.whitening(self._evaluator.given(gaps))
-            self._patterns[gaps] = Pattern(whole, limits.edge, limits.outside, whitening)
+            self._patterns[gaps] = Pattern(whole, limits.edge, limits.outside)
         return self._patterns[gaps]
 
     def unusual(self, chosen: Floats) -> list[int]:
@@ -53,15 +51,11 @@ class DomainJudge:
     def range_doubts(self, unusual: int, chosen: list[float]) -> list[Doubt]:
         return [judge(chosen[i]) for i, judge in enumerate(self._ranges) if unusual >> i & 1]
 
-    def combination_doubt(
-        self, pattern: Pattern, distance: float, chosen: list[float], filled: Floats, white: Floats
-    ) -> Doubt:
+    def combination_doubt(self, is_outside: bool, chosen: list[float], blame: list[float]) -> Doubt:
         """Names the two inputs that add most to the distance."""
-        blame = ((filled - self._evaluator.gaussian.mean) * pattern.whitening.dot(white)).tolist()
         first, *rest = sorted(range(len(blame)), key=blame.__getitem__, reverse=True)
         worst = [first, *(i for i in rest[:1] if blame[i] > 0)]
         named = " and ".join(self._ranges[i].describe(chosen[i]) for i in worst)
-        is_outside = distance > pattern.outside
         message = (
             f"The inputs together are {'far from' if is_outside else 'rare among'} the training "
             f"rows, above all {named}."

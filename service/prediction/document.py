@@ -17,6 +17,7 @@ from service.prediction.record import (
     Metrics,
     Provenance,
 )
+from service.prediction.refusal import refusal
 from service.prediction.trust import MOST_GROUPS, Domain, InputGroup, Intervals
 from service.soil.quantities import INPUTS
 from service.soil.targets import TargetName
@@ -75,7 +76,7 @@ def parse_document(data: bytes | dict[str, Any]) -> ModelDocument:
             f"The model file has a newer format than this Soilcast reads ({FORMAT_VERSION}). "
             "Upgrade Soilcast."
         )
-        raise InvalidInput("newer_model_format", detail, [FieldError("format_version", detail)])
+        raise refusal("newer_model_format", "format_version", detail)
     try:
         return ModelDocument.model_validate(content)
     except ValidationError as error:

@@ -4,11 +4,17 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from optim.models.fuzzy import FuzzySystem
 from optim.models.network import Network
-from optim.validation.arrays import Flags, Floats, Integers
+from optim.validation.arrays import Floats, Integers
 from optim.validation.gaussian import Gaussian, by_pattern
-from service.prediction.equation import Component, Equation, Feature, LinearPart, NetworkPart
+from service.prediction.equation import (
+    Component,
+    Equation,
+    Feature,
+    FuzzyPart,
+    LinearPart,
+    NetworkPart,
+)
 from service.prediction.inputs import COLUMNS
 
 _CELLS_AT_ONCE = 1 << 17  # of rows × units: bounds the memory, and stays in the cache
@@ -49,9 +55,9 @@ class Evaluator:
         self.bits = 1 << np.arange(self.size)
         self._is_log = equation.output == "log"
         self._adjustment = equation.adjustment
-        self._parts = [_function(part) for part in equation.components]
-        widest = max(part.units for part in equation.components)
-        self._rows_at_once = max(_CELLS_AT_ONCE // (widest + self.size), 1)
+        self._parts = _functions(equation.components)
+        units = sum(part.units for part in equation.components)
+        self._rows_at_once = max(_CELLS_AT_ONCE // (units + self.size), 1)
         self._maps: dict[int, Floats] = {}
 
     def values(self, matrix: Floats) -> Floats:
@@ -62,7 +68,8 @@ class Evaluator:
         return values if self._is_log else np.where(outputs > 0, values, outputs)
 
     def complete(self, scaled: Floats) -> tuple[Floats, Floats, Integers]:
-        """The features with gaps filled; the given ones whitened; and a bit for each gap."""
+        """The features with gaps filled; each one's term of the squared Mahalanobis distance; and
+        a bit for each gap."""
         gaps = np.isnan(scaled)
         codes = gaps.dot(self.bits)
         centred = scaled - self.gaussian.mean
@@ -73,9 +80,11 @@ class Evaluator:
             both = np.empty((len(codes), 2 * self.size))
             for _, members in by_pattern(scaled):
                 both[members] = centred[members].dot(self._map(int(codes[members[0]])))
-        return both[:, : self.size] + self.gaussian.mean, both[:, self.size :], codes
+        return both[:, : self.size] + self.gaussian.mean, both[:, self.size :] * centred, codes
 
     def outputs(self, filled: Floats) -> Floats:
+        if not len(filled):
+            return np.empty(0)
         if len(filled) > self._rows_at_once:
             starts = range(0, len(filled), self._rows_at_once)
             return np.concatenate([self.outputs(filled[i : i + starts.step]) for i in starts])
@@ -89,35 +98,65 @@ class Evaluator:
         logs = outputs if self._is_log else np.log(outputs)
         return self._adjustment.intercept + self._adjustment.slope * logs
 
-    def given(self, code: int) -> Flags:
-        return np.asarray(code & self.bits == 0)
-
     def _map(self, code: int) -> Floats:
         # Threads may both compute a missing map; they store the same one.
         if code not in self._maps:
-            given = self.given(code)
-            maps = self.gaussian.filling(given), self.gaussian.whitening(given)
-            self._maps[code] = np.hstack(maps)
+            given = code & self.bits == 0
+            whitening = self.gaussian.whitening(given)
+            self._maps[code] = np.hstack([self.gaussian.filling(given), whitening @ whitening.T])
         return self._maps[code]
 
 
-def _function(part: Component) -> Callable[[Floats], Floats]:
-    """The component's output, times its weight."""
-    weight = part.weight
-    if isinstance(part, LinearPart):
-        slopes, intercept = weight * np.array(part.slopes), weight * part.intercept
-        return lambda filled: filled.dot(slopes) + intercept
-    if isinstance(part, NetworkPart):
-        return Network(
-            np.array(part.hidden_weights),
-            np.array(part.hidden_bias),
-            weight * np.array(part.output_weights),
-            weight * part.output_bias,
-            weight * np.array(part.linear_weights),
-        ).predict
-    return FuzzySystem(
-        np.array(part.centres),
-        np.array(part.widths),
-        weight * np.array(part.slopes),
-        weight * np.array(part.intercepts),
+def _functions(components: Sequence[Component]) -> list[Callable[[Floats], Floats]]:
+    """Their outputs sum to the equation's."""
+    functions: list[Callable[[Floats], Floats]] = []
+    by_rules: dict[int, list[FuzzyPart]] = {}
+    for part in components:
+        if isinstance(part, FuzzyPart):
+            by_rules.setdefault(part.units, []).append(part)
+        else:
+            functions.append(_plane(part) if isinstance(part, LinearPart) else _network(part))
+    return functions + [_FuzzyEnsemble(parts) for parts in by_rules.values()]
+
+
+def _plane(part: LinearPart) -> Callable[[Floats], Floats]:
+    slopes, intercept = part.weight * np.array(part.slopes), part.weight * part.intercept
+    return lambda filled: filled.dot(slopes) + intercept
+
+
+def _network(part: NetworkPart) -> Callable[[Floats], Floats]:
+    return Network(
+        np.array(part.hidden_weights),
+        np.array(part.hidden_bias),
+        part.weight * np.array(part.output_weights),
+        part.weight * part.output_bias,
+        part.weight * np.array(part.linear_weights),
     ).predict
+
+
+class _FuzzyEnsemble:
+    """Systems with equally many rules, all at once: their cost is in the count of NumPy calls."""
+
+    def __init__(self, parts: Sequence[FuzzyPart]) -> None:
+        self._weights = np.array([part.weight for part in parts])
+        self._shape = (2, parts[0].units, len(parts), -1)
+        # Rule by rule, then system by system, so that sums over rules add whole blocks.
+        centres, widths, slopes, intercepts = (
+            np.concatenate(np.array([getattr(part, name) for part in parts]).swapaxes(0, 1))
+            for name in ("centres", "widths", "slopes", "intercepts")
+        )
+        # ln(firing strength) and each rule's plane are both linear in (z, z²).
+        sharpness = widths**-2.0
+        self._matrix = np.block([[centres * sharpness, -sharpness / 2], [slopes, 0 * slopes]])
+        at_zero = -(centres**2 * sharpness).sum(axis=1) / 2
+        self._constants = np.concatenate([at_zero, intercepts])[:, None]
+
+    def __call__(self, filled: Floats) -> Floats:
+        both = self._matrix.dot(np.concatenate((filled, filled * filled), axis=1).T)
+        both += self._constants
+        firing, planes = both.reshape(self._shape)
+        firing -= np.maximum.reduce(firing)
+        np.exp(firing, out=firing)
+        planes *= firing
+        outputs: Floats = self._weights.dot(np.add.reduce(planes) / np.add.reduce(firing))
+        return outputs

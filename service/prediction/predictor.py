@@ -1,7 +1,7 @@
 """Samples → answers. One path serves one row and a hundred thousand."""
 
 from collections.abc import Sequence
-from math import exp, log, nan, sqrt
+from math import exp, log, log1p, nan, sqrt
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from service.prediction.document import ModelDocument
 from service.prediction.evaluator import Evaluator
 from service.prediction.explain import log_contributions
 from service.prediction.inputs import COLUMNS, input_matrix
+from service.prediction.refusal import refusal
 from service.prediction.soundness import OUTSIDE, Doubt, kind_doubt, number_doubts
 from service.soil.quantities import REQUIRED
 from service.soil.sample import Sample
@@ -20,7 +21,7 @@ from service.soil.targets import TARGETS
 
 _VERDICTS: tuple[Applicability, ...] = ("inside", "edge", "outside")
 # No held-out rows measure the error of a doubtful sample, so these widenings are a judgement.
-_WIDENING_BY_VERDICT = (1.0, 1.1, 1.5)
+_WIDENING_BY_VERDICT = (1.0, 1.1, 1.4)
 _WIDEST = log(1e6)
 _BEYOND_POSSIBLE = 100  # a value this many times past what any soil can have is no answer
 # Adding and subtracting this drops the last bits, in which a batch differs from a single row.
@@ -45,6 +46,9 @@ class Predictor:
         )
         self._latest_widths: tuple[float, list[float]] = (nan, [])
 
+    def __reduce__(self) -> tuple[type["Predictor"], tuple[ModelDocument, str]]:
+        return Predictor, (self.document, self.model_id)
+
     def values(self, samples: Sequence[Sample]) -> Floats:
         """In the target's own unit, with no check of the samples or the values."""
         return self._evaluator.values(
@@ -57,7 +61,7 @@ class Predictor:
         unit = quantity.unit if options.unit is None else options.unit
         if unit not in quantity.units:
             message = f"Unknown unit for {self._target.name}. Use: {', '.join(quantity.units)}."
-            raise _refusal("unknown_unit", "unit", message)
+            raise refusal("unknown_unit", "unit", message)
         widths = self._half_widths(options.coverage)
         answers: list[Answer | Problem] = []
         for start in range(0, len(samples), _ROWS_AT_ONCE):
@@ -74,7 +78,7 @@ class Predictor:
                 f"This model's held-out tests support a coverage above 0 and up to "
                 f"{intervals.coverages[-1]:g}, not {coverage:g}. More needs more tests and sites."
             )
-            raise _refusal("coverage_unsupported", "coverage", message)
+            raise refusal("coverage_unsupported", "coverage", message)
         levels = [0.0, *intervals.coverages]
         widths = [float(np.interp(coverage, levels, [0.0, *row])) for row in intervals.half_widths]
         self._latest_widths = coverage, widths
@@ -93,14 +97,14 @@ class Predictor:
         matrix = input_matrix(samples, document.equation.particle_density)
         chosen = evaluator.scaler.chosen(matrix)
         scaled = evaluator.scaler.scale(chosen)
-        filled, white, gaps = evaluator.complete(scaled)
+        filled, blame, gaps = evaluator.complete(scaled)
         outputs = evaluator.outputs(filled)
         rows = zip(
             samples,
             evaluator.logs(outputs).tolist(),
             gaps.tolist(),
             judge.unusual(chosen),
-            np.vecdot(white, white).tolist(),
+            np.add.reduce(blame, 1).tolist(),
             strict=True,
         )
         per_unit = 1 / target.quantity.units[unit]
@@ -118,15 +122,11 @@ class Predictor:
             if unusual:
                 doubts += judge.range_doubts(unusual, chosen[row].tolist())
             half = widths[pattern.whole_groups] * (
-                1 + slope * abs(log(sample.values[REQUIRED]) - centre)
+                1 + slope * log1p(abs(log(sample.values[REQUIRED]) - centre))
             )
-            if (distance := sqrt(squared)) > pattern.edge:
-                doubts.append(
-                    judge.combination_doubt(
-                        pattern, distance, chosen[row].tolist(), filled[row], white[row]
-                    )
-                )
-                half *= (distance / pattern.edge) ** 0.25
+            if (distance := sqrt(abs(squared))) > pattern.edge:
+                numbers = chosen[row].tolist(), blame[row].tolist()
+                doubts.append(judge.combination_doubt(distance > pattern.outside, *numbers))
             verdict, warnings = 0, sample.warnings.copy()
             if doubts:
                 verdict = max(severity for severity, _ in doubts)
@@ -134,7 +134,7 @@ class Predictor:
                     answers.append(_outside(doubts))
                     continue
                 warnings += [notice for _, notice in doubts]
-                half *= _WIDENING_BY_VERDICT[verdict]
+                half *= max(_WIDENING_BY_VERDICT[verdict], (distance / pattern.edge) ** 0.25)
             if not lowest < ln_value < highest:
                 answers.append(self._impossible(float(outputs[row])))
                 continue
@@ -168,14 +168,14 @@ class Predictor:
         """None where a model's average soil has no positive value to start from."""
         start, shares = log_contributions(self._evaluator, scaled)
         typical, factors = float(np.exp(start) * per_unit), np.exp(shares)
-        usable = np.isfinite(factors).all(axis=1) & (0 < typical < np.inf)
+        usable = np.isfinite(factors * typical).sum(axis=1) == factors.shape[1]
         names = self.document.equation.inputs
         return [
             Contributions(
                 typical=typical,
                 factors={name: row[i] for i, name in enumerate(names) if not missing[i]},
             )
-            if is_usable
+            if is_usable and typical > 0
             else None
             for row, missing, is_usable in zip(
                 factors.tolist(), np.isnan(scaled).tolist(), usable.tolist(), strict=True
@@ -188,9 +188,9 @@ class Predictor:
                 f"This model gives {output:.3g} {self._target.quantity.unit} here, which no soil "
                 "has. A model with the robust preset cannot give such a value."
             )
-            return _refusal("non_positive_prediction", self._target.field, message)
+            return refusal("non_positive_prediction", self._target.field, message)
         message = "This model gives a value here that is far beyond what any soil has."
-        return _refusal("impossible_prediction", self._target.field, message)
+        return refusal("impossible_prediction", self._target.field, message)
 
 
 def _outside(doubts: list[Doubt]) -> InvalidInput:
@@ -204,7 +204,3 @@ def _outside(doubts: list[Doubt]) -> InvalidInput:
         "For an answer all the same, set extrapolate."
     )
     return InvalidInput("outside_domain", detail, errors)
-
-
-def _refusal(code: str, field: str, message: str) -> InvalidInput:
-    return InvalidInput(code, message, [FieldError(field, message)])

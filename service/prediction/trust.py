@@ -34,7 +34,7 @@ class InputGroup(Part):
 
 
 class Widening(Part):
-    """Multiplies the half-width by 1 + slope × |ln(moisture content) − centre|."""
+    """Multiplies the half-width by 1 + slope × ln(1 + |ln(moisture content) − centre|)."""
 
     centre: Annotated[float, Field(strict=True, ge=-10, le=10)]
     slope: LogError

@@ -10,13 +10,13 @@ import numpy as np
 from optim.validation.arrays import Floats, Integers
 from optim.validation.shrinkage import Correction, Spreads, fit_correction
 from optim.validation.splits import group_folds
-from service.errors import FieldError, InvalidInput
 from service.prediction.document import LINEAGE_STEPS, ModelDocument, parse_document
 from service.prediction.equation import Adjustment
 from service.prediction.evaluator import Evaluator
 from service.prediction.explain import typical_output
 from service.prediction.inputs import input_matrix
 from service.prediction.record import Calibration
+from service.prediction.refusal import refusal
 from service.prediction.soundness import OUTSIDE, kind_doubt, number_doubts
 from service.prediction.trust import Intervals, Scatter
 from service.soil.sample import Sample
@@ -25,7 +25,7 @@ from service.training.outcome import Trained
 from service.training.spec import tested_samples
 from service.training.table import Table, build_table
 
-_SLOPE_SPREAD = 0.1  # how far a site's ln(measured) against ln(predicted) departs from 1 to 1
+_SLOPE_SPREAD = 0.15  # how far a site's ln(measured) against ln(predicted) departs from 1 to 1
 _SLOPE_LIMITS = (0.25, 2.0)
 # A site's offset, as a share of the scatter within it: the least that is assumed, and what is
 # assumed of a parent that was never validated across sites
@@ -81,7 +81,7 @@ def _usable(parent: ModelDocument, evaluator: Evaluator, tested: list[Sample]) -
     """Tests beyond the parent's ranges count: such ground needs calibration most."""
     target = TARGETS[parent.target]
     if not tested:
-        raise _refusal("no_tests", target.field, f"No sample has {target.field}.")
+        raise refusal("no_tests", target.field, f"No sample has {target.field}.")
     values = evaluator.values(input_matrix(tested, parent.equation.particle_density)).tolist()
     usable, reasons = [], []
     for sample, value in zip(tested, values, strict=True):
@@ -94,7 +94,7 @@ def _usable(parent: ModelDocument, evaluator: Evaluator, tested: list[Sample]) -
             usable.append(sample)
     if not usable:
         message = f"None of the tests can be used. The first: {reasons[0]}"
-        raise _refusal("no_tests", target.field, message)
+        raise refusal("no_tests", target.field, message)
     return usable
 
 
@@ -104,12 +104,12 @@ def _check_lineage(parent: ModelDocument, table: Table) -> None:
         message = (
             "This model already rests on these tests; using them again would count them twice."
         )
-        raise _refusal("tests_already_used", "samples", message)
+        raise refusal("tests_already_used", "samples", message)
     if len(parent.lineage) == LINEAGE_STEPS:
         message = (
             f"This model has {LINEAGE_STEPS} calibrations. Calibrate the first with all tests."
         )
-        raise _refusal("lineage_too_long", "model", message)
+        raise refusal("lineage_too_long", "model", message)
 
 
 def _clusters(table: Table) -> Integers:
@@ -177,7 +177,3 @@ def _intervals(parent: Intervals, correction: Correction) -> Intervals:
 
 def _root_mean_square(errors: Floats) -> float:
     return float(np.sqrt(np.mean(errors**2)))
-
-
-def _refusal(code: str, field: str, message: str) -> InvalidInput:
-    return InvalidInput(code, message, [FieldError(field, message)])

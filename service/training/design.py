@@ -26,8 +26,8 @@ class Design:
     groups: Integers
 
     def rows(self, chosen: Flags | Integers) -> "Design":
-        X, y, weights, groups = (a[chosen] for a in (self.X, self.y, self.weights, self.groups))
-        return replace(self, X=X, y=y, weights=weights / weights.mean(), groups=groups)
+        X, y, weights = self.X[chosen], self.y[chosen], self.weights[chosen]
+        return replace(self, X=X, y=y, weights=weights / weights.mean(), groups=self.groups[chosen])
 
     def filled(self, matrix: Floats) -> Floats:
         """Other rows, prepared as these were."""

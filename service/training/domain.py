@@ -12,13 +12,15 @@ from service.prediction.evaluator import Evaluator
 from service.prediction.inputs import COLUMNS
 from service.prediction.soundness import OUTSIDE, number_doubts
 from service.prediction.trust import DistanceLimits, Domain, InputGroup, InputRange
-from service.soil.quantities import SoilType
+from service.soil.quantities import GRADING, SoilType
 from service.soil.sample import Sample
 from service.training.features import PHYSICAL, keep_groups
 
 _RARE = 0.01  # the share of rows, at each end of a range, that is edge
 # "Just beyond" a range: the larger of these shares of the usual span and of the value at its end
-_MARGIN_OF_SPAN, _MARGIN_OF_VALUE = 0.2, 0.1
+_MARGIN_OF_SPAN, _MARGIN_OF_VALUE = 0.25, 0.1
+# And at least this much, for inputs on which two laboratories can differ by as much
+_LEAST_MARGIN = {"plasticity_index_pct": 5.0, "liquidity_index": 0.3} | dict.fromkeys(GRADING, 15.0)
 _RARE_COMBINATIONS = 0.05
 _OUTSIDE_OVER_EDGE = 2.5
 _FAMILIAR_ROWS = 10
@@ -58,6 +60,8 @@ def _range(name: str, sound: Floats, every: Floats) -> InputRange:
     else:
         margin = max(_MARGIN_OF_SPAN * (usual[1] - usual[0]), _MARGIN_OF_VALUE * abs(high))
         allowed = (low - margin, high + margin)
+    least = _LEAST_MARGIN.get(name, 0.0)
+    allowed = (min(allowed[0], low - least), max(allowed[1], high + least))
     return InputRange(input=name, usual=usual, seen=(low, high), allowed=allowed)
 
 
@@ -65,7 +69,8 @@ def _distance_limits(evaluator: Evaluator, matrix: Floats) -> DistanceLimits:
     scaled = evaluator.scaler(matrix)
     features = max(int(np.isfinite(scaled).any(axis=0).sum()), 1)
     distances = evaluator.gaussian.distances(scaled)
-    rare, rarest = np.quantile(distances, [1 - _RARE_COMBINATIONS, 1 - _RARE]).tolist()
+    rare, farthest = np.quantile(distances, [1 - _RARE_COMBINATIONS, 1]).tolist()
     # Real soil has heavier tails than a Gaussian, but a few rows cannot show lighter ones.
     edge = max(rare, float(np.sqrt(chdtri(features, _RARE / 2))))
-    return DistanceLimits(edge=edge, outside=max(_OUTSIDE_OVER_EDGE * edge, rarest))
+    outside = max(_OUTSIDE_OVER_EDGE * edge, (1 + _MARGIN_OF_SPAN) * farthest)
+    return DistanceLimits(edge=edge, outside=outside)

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from optim.validation.arrays import Floats
+from optim.validation.arrays import Floats, Integers
 from service.prediction.equation import Feature
 from service.prediction.evaluator import Scaler
 from service.prediction.inputs import COLUMNS
@@ -110,3 +110,12 @@ def keep_groups(matrix: Floats, groups: Sequence[InputGroup], pattern: int) -> F
     masked = matrix.copy()
     masked[:, [COLUMNS[name] for group in lacking for name in group.inputs]] = np.nan
     return masked
+
+
+def own_patterns(matrix: Floats, groups: Sequence[InputGroup]) -> Integers:
+    patterns = np.zeros(len(matrix), dtype=np.int64)
+    for i, group in enumerate(groups):
+        patterns += (
+            np.isfinite(matrix[:, [COLUMNS[name] for name in group.inputs]]).all(axis=1) << i
+        )
+    return patterns

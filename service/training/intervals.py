@@ -6,6 +6,7 @@ import numpy as np
 
 from optim.validation import conformal
 from optim.validation.arrays import Floats, Integers
+from optim.validation.shrinkage import nested_variances
 from optim.validation.splits import group_weights
 from service.errors import InvalidInput
 from service.prediction.inputs import MOISTURE
@@ -21,8 +22,11 @@ _LEAST_COST_OF_A_GAP = 1.01
 _NARROWEST, _WIDEST = 1e-3, 20.0
 
 
-def fit_intervals(table: Table, groups: Integers, predicted: Floats) -> Intervals:
-    """`predicted` is (patterns, rows), and NaN for a row that was never held out."""
+def fit_intervals(
+    table: Table, groups: Integers, predicted: Floats, patterns: Integers
+) -> Intervals:
+    """`predicted` is (patterns, rows), and NaN for a row that was never held out. `patterns`
+    is each row's own."""
     with np.errstate(all="ignore"):
         errors = np.log(predicted / table.measured)
     # A value at or below zero is refused when served, so no interval has to cover it.
@@ -37,7 +41,7 @@ def fit_intervals(table: Table, groups: Integers, predicted: Floats) -> Interval
     # Moisture is the one input that every sample has, so no gap can change this distance.
     wetness = np.log(table.matrix[answered, MOISTURE])
     centre = float(np.median(wetness))
-    distances = np.abs(wetness - centre)
+    distances = np.log1p(np.abs(wetness - centre))
     # Files hold both kinds of sample: those with every input, and those with moisture alone.
     slope = conformal.widening_slope(
         errors[[0, -1]].ravel(), np.tile(distances, 2), np.tile(weights, 2)
@@ -48,12 +52,20 @@ def fit_intervals(table: Table, groups: Integers, predicted: Floats) -> Interval
     coverages = np.array([*(level for level in _COVERAGES if level < highest), highest])
     scores = np.abs(errors) / (1 + slope * distances)
     widths = np.array([conformal.conformal_quantiles(s, weights, coverages, rows) for s in scores])
-    site, borehole, test = conformal.nested_variances(
+    widths = _wider_with_fewer_inputs(np.maximum(widths, _NARROWEST))
+    # A pattern's errors include rows that lack more, and the floors only widen. So scale the table
+    # until the rows, each with the width that it would be served, are covered as often as stated.
+    needed = scores[-1, :, None] / widths[patterns[answered]]
+    widths *= [
+        conformal.conformal_quantiles(needed[:, i], weights, coverages, rows)[i]
+        for i in range(len(coverages))
+    ]
+    site, borehole, test = nested_variances(
         errors[-1], table.sites[answered], table.boreholes[answered]
     )
     return Intervals(
         coverages=coverages.tolist(),
-        half_widths=_wider_with_fewer_inputs(np.maximum(widths, _NARROWEST)).tolist(),
+        half_widths=np.maximum.accumulate(widths.clip(_NARROWEST, _WIDEST), axis=1).tolist(),
         widening=Widening(centre=centre, slope=slope),
         scatter=Scatter(site=site**0.5, borehole=borehole**0.5, test=max(test**0.5, _NARROWEST)),
     )

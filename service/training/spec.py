@@ -8,9 +8,9 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, WithJsonSchem
 
 from optim.search.registry import OPTIMIZERS
 from service import limits
-from service.errors import FieldError, InvalidInput
 from service.prediction.inputs import COLUMNS, input_matrix
 from service.prediction.parts import InputName
+from service.prediction.refusal import refusal
 from service.soil.phases import PARTICLE_DENSITY
 from service.soil.quantities import INPUTS
 from service.soil.sample import Sample
@@ -95,7 +95,7 @@ def check_training(spec: TrainingSpec, samples: Sequence[Sample]) -> None:
     field = TARGETS[spec.target].field
     tested = tested_samples(spec.target, samples)
     if len(tested) < limits.FEWEST_TRAINING_ROWS:
-        raise _refusal(
+        raise refusal(
             "too_few_rows",
             field,
             f"Training needs at least {limits.FEWEST_TRAINING_ROWS} samples with {field}, and "
@@ -103,12 +103,12 @@ def check_training(spec: TrainingSpec, samples: Sequence[Sample]) -> None:
         )
     if len(tested) > limits.TRAINING_ROWS:
         message = f"Training takes at most {limits.TRAINING_ROWS} rows; there are {len(tested)}."
-        raise _refusal("too_many_rows", field, message)
+        raise refusal("too_many_rows", field, message)
     if len({sample.measured[field] for sample in tested}) == 1:
-        raise _refusal("constant_target", field, f"Every sample has the same {field}.")
+        raise refusal("constant_target", field, f"Every sample has the same {field}.")
     if spec.algorithm == "auto" and spec.preset == "paper":
         message = "The papers have no automatic choice. Use auto with the robust preset."
-        raise _refusal("invalid_options", "preset", message)
+        raise refusal("invalid_options", "preset", message)
     _check_work(spec, len(tested), len(_checked_inputs(spec, tested)))
 
 
@@ -117,11 +117,11 @@ def _checked_inputs(spec: TrainingSpec, tested: Sequence[Sample]) -> list[str]:
     inputs = usable_inputs(matrix, spec.wanted_inputs)
     if lacking := [name for name in spec.options.inputs or () if name not in inputs]:
         message = f"Fewer than {FEWEST_VALUES} tested samples have {', '.join(lacking)}."
-        raise _refusal("too_few_rows", "options.inputs", message)
+        raise refusal("too_few_rows", "options.inputs", message)
     columns = matrix[:, [COLUMNS[name] for name in inputs]]
     if np.array_equal(np.nanmin(columns, axis=0), np.nanmax(columns, axis=0)):
         message = "Every sample has the same inputs, so there is nothing to learn from."
-        raise _refusal("constant_inputs", inputs[0], message)
+        raise refusal("constant_inputs", inputs[0], message)
     return inputs
 
 
@@ -133,8 +133,4 @@ def _check_work(spec: TrainingSpec, rows: int, features: int) -> None:
             f"On {rows} rows these options are {work / limits.TRAINING_WORK:.2g} times the work "
             "that a job may take. Lower population, iterations, members, hidden or rules."
         )
-        raise _refusal("too_much_work", "options", message)
-
-
-def _refusal(code: str, field: str, message: str) -> InvalidInput:
-    return InvalidInput(code, message, [FieldError(field, message)])
+        raise refusal("too_much_work", "options", message)

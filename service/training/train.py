@@ -1,6 +1,7 @@
 """Samples → a validated model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
@@ -22,7 +23,7 @@ from service.training.auto import fit_auto
 from service.training.baselines import compare, predict_baselines
 from service.training.design import Design, make_design
 from service.training.domain import fit_domain
-from service.training.features import input_groups, keep_groups
+from service.training.features import input_groups, keep_groups, own_patterns
 from service.training.fitting import Effort, Fit, Report, fit_recipe, reporter, within
 from service.training.holdout import Holdout, plan_holdout
 from service.training.intervals import fit_intervals
@@ -35,8 +36,14 @@ UNSTATED_MEASUREMENT = "Test not stated"
 # Under `paper`, further fifths are held out for the interval's sake until there are this many.
 _ERRORS_FOR_AN_INTERVAL = 50
 _IMPORTANCE_ROWS = 2000
-# How BLAS splits its sums among threads would otherwise change the model.
-_one_blas_thread = ThreadpoolController().wrap(limits=1, user_api="blas")
+_POOLS = ThreadpoolController()
+
+
+@contextmanager
+def _one_blas_thread() -> Iterator[None]:
+    """How BLAS splits its sums among threads would otherwise change the model."""
+    with _POOLS.limit(limits=1, user_api="blas"):
+        yield
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +59,7 @@ class Fitted:
         return Evaluator(self.equation).values(matrix)
 
 
-@_one_blas_thread
+@_one_blas_thread()
 def fit_only(
     spec: TrainingSpec,
     samples: Sequence[Sample],
@@ -66,7 +73,7 @@ def fit_only(
     return Fitted(design.equation(fit.components), fit.history, fit.evaluations)
 
 
-@_one_blas_thread
+@_one_blas_thread()
 def train_model(
     spec: TrainingSpec, samples: Sequence[Sample], on_progress: OnProgress, threads: int = 1
 ) -> Trained:
@@ -109,7 +116,9 @@ def train_model(
         measurement=spec.measurement or UNSTATED_MEASUREMENT,
         equation=equation,
         groups=groups,
-        intervals=fit_intervals(table, job.holdout.groups, by_pattern),
+        intervals=fit_intervals(
+            table, job.holdout.groups, by_pattern, own_patterns(table.matrix, groups)
+        ),
         domain=fit_domain(evaluator, equation.inputs, groups, own_samples, table.matrix[fitted_on]),
         metrics=metrics,
         baselines=compare(

@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.linear_model import Ridge
+
+from optim.validation.ridge import fit_ridge
+from optim.validation.splits import group_folds, group_weights, mean_and_error
+
+
+@given(st.lists(st.integers(0, 12), min_size=1, max_size=80), st.integers(2, 6))
+def test_folds_keep_groups_whole_and_none_is_empty(groups, count):
+    groups = np.array(groups)
+    folds = group_folds(groups, count, np.random.default_rng(0))
+    assert all(len(set(folds[groups == group])) == 1 for group in groups)
+    assert set(folds) == set(range(min(count, len(set(groups)))))
+    assert np.ptp(np.bincount(folds)) <= np.bincount(groups).max()
+
+
+def test_a_group_weighs_as_the_root_of_its_size():
+    weights = group_weights(np.array([0] * 9 + [1]))
+    assert weights[:9].sum() == pytest.approx(3 * weights[9])
+
+
+def test_repeating_rows_within_groups_does_not_shrink_the_standard_error():
+    values = np.random.default_rng(0).normal(size=10)
+    repeated = mean_and_error(values.repeat(7), np.ones(70), np.arange(10).repeat(7))
+    assert repeated == pytest.approx((values.mean(), values.std(ddof=1) / np.sqrt(10)))
+
+
+def test_ridge_matches_scikit_learn_and_shrinks_noise_most():
+    rng = np.random.default_rng(0)
+    X, weights, groups = rng.normal(size=(60, 4)), rng.uniform(0.5, 1.5, 60), np.arange(60) % 6
+    weights /= weights.mean()
+    for y, penalty in ((X @ [1, -2, 0, 3] + 5, 0.1), (rng.normal(size=60), 1000)):
+        slopes, intercept = fit_ridge(X, y, weights, groups, rng)
+        reference = Ridge(penalty).fit(X, y, weights)
+        np.testing.assert_allclose([*slopes, intercept], [*reference.coef_, reference.intercept_])

@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+
+from service.soil.sample import check_samples
+from service.soil.synthetic import synthetic_records
+from service.training.holdout import plan_holdout
+from service.training.table import build_table
+from tests.support.training import STRENGTH, without
+
+RECORDS = synthetic_records(80)
+
+
+def plan(records, preset="robust"):
+    table = build_table(STRENGTH, check_samples(records))
+    return plan_holdout(table, preset, 0), table
+
+
+def labelled(site=lambda row: None, borehole=lambda row: None):
+    return [each | {"site": site(i), "borehole": borehole(i)} for i, each in enumerate(RECORDS)]
+
+
+@pytest.mark.parametrize(
+    ("records", "kind", "groups"),
+    [
+        (RECORDS, "site", 8),
+        (labelled(lambda i: i % 2), "site", 2),
+        (labelled(lambda i: ["Quay", " quay", "Mill", "MILL"][i % 4]), "site", 2),
+        (labelled(lambda i: i % 4 or None), "site", 4),
+        (labelled(lambda i: "one", lambda i: i % 6), "borehole", 6),
+        (labelled(lambda i: "one" if i % 3 else None, lambda i: i % 3), "borehole", 3),
+        (labelled(lambda i: "tiny" if i < 2 else "huge", lambda i: i % 2), "borehole", 4),
+        (labelled(lambda i: i if i < 20 else None), "row", 80),
+        (labelled(lambda i: "one", lambda i: "one"), "row", 80),
+        ([without(each, "site", "borehole") for each in RECORDS] * 2, "row", 80),
+    ],
+)
+def test_the_widest_split_that_the_labels_allow_is_used(records, kind, groups):
+    holdout, _ = plan(records)
+    validation = holdout.describe()
+    assert (validation.split, validation.groups, validation.folds) == (kind, groups, min(groups, 5))
+    assert len(set(zip(holdout.groups, holdout.folds, strict=True))) == groups
+
+
+@pytest.mark.parametrize(("rows", "held_out"), [(315, 63), (496, 99)])
+def test_the_paper_split_has_the_papers_sizes(rows, held_out):
+    holdout, _ = plan(synthetic_records(rows), "paper")
+    assert np.sum(holdout.folds == 0) == held_out
+
+
+def test_the_checksum_follows_the_numbers_and_not_order_or_names():
+    checksum = plan(RECORDS)[1].checksum()
+    renamed = [each | {"site": each["site"] + "x", "id": None} for each in reversed(RECORDS)]
+    assert plan(renamed)[1].checksum() == checksum
+    assert plan([RECORDS[0] | {"depth_m": 99}, *RECORDS[1:]])[1].checksum() != checksum

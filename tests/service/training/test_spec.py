@@ -1,0 +1,59 @@
+import pytest
+from pydantic import ValidationError
+
+from service import limits
+from service.errors import InvalidInput
+from service.soil.sample import check_samples
+from service.soil.synthetic import synthetic_records
+from service.soil.targets import TARGETS
+from service.training.spec import ALGORITHMS, TrainingSpec, check_training
+from tests.support.training import STRENGTH, without
+
+RECORDS = synthetic_records(40)
+FIELD = "shear_strength_kpa"
+
+
+@pytest.mark.parametrize(
+    ("records", "fields", "code"),
+    [
+        (RECORDS[:19], {}, "too_few_rows"),
+        (RECORDS[:19] + [without(each, FIELD) for each in RECORDS], {}, "too_few_rows"),
+        ([each | {FIELD: 50} for each in RECORDS], {}, "constant_target"),
+        ([RECORDS[0] | {FIELD: each[FIELD]} for each in RECORDS], {}, "constant_inputs"),
+        (
+            [without(each, "clay_pct") for each in RECORDS],
+            {"options": {"inputs": ["clay_pct"]}},
+            "too_few_rows",
+        ),
+        (RECORDS, {"options": {"population": 5000, "iterations": 100_000}}, "too_much_work"),
+        (RECORDS, {"algorithm": "auto", "preset": "paper"}, "invalid_options"),
+    ],
+)
+def test_a_job_that_cannot_work_is_refused_at_submit(records, fields, code):
+    with pytest.raises(InvalidInput) as refusal:
+        check_training(TrainingSpec(target=STRENGTH, **fields), check_samples(records))
+    assert refusal.value.code == code
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"algorithm": "xgboost"},
+        {"options": {"population": 0}},
+        {"options": {"hidden": 10**6}},
+        {"options": {"learning_rate": 1}},
+        {"options": {"inputs": [FIELD]}},
+        {"seed": -1},
+    ],
+)
+def test_absurd_options_are_invalid(fields):
+    with pytest.raises(ValidationError):
+        TrainingSpec(target=STRENGTH, **fields)
+
+
+@pytest.mark.parametrize("preset", ["robust", "paper"])
+@pytest.mark.parametrize("target", TARGETS)
+def test_the_defaults_are_accepted_on_the_most_rows_allowed(target, preset):
+    assert TARGETS[target].default_algorithm in ALGORITHMS
+    samples = check_samples(RECORDS) * (limits.TRAINING_ROWS // len(RECORDS))
+    check_training(TrainingSpec(target=target, preset=preset), samples)
