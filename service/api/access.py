@@ -88,9 +88,9 @@ def _open_to_predict_keys(method: str, path: str) -> bool:
     """Predicting, and reading what holds none of a client's samples."""
     if method == "POST":
         return path.startswith("/predict/")
-    one_model = path.rpartition("/")[0] == "/models"
+    parent = path.rpartition("/")[0]
     return method in ("GET", "HEAD") and (
-        one_model or path in ("/models", "/reference", "/metrics")
+        path == "/metrics" or not {path, parent}.isdisjoint(("/models", "/reference"))
     )
 
 

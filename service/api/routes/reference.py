@@ -5,6 +5,8 @@ from dataclasses import asdict
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
+from optim.models.presets import ANFIS_PRESETS, ANN_PRESETS, Preset
+from service import limits
 from service.api.transfer import also_as, attachment
 from service.soil.quantities import INPUTS, REQUIRED, SOIL_TYPES, Quantity
 from service.soil.synthetic import EXAMPLE_FILE
@@ -36,6 +38,8 @@ class Reference(BaseModel):
     targets: list[TargetInfo]
     soil_types: list[str]
     algorithms: list[str]
+    presets: dict[str, dict[str, Preset]] = Field(description="By `ann` or `anfis`, then by name.")
+    fewest_rows: dict[str, int] = Field(description="Tested samples for `training` and a `study`.")
 
 
 def _describe(quantity: Quantity) -> QuantityInfo:
@@ -55,6 +59,8 @@ async def get_reference() -> Reference:
         ],
         soil_types=list(SOIL_TYPES),
         algorithms=list(ALGORITHMS),
+        presets={"ann": ANN_PRESETS, "anfis": ANFIS_PRESETS},
+        fewest_rows={"training": limits.FEWEST_TRAINING_ROWS, "study": limits.FEWEST_STUDY_ROWS},
     )
 
 
