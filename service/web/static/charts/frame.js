@@ -1,0 +1,60 @@
+// What every chart is made of: a canvas that fits its place, axes, and a legend.
+
+import { fill, h, svg } from "../core/dom.js";
+import { plain } from "../core/format.js";
+
+const FIRST_WIDTH = 300;
+
+/** `draw(width)` gives the marks. It runs again on a resize, so text keeps its size. */
+export function chart(label, height, draw) {
+  const canvas = svg("svg.chart", { role: "img", "aria-label": label, height });
+  let drawn;
+  const fit = (width) => width && width !== drawn && fill(canvas, draw((drawn = width)));
+  fit(FIRST_WIDTH);
+  const holder = h("div", canvas);
+  new ResizeObserver(([{ contentRect }]) => fit(contentRect.width)).observe(holder);
+  return holder;
+}
+
+export const line = (kind, x1, y1, x2, y2) => svg(`line.${kind}`, { x1, y1, x2, y2 });
+
+export const text = (kind, x, y, content) => svg(`text.${kind}`, { x, y }, content);
+
+export const points = (pairs) => pairs.map((pair) => pair.join(",")).join(" ");
+
+export const diamond = (x, y, ...title) =>
+  svg("path.measured", { d: `M${x} ${y - 5.5}l5.5 5.5l-5.5 5.5l-5.5 -5.5z` }, ...title);
+
+/** Grid lines from `far` to `near`, and the labels beyond `near`: below or above the plot. */
+export function horizontalAxis(scale, far, near, title) {
+  const [labels, caption] = near > far ? [near + 15, near + 32] : [near - 8, near - 24];
+  const ends = [...scale.ticks, ...(scale.minorTicks ?? [])].map(scale);
+  return [
+    scale.minorTicks?.map((tick) => line("grid.minor", scale(tick), far, scale(tick), near)),
+    scale.ticks.map((tick) => [
+      line("grid", scale(tick), far, scale(tick), near),
+      text("middle", scale(tick), labels, plain(tick, 6)),
+    ]),
+    title && text("middle.title", (Math.min(...ends) + Math.max(...ends)) / 2, caption, title),
+  ];
+}
+
+export function verticalAxis(scale, left, right, title) {
+  const middle = (scale(scale.ticks[0]) + scale(scale.ticks.at(-1))) / 2;
+  return [
+    scale.ticks.map((tick) => [
+      line("grid", left, scale(tick), right, scale(tick)),
+      text("end", left - 7, scale(tick) + 4, plain(tick, 6)),
+    ]),
+    svg("text.middle.title", { transform: `translate(11 ${middle}) rotate(-90)` }, title),
+  ];
+}
+
+/** `entries` are [mark, text] pairs, each mark drawn about (8, 8). */
+export function legend(entries) {
+  const swatch = (mark) => svg("svg.chart", { width: 16, height: 16, "aria-hidden": "true" }, mark);
+  return h(
+    "ul.legend",
+    entries.filter(Boolean).map(([mark, name]) => h("li", swatch(mark), h("span", name))),
+  );
+}

@@ -1,0 +1,111 @@
+// Every call to the service. Each carries the key, and asks for one when it is refused.
+
+import { askForKey, storedKey } from "./key.js";
+
+const ROOT = new URL("../../", import.meta.url);
+const PAGE_ROWS = 1000;
+
+/** A refusal: the fields of its problem document, with `detail` as the message. */
+export class Problem extends Error {
+  constructor(document) {
+    super(document.detail);
+    Object.assign(this, { errors: [] }, document);
+  }
+}
+
+export async function request(path, options = {}) {
+  const { query = {}, json, body, signal, method = json || body ? "POST" : "GET" } = options;
+  const url = new URL(path, ROOT);
+  url.search = new URLSearchParams(Object.entries(query).filter(([, value]) => value != null));
+  const key = storedKey();
+  const headers = {
+    ...(key && { Authorization: `Bearer ${key}` }),
+    ...(json && { "Content-Type": "application/json" }),
+  };
+  let response;
+  try {
+    response = await fetch(url, {
+      method,
+      headers,
+      signal,
+      body: json ? JSON.stringify(json) : body,
+    });
+  } catch {
+    signal?.throwIfAborted();
+    throw unreachable(body);
+  }
+  if (response.status === 401) {
+    if (key === storedKey()) await askForKey(key && "That key is unknown or revoked.");
+    return request(path, options);
+  }
+  if (!response.ok) throw await refusal(response);
+  return response;
+}
+
+function unreachable(upload) {
+  // A browser refuses to send a file that was saved again since it was chosen.
+  const changed = upload ? " If the file has changed since you chose it, choose it again." : "";
+  const detail = `Soilcast does not answer. Check that it is running, then try again.${changed}`;
+  return new Problem({ code: "unreachable", detail });
+}
+
+async function refusal(response) {
+  const { status } = response;
+  const document = await response.json().catch(() => null);
+  return new Problem({ status, detail: `The server answered ${status}. Try again.`, ...document });
+}
+
+export async function call(path, options) {
+  const answer = await (await request(path, options)).json();
+  options?.signal?.throwIfAborted();
+  return answer;
+}
+
+export const post = (path, options) => call(path, { method: "POST", ...options });
+export const remove = (path) => request(path, { method: "DELETE" });
+
+/** Every item of a paged collection. */
+export async function listAll(path, { query, signal } = {}) {
+  const items = [];
+  for (;;) {
+    const paging = { limit: PAGE_ROWS, offset: items.length };
+    const page = await call(path, { query: { ...query, ...paging }, signal });
+    items.push(...page.items);
+    if (page.items.length < PAGE_ROWS) return items;
+  }
+}
+
+/** Yields each server-sent event's JSON. EventSource cannot send a key. */
+export async function* events(path, signal) {
+  const { body } = await request(path, { signal });
+  const reader = body.pipeThrough(new TextDecoderStream()).getReader();
+  let unfinished = "";
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    const lines = (unfinished + chunk.value).split("\n");
+    unfinished = lines.pop();
+    for (const line of lines) if (line.startsWith("data:")) yield JSON.parse(line.slice(5));
+  }
+}
+
+/** Saves the answer under `name`, or the name that the service gives it. */
+export async function download(path, { name, ...options } = {}) {
+  const response = await request(path, options);
+  const link = document.createElement("a");
+  const given = response.headers.get("Content-Disposition")?.match(/filename\*=UTF-8''(.+)/);
+  link.download = name ?? decodeURIComponent(given[1]);
+  link.href = URL.createObjectURL(await response.blob());
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+/** Each call gives a new signal and aborts the last, so a late answer never replaces a newer one. */
+export function latestOnly() {
+  let controller;
+  return () => {
+    controller?.abort();
+    controller = new AbortController();
+    return controller.signal;
+  };
+}
+
+export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));

@@ -1,0 +1,79 @@
+// Labelled form controls.
+
+import { fill, h, uniqueId } from "../core/dom.js";
+import { unitText } from "../core/format.js";
+import { preferUnit, preferredUnit } from "../core/reference.js";
+import { failed } from "./states.js";
+
+export function field(label, control, hint) {
+  control.id ||= uniqueId();
+  return h("div.field", h("label", { for: control.id }, label), control, hint && h("small", hint));
+}
+
+/** `choices` are [value, text] pairs. The present choice stays if it is still among them. */
+export function setChoices(control, choices, chosen = control.value) {
+  return fill(
+    control,
+    choices.map(([value, text]) => new Option(text, value, false, value === chosen)),
+  );
+}
+
+export const select = (choices, attributes = {}, chosen = undefined) =>
+  setChoices(h("select", attributes), choices, chosen);
+
+export function checkbox(label, attributes = {}) {
+  const input = h("input", { type: "checkbox", ...attributes });
+  return { input, element: h("label.check", input, label) };
+}
+
+/** The choice is remembered, for every screen. */
+export function unitSelect(quantity, onchange) {
+  const choices = Object.keys(quantity.units).map((unit) => [unit, unitText(unit)]);
+  const control = select(
+    choices,
+    { "aria-label": `Unit of ${quantity.label.toLowerCase()}` },
+    preferredUnit(quantity),
+  );
+  control.addEventListener("change", () => {
+    preferUnit(quantity, control.value);
+    onchange?.();
+  });
+  return control;
+}
+
+/** A button that cannot be pressed again while `work` runs, and shows a failure in `faults`. */
+export function action(label, faults, work, style = "") {
+  const onclick = async (event) => {
+    event.preventDefault();
+    // `disabled` would take the keyboard's focus away.
+    if (button.ariaDisabled) return;
+    button.ariaDisabled = "true";
+    fill(faults);
+    try {
+      await work();
+    } catch (error) {
+      fill(faults, failed(error, error.code === "predict_only_key" && (() => button.click())));
+    }
+    button.ariaDisabled = null;
+  };
+  const button = h("button", { class: style, onclick }, label);
+  return button;
+}
+
+export const disclosure = (summary, ...content) =>
+  h("details", h("summary", summary), h("div.stack", content));
+
+export const reportLink = (path) =>
+  // With an opener, the new tab starts with this one's key.
+  h(
+    "a.button",
+    { href: `static/report.html#${path}/report`, target: "_blank", rel: "opener" },
+    "Open the report",
+  );
+
+/** A list of [term, description] pairs; a falsy entry is left out. */
+export const facts = (pairs) =>
+  h(
+    "dl.facts",
+    pairs.filter(Boolean).map(([term, text]) => [h("dt", term), h("dd", text)]),
+  );

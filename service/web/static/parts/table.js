@@ -1,0 +1,53 @@
+// Tables, and the paging that keeps a long list quick.
+
+import { fill, h } from "../core/dom.js";
+
+/** A column is { head, cell(row), kind }, where kind may be "number" or "prose". */
+export function table(label, columns, rows, isCurrent = () => false) {
+  const line = (row) =>
+    h(
+      "tr",
+      { class: isCurrent(row) && "current" },
+      columns.map(({ cell, kind }) => h("td", { class: kind }, cell(row))),
+    );
+  const heads = columns.map(({ head, kind }) => h("th", { scope: "col", class: kind }, head));
+  return h(
+    "div.scroller",
+    { role: "region", "aria-label": label, tabindex: 0 },
+    h("table", h("thead", h("tr", heads)), h("tbody", rows.map(line))),
+  );
+}
+
+/** Draws `size` items at a time, starting on the page that holds the item at `first`. */
+export function paged(noun, items, size, draw, first = 0) {
+  if (items.length <= size) return draw(items);
+  const [body, place] = [h("div"), h("span", { role: "status" })];
+  let start = Math.max(first - (first % size), 0);
+  const turn = (step) => {
+    if (start + step < 0 || start + step >= items.length) return;
+    start += step;
+    const end = Math.min(start + size, items.length);
+    fill(body, draw(items.slice(start, end)));
+    fill(place, `${start + 1} to ${end} of ${items.length} ${noun}`);
+    back.ariaDisabled = start === 0 ? "true" : null;
+    next.ariaDisabled = end === items.length ? "true" : null;
+  };
+  const button = (text, step) =>
+    h(
+      "button",
+      { type: "button", "aria-label": `${text} ${noun}`, onclick: () => turn(step) },
+      text,
+    );
+  const [back, next] = [button("Previous", -size), button("Next", size)];
+  turn(0);
+  return h("div", h("div.pager", place, back, next), body);
+}
+
+export const pagedTable = (noun, columns, rows, size, isCurrent = () => false) =>
+  paged(
+    noun,
+    rows,
+    size,
+    (page) => table(noun, columns, page, isCurrent),
+    rows.findIndex(isCurrent),
+  );

@@ -1,0 +1,27 @@
+// Shows the report that the address names after its #. A plain link could not carry the key.
+
+import { request } from "./core/api.js";
+import { h } from "./core/dom.js";
+import { failed, loading } from "./parts/states.js";
+
+const REPORT_PATH = /^(models|studies)\/[\w-]+\/report$/;
+
+async function show() {
+  const main = document.querySelector("main");
+  const path = location.hash.slice(1);
+  main.replaceChildren(loading("Drawing the report…"));
+  try {
+    if (!REPORT_PATH.test(path)) throw new Error("Open a report from Models or Studies.");
+    const html = await (await request(path)).text();
+    const report = new DOMParser().parseFromString(html, "text/html");
+    // From here on the page may run no script and call nothing, as when the API serves the report.
+    const policy = "script-src 'none'; connect-src 'none'";
+    document.head.append(h("meta", { "http-equiv": "Content-Security-Policy", content: policy }));
+    report.head.append(document.querySelector("link[rel=icon]"));
+    document.documentElement.replaceWith(report.documentElement);
+  } catch (error) {
+    main.replaceChildren(failed(error, show));
+  }
+}
+
+show();

@@ -1,0 +1,180 @@
+// The file's predictions, as profiles and as a table, narrowed to the boreholes that the user seeks.
+
+import { profileChart, profileLegend, valueExtent } from "../../charts/profile.js";
+import { fill, h } from "../../core/dom.js";
+import { count, percent } from "../../core/format.js";
+import { preferredUnit, quantityNamed } from "../../core/reference.js";
+import { caveat, measurement } from "../../parts/answers.js";
+import { field, select, unitSelect } from "../../parts/controls.js";
+import { empty, notice } from "../../parts/states.js";
+import { paged } from "../../parts/table.js";
+import { siteOf } from "./calibration.js";
+import { sampleTable } from "./sample-table.js";
+
+const PROFILES_A_PAGE = 8;
+const byName = new Intl.Collator("en", { numeric: true }).compare;
+const testsOf = (rows) => rows.filter((row) => row.measured);
+const ORDERS = {
+  "Most tests first": (a, b) =>
+    b.tests - a.tests || b.rows.length - a.rows.length || byName(a.name, b.name),
+  "By name": (a, b) => byName(a.site, b.site) || byName(a.name, b.name),
+};
+
+/** Two sites may each have a BH1. */
+function boreholesOf(rows) {
+  const groups = Map.groupBy(rows, (row) => JSON.stringify([siteOf(row), row.sample.borehole]));
+  return [...groups.values()].map((own) => ({
+    site: siteOf(own[0]),
+    name: String(own[0].sample.borehole ?? "No borehole named"),
+    rows: own,
+    tests: testsOf(own).length,
+  }));
+}
+
+export function resultsView() {
+  let state, boreholes;
+  const depth = quantityNamed("depth_m");
+  const search = h("input", { type: "search", oninput: draw });
+  const order = select(
+    Object.keys(ORDERS).map((name) => [name, name]),
+    { onchange: draw },
+  );
+  const axis = select(
+    [
+      ["log", "Logarithmic"],
+      ["linear", "Linear"],
+    ],
+    { onchange: draw },
+  );
+  const depthUnit = unitSelect(depth, draw);
+  const [about, profiles, samples] = [h("div.stack"), h("div.stack"), h("div.stack")];
+  const controls = h(
+    "div.row",
+    field("Find a borehole", search),
+    field("Order", order),
+    field("Axis", axis),
+    field("Depth in", depthUnit),
+  );
+
+  function draw() {
+    const sought = search.value.trim().toLowerCase();
+    const found = boreholes
+      .filter(({ name }) => name.toLowerCase().includes(sought))
+      .sort(ORDERS[order.value]);
+    const hasSites = new Set(boreholes.map(({ site }) => site)).size > 1;
+    const none = empty("No borehole has that in its name. Clear the search to see all.");
+    fill(profiles, found.length ? profilesOf(found, hasSites) : none);
+    fill(
+      samples,
+      sampleTable(
+        found.flatMap(({ rows }) => rows),
+        { ...state, hasSites, depthUnit: depthUnit.value },
+      ),
+    );
+  }
+
+  function profilesOf(found, hasSites) {
+    const placed = found
+      .map((borehole) => ({
+        ...borehole,
+        rows: borehole.rows.filter((row) => row.sample.depth_m >= 0),
+      }))
+      .filter(({ rows }) => rows.length);
+    const values = valueExtent(placed.flatMap(({ rows }) => rows));
+    if (!Number.isFinite(values[0]))
+      return empty(
+        "A profile needs samples with a depth and a prediction. The table below has every sample.",
+      );
+    const axes = {
+      log: axis.value === "log",
+      title: state.target.quantity.label,
+      unit: state.unit,
+      depthUnit: depthUnit.value,
+      metresPerUnit: depth.units[depthUnit.value],
+    };
+    const page = (shown) => {
+      // The profiles in view share an axis, so that the eye can compare them.
+      const own = valueExtent(shown.flatMap(({ rows }) => rows));
+      const shared = { ...axes, values: Number.isFinite(own[0]) ? own : values };
+      const figure = ({ name, site, rows, tests }) =>
+        h(
+          "figure",
+          h(
+            "figcaption",
+            h("strong", name),
+            h(
+              "small",
+              [hasSites && site, count(rows.length, "sample"), count(tests, "test")]
+                .filter(Boolean)
+                .join(" · "),
+            ),
+          ),
+          profileChart(name, rows, shared),
+        );
+      return h("div.profiles", shown.map(figure));
+    };
+    const extrapolated = state.rows.some((row) => row.applicability === "outside");
+    return [
+      profileLegend(percent(state.coverage), extrapolated),
+      paged("boreholes", placed, PROFILES_A_PAGE, page),
+    ];
+  }
+
+  return {
+    element: [
+      h(
+        "section.card.stack",
+        { "aria-label": "Profiles" },
+        h("h2", "Depth profiles"),
+        about,
+        controls,
+        profiles,
+        caveat(),
+      ),
+      h("section.card.stack", { "aria-label": "Samples" }, h("h2", "Samples"), samples),
+    ],
+    reset: () => (search.value = ""),
+    show(shown) {
+      const rows =
+        shown.site === undefined
+          ? shown.rows
+          : shown.rows.filter((row) => siteOf(row) === shown.site);
+      state = { ...shown, rows };
+      boreholes = boreholesOf(rows);
+      depthUnit.value = preferredUnit(depth);
+      fill(about, summary(state));
+      draw();
+    },
+  };
+}
+
+function summary({ rows, model, test, site, coverage }) {
+  const answered = rows.filter((row) => !row.error);
+  const tests = testsOf(answered);
+  const within = tests.filter(
+    ({ measured, interval }) => measured >= interval.lower && measured <= interval.upper,
+  );
+  const refused = rows.length - answered.length;
+  return [
+    h(
+      "div",
+      h("p", measurement(`Predicted: ${model.measurement}.`)),
+      h(
+        "p.quiet",
+        `${answered.length.toLocaleString("en")} of ${count(rows.length, "sample")} predicted`,
+        refused ? "; the table says why the rest were not. " : ". ",
+        tests.length > 0 &&
+          `Within the ${percent(coverage)} interval: ${within.length} of their ${count(tests.length, "measured test")}`,
+        tests.length > 0 && (site === undefined ? "." : ", which the calibration has seen."),
+      ),
+    ),
+    test &&
+      test !== model.measurement &&
+      notice(
+        "warn",
+        measurement(
+          `The file's own results are: ${test}. If that is another test, the two need not agree.`,
+        ),
+      ),
+  ];
+}

@@ -1,0 +1,84 @@
+// One target's models in a table, each beside its best baseline.
+
+import { call } from "../../core/api.js";
+import { h } from "../../core/dom.js";
+import { fixed, modelName, moment, significant, unitText, words } from "../../core/format.js";
+import { pagedTable } from "../../parts/table.js";
+
+const HELD_OUT = {
+  site: "Sites",
+  borehole: "Boreholes",
+  row: "Rows",
+  "random-80-20": "Random 20%",
+};
+// A model never changes, so its record is fetched once, and only when its row is shown.
+const records = new Map();
+
+function fromRecord({ id }, draw) {
+  if (!records.has(id)) records.set(id, call(`models/${id}`));
+  const cell = h("span");
+  records.get(id).then(
+    (record) => cell.append(draw(record)),
+    () => records.delete(id),
+  );
+  return cell;
+}
+
+/** A `paper` model is judged in the target's unit, a `robust` one in its logarithm. */
+export const criterionOf = (model) => (model.preset === "paper" ? "rmse" : "rmse_ln");
+
+function bestBaseline(record) {
+  const [best] = record.baselines.models.toSorted(
+    (a, b) => a.held_out[criterionOf(record)] - b.held_out[criterionOf(record)],
+  );
+  if (!best) return "–";
+  const error = significant(best.held_out[criterionOf(record)]);
+  return h(
+    "span",
+    h("span.badge", { class: best.beaten ? "good" : "warn" }, best.beaten ? "Beats" : "Trails"),
+    ` ${words(best.name)} ${error}`,
+  );
+}
+
+function dataOf({ provenance, lineage }) {
+  const title = "Models with the same code were trained on the same tests.";
+  const calibrated =
+    lineage.length > 0 &&
+    h(
+      "small",
+      { title: "The errors are those of the model before calibration." },
+      " then calibrated",
+    );
+  return h(
+    "span",
+    `${provenance.rows} tests `,
+    h("code", { title }, provenance.data_sha256.slice(0, 4)),
+    calibrated,
+  );
+}
+
+export function comparison(target, models, currentId) {
+  const score = (head, cell) => ({
+    head,
+    cell: (model) => cell(model.metrics.held_out),
+    kind: "number",
+  });
+  const name = (model) => [
+    h("a", { href: `#/models/${model.id}` }, modelName(model)),
+    model.default && [" ", h("span.badge.info", "Default")],
+    h("small.below", `${words(model.preset)} · ${moment(model.created_at)}`),
+  ];
+  const columns = [
+    { head: "Model", cell: name, kind: "prose" },
+    { head: "Data", cell: (model) => fromRecord(model, dataOf) },
+    { head: "Held out", cell: (model) => HELD_OUT[model.metrics.validation.split] },
+    score(["RMSE", h("small", "of ln(value)")], (scores) => significant(scores.rmse_ln)),
+    score(["RMSE", h("small", unitText(target.quantity.unit))], (scores) =>
+      significant(scores.rmse),
+    ),
+    score("R²", (scores) => fixed(scores.r2, 2)),
+    { head: "Against its best baseline", cell: (model) => fromRecord(model, bestBaseline) },
+  ];
+  const sorted = models.toSorted((a, b) => b.default - a.default);
+  return pagedTable("models", columns, sorted, 8, (model) => model.id === currentId);
+}
