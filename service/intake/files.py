@@ -34,7 +34,7 @@ def read_files(
             log.add("skipped", None, problem.detail)
         except TooLarge as problem:
             raise TooLarge(problem.code, f"{log.file.name}: {problem.detail}") from None
-    _check_option_keys(options, journal)
+    _check_option_keys(options, recognise.seen, journal)
     _raise_errors(journal)
     return readings
 
@@ -65,15 +65,14 @@ def _read(content: bytes, recognise: Recogniser, options: ImportOptions, log: Lo
     return read_tables([read_delimited(text[1:], recognise)], recognise, options, log)
 
 
-def _check_option_keys(options: ImportOptions, journal: Journal) -> None:
+def _check_option_keys(options: ImportOptions, headings: set[str], journal: Journal) -> None:
     """A misspelt heading in an option must not leave the column to its usual reading."""
-    headings = [squash(column.heading) for file in journal.files for column in file.columns]
     for option, keys in (
         ("mapping", options.mapping),
         ("units", options.units.keys() - QUANTITIES),
     ):
         for key in sorted(key for key in keys if key.partition("_")[0] not in GROUPS):
-            if headings and not any(squash(key) in heading for heading in headings):
+            if headings and squash(key) not in headings:
                 message = f"The option {option} names {quoted(key)}, but no column is headed so."
                 Log(journal, journal.files[0]).add("error", None, message, option)
 

@@ -83,7 +83,9 @@ def _unseen(rows: list[Row], table: Table, repeats: Repeats, log: Log) -> list[R
 
 
 def _measurement(target: str, table: Table) -> str:
-    return _STRENGTH_TESTS[table.strength_test] if target == "shear-strength" else _OEDOMETER
+    if target == "shear-strength":
+        return _STRENGTH_TESTS[table.strength_test]
+    return "Compression coefficient a_v, load step not stated" if table.headings else _OEDOMETER
 
 
 def summarise_file(log: Log, records: list[Record], tables: list[Table]) -> None:

@@ -15,7 +15,7 @@ from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
 
 from service import limits
 from service.errors import TooLarge
-from service.intake.tables.sheet import check_size
+from service.intake.tables.sheet import check_sheet_count, check_size
 
 Places = set[tuple[int, int]]
 
@@ -124,8 +124,3 @@ def _survey_ods(xml: bytes) -> dict[int, Places]:
 def check_extent(last_row: int, last_column: int, cell: tuple[int, int]) -> None:
     advice = f"A sheet reaches to cell {xl_rowcol_to_cell(*cell)}: clear it, or split the file."
     check_size(last_row, last_column + 1, advice)
-
-
-def check_sheet_count(count: int) -> None:
-    if count > limits.FILE_SHEETS:
-        raise TooLarge("file_too_large", f"There are more than {limits.FILE_SHEETS} sheets.")

@@ -10,6 +10,7 @@ from service.intake.tables.columns import Column
 from service.intake.tables.layout import Block
 from service.soil.quantities import QUANTITIES, REQUIRED
 
+SHORT_ROW = "The row has fewer cells than the header. Check that only its last ones are missing."
 _STATISTIC = re.compile(
     r"\W*(?:(?:grand|overall|site|sub)\W*)?(?:totals?|sum|averages?|avg|mean|median|mode|count|"
     r"min(?:imum)?|max(?:imum)?|range|variance|st(?:andar)?d?\W*dev(?:iation)?|std|summe|gesamt|"
@@ -43,6 +44,12 @@ def false_rows(block: Block, separated: bool) -> dict[int, str]:
                 "separator inside a value needs quotes around it."
             )
     return reasons
+
+
+def short_rows(block: Block) -> set[int]:
+    """Lines with fewer cells than the header, where most have them all."""
+    short = {line for line, cells in block.body if len(cells) < len(block.headings)}
+    return short if len(short) < len(block.body) / 2 else set()
 
 
 def unlabelled_total(columns: list[Column]) -> str | None:

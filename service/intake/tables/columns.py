@@ -8,8 +8,8 @@ from service.intake.options import ImportOptions
 from service.intake.reading import Cell
 from service.intake.report import ColumnReport
 from service.intake.spelling import squash
-from service.intake.tables.cells import Parsed, parse
-from service.intake.tables.headings import Meaning, Recogniser
+from service.intake.tables.cells import Parsed, Written, parse
+from service.intake.tables.headings import Meaning, Recogniser, names_of
 from service.intake.tables.layout import Block
 from service.intake.tables.sheet import text_of
 from service.soil.quantities import QUANTITIES, RESULTS
@@ -41,6 +41,7 @@ def choose_columns(block: Block, recognise: Recogniser, options: ImportOptions) 
     columns = []
     for index, (parts, heading) in enumerate(zip(block.headings, headings, strict=True)):
         meaning = recognise([heading] if heading in recognise.mapping else parts, headings)
+        recognise.seen.update(map(squash, (heading, *names_of(parts))))
         cells = [row[index] if index < len(row) else "" for _, row in block.body]
         examples = [storable(text[:40]) for text in map(text_of, cells[:50]) if text][:3]
         report = ColumnReport(
@@ -73,10 +74,9 @@ def _rule_out(column: Column, headings: list[str], options: ImportOptions) -> No
     elif meaning.test and meaning.test != options.strength_test:
         column.leave_out(f"These are {meaning.test} results: choose that strength_test for them.")
     elif (
-        spelled == "cu"
+        column.report.heading == "Cu"
         and not options.units.keys() & {column.report.heading, STRENGTH}
         and not _GRADING_COEFFICIENTS.isdisjoint(map(squash, headings))
-        and column.report.heading == "Cu"
     ):
         column.leave_out("With no unit, beside Cc or D60, this is the uniformity coefficient.")
 
@@ -101,6 +101,7 @@ def settle_rivals(columns: list[Column], line: int, log: Log) -> None:
 
 
 def _preference(column: Column) -> tuple[bool, bool, int]:
-    empty = not any(map(text_of, column.cells))
+    numbers = (isinstance(value, (float, Written)) for value in column.values)
+    empty = not any(numbers if column.values else map(text_of, column.cells))
     # Beside a strength that has its unit, a bare Cu is the uniformity coefficient.
     return empty, column.report.heading == "Cu" and not column.meaning.mapped, column.meaning.rank

@@ -17,6 +17,8 @@ _SAMPLE_CHARACTERS = 30_000
 def read_delimited(text: str, recognise: Recogniser) -> Sheet:
     sample = text[:_SAMPLE_CHARACTERS]
     separator = max(_SEPARATORS, key=lambda candidate: _fit(sample, candidate, recognise))
+    # Empty rows do not count as rows, but there is a limit to them too.
+    check_size(0, 0, cells=text.count(separator) + text.count("\n"))
     lines: list[Line] = []
     width = 0
     for number, cells in _split(text, separator):

@@ -12,6 +12,7 @@ from service.intake.tables import vocabulary
 from service.soil import causes
 from service.soil.quantities import ALIASES, FIELDS, QUANTITIES
 
+_LONGEST_HEADING = 200
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _LOOKS_LIKE_UNIT = re.compile(r".*[/%²³].*|\w{1,3}")
 
@@ -29,8 +30,9 @@ class Meaning:
     resembles: str | None = None
 
 
-def _spellings(listed: str) -> list[str]:
-    return [squash(name) for name in listed.split(", ")]
+@functools.cache
+def _spellings(listed: str) -> tuple[str, ...]:
+    return tuple(squash(name) for name in listed.split(", "))
 
 
 def _either(spellings: Iterable[str]) -> str:
@@ -77,6 +79,8 @@ def _match(text: str) -> Meaning | None:
 
 @functools.lru_cache(maxsize=4096)
 def _interpret(text: str) -> Meaning:
+    if len(text) > _LONGEST_HEADING:
+        return Meaning()
     if meaning := _match(text):
         return meaning
     spelled = squash(text)
@@ -84,13 +88,13 @@ def _interpret(text: str) -> Meaning:
     for pattern, note in vocabulary.LOOKALIKES.items():
         if re.search(pattern, squash(bare)):
             return Meaning(note=note)
-    if (meaning := _match(bare)) and meaning.field in QUANTITIES:
+    if bare != text and (meaning := _match(bare)) and meaning.field in QUANTITIES:
         inside = _BRACKETS.findall(text)
         if len(inside) == 1 and not meaning.symbol and _LOOKS_LIKE_UNIT.fullmatch(inside[0]):
             return replace(meaning, unit=None, unknown_unit=inside[0])
         return Meaning(resembles=meaning.field)
+    first_word = squash(re.split(r"[\s_,(]", text)[0])
     for field, (names, symbols) in vocabulary.NUMBERS.items():
-        first_word = squash(re.split(r"[\s_,(]", text)[0])
         if any(name in spelled for name in _spellings(names)) or first_word in _spellings(symbols):
             return Meaning(resembles=field)
     if stated_unit("wet_density_g_cm3", text) in ("kN/m3", "pcf"):  # a γ that was saved as "?"
@@ -106,24 +110,29 @@ def stated_unit(field: str, heading: str) -> str | None:
     return next(filter(None, map(unit_spellings(field).get, spelled)), None)
 
 
+def names_of(parts: Sequence[str]) -> list[str]:
+    """What an option may call a column: its heading, one row of it, or either with no unit."""
+    whole = [" ".join(parts), *parts]
+    return [*whole, *(bare for text in whole if (bare := _BRACKETS.sub("", text).strip()))]
+
+
 class Recogniser:
     """Reads headings, with the user's mapping ahead of the usual names."""
 
     def __init__(self, mapping: Mapping[str, str | None]) -> None:
         self.mapping = {key: field and ALIASES.get(field, field) for key, field in mapping.items()}
         for key, field in self.mapping.items():
-            if field and field not in FIELDS:
+            if field and field not in (*FIELDS, *vocabulary.TEXTS):
                 message = f"mapping: {key} → {field}. {causes.unknown_field(field)}"
                 raise InvalidInput("invalid_mapping", message, [FieldError("mapping", message)])
         self._spelled = {squash(key): key for key in mapping}
+        self.seen: set[str] = set()  # every name, squashed, of the columns read so far
 
     def key(self, parts: Sequence[str], siblings: Sequence[str] = ()) -> str | None:
         """The mapping's entry for a heading. One that names a sibling exactly is the sibling's."""
-        for text in (" ".join(parts), *parts):
-            if text in self.mapping:
-                return text
-            key = self._spelled.get(squash(text))
-            if key and key not in siblings:
+        for text in names_of(parts):
+            key = text if text in self.mapping else self._spelled.get(squash(text))
+            if key and (key not in siblings or key == " ".join(parts)):
                 return key
         return None
 
@@ -151,4 +160,4 @@ class Recogniser:
 
 
 def _may_be_heading(text: str) -> bool:
-    return len(text) < 200 and any(map(str.isalpha, text))
+    return len(text) <= _LONGEST_HEADING and any(map(str.isalpha, text))

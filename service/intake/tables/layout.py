@@ -28,15 +28,12 @@ def find_blocks(lines: list[Line], recognise: Recogniser) -> Iterator[Block]:
     """A new header further down starts a new table, as its columns or units may differ."""
     if not lines:
         return
-    starts = [
-        index
-        for index, (_, cells) in enumerate(lines)
-        if not _holds_number(cells) and _names_quantity(cells, recognise)
-    ]
     first, end = _best_header(lines, 0, _SEARCHED_ROWS, recognise)
     block = _block(lines[first:end])
-    for start in starts:
-        if start >= end:
+    # With no known heading near the top, the sheet is prose or another kind of table.
+    known = any(recognise(parts).field for parts in block.headings)
+    for start, (_, cells) in enumerate(lines if known else ()):
+        if start >= end and not _holds_number(cells) and _names_quantity(cells, recognise):
             first, after = _best_header(lines, start, start + 1, recognise)
             following = _block(lines[first:after])
             block.body += lines[end:first]

@@ -14,6 +14,7 @@ from service.intake.spelling import (
 )
 from service.intake.tables.cells import Unusable, Written, decimal_marks
 from service.intake.tables.columns import Column
+from service.intake.tables.headings import names_of
 from service.soil.quantities import GRADING, QUANTITIES, REQUIRED
 
 _SI_UNITS = {"kPa", "MPa", "kgf/cm2", "g/cm3", "kg/m3", "kN/m3", "1/MPa", "cm2/kgf"}
@@ -162,15 +163,9 @@ def _unit(
     return None
 
 
-def unit_keys(column: Column) -> list[str]:
-    """What `units` may call this column, the most exact first."""
-    return [column.report.heading, *column.parts, column.report.field or ""]
-
-
 def _given_unit(name: str, column: Column, options: ImportOptions) -> str | None:
     spelled = {squash(key): unit for key, unit in options.units.items()}
-    *headings, _ = unit_keys(column)
-    for key in headings:
+    for key in (column.report.heading, *names_of(column.parts)):
         if squash(key) in spelled:
             return options.units.get(key, spelled[squash(key)])
     # A unit given for a field serves many files, so it yields to a heading that states its own.

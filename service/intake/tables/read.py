@@ -9,12 +9,12 @@ from service.intake.journal import Log
 from service.intake.options import ImportOptions
 from service.intake.reading import Row, Table
 from service.intake.tables import numbers
-from service.intake.tables.body import false_rows, unlabelled_total
+from service.intake.tables.body import SHORT_ROW, false_rows, short_rows, unlabelled_total
 from service.intake.tables.columns import STRENGTH, Column, choose_columns, settle_rivals
 from service.intake.tables.headings import Recogniser
 from service.intake.tables.layout import Block, find_blocks
-from service.intake.tables.records import checked, make_record
-from service.intake.tables.sheet import Sheet, text_of
+from service.intake.tables.records import checked, make_record, named_test
+from service.intake.tables.sheet import Sheet, check_sheet_count, text_of
 from service.soil.quantities import INPUTS, QUANTITIES, REQUIRED
 
 _NO_MOISTURE = (
@@ -29,7 +29,8 @@ def read_tables(
     tables = []
     for sheet in sheets:
         sheet_log = replace(log, sheet=sheet.name)
-        for block in find_blocks(sheet.lines, recognise):
+        for count, block in enumerate(find_blocks(sheet.lines, recognise), 1):
+            check_sheet_count(count)
             if table := _read_block(block, sheet, recognise, options, sheet_log):
                 tables.append(table)
     if not tables:
@@ -60,6 +61,7 @@ def _read_block(
     decimal = numbers.convert(numeric, [line for line, _ in body], block.line, options, log)
     unused = _report_unused(columns, used, block.line, log)
     places = {line: index for index, (line, _) in enumerate(body)}
+    short = short_rows(block)
     rows = []
     for line, cells in block.body:
         if line in refused:
@@ -70,6 +72,9 @@ def _read_block(
             for name, reason in dropped.items():
                 log.add("dropped", line, reason, name)
                 row.notes.append(f"{QUANTITIES[name].label} was left out: {reason}")
+            if line in short and REQUIRED in record:
+                log.add("note", line, SHORT_ROW)
+                row.notes.append(SHORT_ROW)
             row.notes += [note for column, note in unused if text_of(column.cells[places[line]])]
         if isinstance(row.outcome, InvalidInput):
             field = next((error.field for error in row.outcome.errors), None)
@@ -106,7 +111,10 @@ def _report_unused(
 
 def _strength_test(used: dict[str, Column], options: ImportOptions) -> str | None:
     """None unless the table or the user says which test it was."""
-    stated = "strength_test" in options.model_fields_set or "strength_test" in used
-    if STRENGTH in used and (stated or used[STRENGTH].meaning.test):
-        return options.strength_test
-    return None
+    if STRENGTH not in used:
+        return None
+    by_row = used["strength_test"].cells if "strength_test" in used else []
+    stated = "strength_test" in options.model_fields_set or any(
+        map(named_test, map(text_of, by_row))
+    )
+    return used[STRENGTH].meaning.test or (options.strength_test if stated else None)

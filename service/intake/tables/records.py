@@ -25,6 +25,8 @@ _TESTS = {
     "vane": re.compile(r"vane|^(hv|hsv|lv|fv|vst|fvt)$"),
     "triaxial": re.compile(r"^(uu|qu[tm])|unconsolidated|^(quick|undrained)*triaxial$"),
     "consolidated": re.compile(r"^(c[ia]?[ud]|consolidated)"),
+    "shear box": re.compile(r"directshear|shearbox|^ds$"),
+    "penetrometer": re.compile(r"penetrometer|^pp$"),
 }
 _GUARDED_FORMULA = re.compile(r"'+[=+\-@]")
 
@@ -46,7 +48,10 @@ def make_record(columns: dict[str, Column], index: int, test: str) -> tuple[Reco
             _take_text(record, name, text)
     stated_test = record.pop("strength_test", test)
     if stated_test != test and record.pop(STRENGTH, None):
-        dropped[STRENGTH] = f"This is a {stated_test} test, and strength_test is {quoted(test)}."
+        dropped[STRENGTH] = (
+            f"This is a {stated_test} test, and strength_test is {quoted(test)}. To take every "
+            f"row, ignore column {columns['strength_test'].name} in the mapping."
+        )
     _drop_placeholders(record, dropped)
     return record, dropped
 
@@ -60,8 +65,13 @@ def _take_text(record: Record, name: str, text: str) -> None:
     elif name == "non_plastic":
         if squash(text) in _YES or means_non_plastic(text):
             record[name] = True
-    elif test := next((t for t, pattern in _TESTS.items() if pattern.search(squash(text))), None):
+    elif test := named_test(text):
         record[name] = test
+
+
+def named_test(text: str) -> str | None:
+    spelled = squash(text)
+    return next((test for test, pattern in _TESTS.items() if pattern.search(spelled)), None)
 
 
 def _drop_placeholders(record: Record, dropped: Dropped) -> None:

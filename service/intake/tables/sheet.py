@@ -32,3 +32,10 @@ def check_size(rows: int, columns: int, advice: str = "Split the file.", cells: 
     ):
         if count > limit:
             raise TooLarge("file_too_large", f"There are more than {limit:,} {what}. {advice}")
+
+
+def check_sheet_count(count: int) -> None:
+    if count > limits.FILE_SHEETS:
+        raise TooLarge(
+            "file_too_large", f"There are more than {limits.FILE_SHEETS} sheets or tables."
+        )

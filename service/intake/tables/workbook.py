@@ -20,15 +20,17 @@ from python_calamine import (
 from service.errors import InvalidInput
 from service.intake.journal import Log
 from service.intake.reading import Cell, Percent
-from service.intake.tables.archive import Places, check_extent, check_sheet_count, percent_cells
-from service.intake.tables.sheet import Line, Sheet, check_size, text_of
+from service.intake.tables.archive import Places, check_extent, percent_cells
+from service.intake.tables.sheet import Line, Sheet, check_sheet_count, check_size, text_of
 from service.text import storable
 
 NOTES_TITLE = "Soilcast notes"
 
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, EOFError, OSError)
-_UNSUPPORTED = (RuntimeError, ValueError, LookupError)  # encrypted members, unknown encodings
+_DAMAGE = (
+    *(CalamineError, zipfile.BadZipFile, zlib.error, ParseError, EOFError, OSError),
+    *(RuntimeError, ValueError, LookupError),  # an encrypted member, an unknown encoding
+)
 
 
 def is_workbook(content: bytes) -> bool:
@@ -42,7 +44,10 @@ def read_workbook(content: bytes, log: Log) -> list[Sheet]:
         raise InvalidInput(
             "unreadable_file", "The workbook has a password. Save it without one."
         ) from None
-    except (*_DAMAGE, *_UNSUPPORTED):
+    except BaseException as error:
+        # On some damage the reader panics, with a class that cannot be imported.
+        if not isinstance(error, _DAMAGE) and type(error).__name__ != "PanicException":
+            raise
         raise InvalidInput(
             "unreadable_file",
             "This is a damaged workbook, or an archive or document that is no workbook. "

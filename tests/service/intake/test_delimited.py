@@ -70,6 +70,10 @@ def test_a_total_or_mean_with_no_label_is_no_sample(last):
     assert entries(imported, "skipped")[0][0] == 5
 
 
+def test_a_row_that_lacks_a_cell_is_pointed_out():
+    assert entries(read("w,LL,PL\n30,50,20\n31,22\n32,52,21\n"), "note")[0][0] == 3
+
+
 def test_a_site_may_be_called_range():
     assert len(read("site,w\nRange,30\nRange,31\n").records) == 2
 

@@ -144,6 +144,17 @@ def test_a_mapping_names_any_column_and_keeps_its_unit():
     assert record == {W: 30, SU: pytest.approx(47.88, abs=0.01)}
 
 
+def test_an_option_may_leave_out_a_headings_unit():
+    table = "w,LL (%),Su (kPa)\n30,50,1\n"
+    imported = read(table, mapping={"LL": None}, units={"Su": "kgf/cm2"})
+    assert imported.records == [{W: 30, SU: 98.0665}]
+
+
+def test_a_mapped_vane_column_is_recorded_as_vane():
+    imported = read("w,Vane (kPa)\n30,50\n", mapping={"Vane": SU})
+    assert "vane" in imported.measurements["shear-strength"]
+
+
 def test_mistakes_in_options_are_refused():
     assert "liquid_limit_pct" in refusal("w,X\n30,1\n", mapping={"X": "liquid_limit"}).detail
     assert '"Lmit"' in refusal("w,LL\n30,50\n", mapping={"Lmit": None}).detail
