@@ -35,6 +35,7 @@ function route() {
     scrollTo(0, 0);
   }
   links.forEach((link, index) => (link.ariaCurrent = SCREENS[index] === screen ? "page" : null));
+  document.querySelector("#forget-key").hidden = !storedKey();
   document.title = `${screen.title} · Soilcast`;
   visit.abort();
   visit = new AbortController();
@@ -48,9 +49,9 @@ async function start() {
     main.replaceChildren(failed(error, start));
     return;
   }
-  document.querySelector("#forget-key").hidden = !storedKey();
+
   document.querySelector("nav").replaceChildren(...links);
-  addEventListener("hashchange", route);
+  for (const name of ["hashchange", "keychange"]) addEventListener(name, route);
   route();
 }
 

@@ -28,7 +28,7 @@ export function profileChart(name, results, axes) {
   const tip = (result, what) =>
     svg("title", `${withUnit(plain(depthOf(result)), axes.depthUnit)}: ${what}`);
   return chart(`Depth profile of ${name}`, HEIGHT, (width) => {
-    const [left, right, top, bottom] = [42, width - 16, 38, HEIGHT - 8];
+    const [left, right, top, bottom] = [42, width - 22, 38, HEIGHT - 8];
     const x = axes.log
       ? logarithmic(axes.values, [left, right])
       : linear([0, axes.values[1]], [left, right], 40);
@@ -44,9 +44,10 @@ export function profileChart(name, results, axes) {
       svg("polyline.trace", { points: points(run.map((result) => at(result, result.value))) }),
     ];
     const prediction = (result) => {
+      // Beside the plot, where it cannot be read as a value
       if (result.error)
         return cross(
-          left + 6,
+          right + 12,
           y(depthOf(result)),
           tip(result, "no prediction; the table says why"),
         );

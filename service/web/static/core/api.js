@@ -87,17 +87,6 @@ export async function* events(path, signal) {
   }
 }
 
-/** Saves the answer under `name`, or the name that the service gives it. */
-export async function download(path, { name, ...options } = {}) {
-  const response = await request(path, options);
-  const link = document.createElement("a");
-  const given = response.headers.get("Content-Disposition")?.match(/filename\*=UTF-8''(.+)/);
-  link.download = name ?? decodeURIComponent(given[1]);
-  link.href = URL.createObjectURL(await response.blob());
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
-}
-
 /** Each call gives a new signal and aborts the last, so a late answer never replaces a newer one. */
 export function latestOnly() {
   let controller;

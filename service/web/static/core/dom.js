@@ -31,3 +31,10 @@ export function fill(element, ...children) {
 
 let ids = 0;
 export const uniqueId = () => `id-${++ids}`;
+
+/** Runs `redraw`, and gives the keyboard back to the control that had it. */
+export function keepingFocus(region, redraw) {
+  const name = region.contains(document.activeElement) && document.activeElement.name;
+  redraw();
+  if (name) region.querySelector(`[name="${CSS.escape(name)}"]`)?.focus();
+}

@@ -33,6 +33,7 @@ function prompt(reason, resolve) {
     (remember.checked ? localStorage : sessionStorage).setItem(NAME, key.value.trim());
     dialog.remove();
     resolve();
+    dispatchEvent(new Event("keychange"));
   };
   const dialog = h(
     "dialog",

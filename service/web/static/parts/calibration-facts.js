@@ -7,7 +7,7 @@ const figure = (name, value, note) =>
   h("div.figure", h("span", name), h("strong", value), h("small", note));
 
 const errorFigure = (name, error) =>
-  figure(name, `×/÷ ${fixed(Math.exp(error), 2)}`, `RMSE of ln(value) ${fixed(error, 3)}`);
+  figure(name, `Factor of ${fixed(Math.exp(error), 2)}`, `RMSE of ln(value) ${fixed(error, 3)}`);
 
 export function calibrationFacts(step) {
   const unused = step.unused ? `; ${step.unused} more could not be used` : "";
@@ -29,7 +29,7 @@ export function calibrationFacts(step) {
 function verdict({ error_before: before, error_after: after, left_out: leftOut }) {
   if (!leftOut)
     return "With one test there is none to leave out, so the error afterwards is unknown.";
-  const method = `The error after is on tests left out: each ${leftOut} was predicted without its own results.`;
+  const method = `The error after is on tests left out, one ${leftOut} or a few at a time.`;
   const gain = 1 - after / before;
   return gain >= 0.005
     ? `${method} It is ${percent(gain)} lower.`

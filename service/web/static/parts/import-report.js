@@ -3,9 +3,11 @@
 import { fill, h } from "../core/dom.js";
 import { count, words } from "../core/format.js";
 import { quantityNamed, reference } from "../core/reference.js";
-import { field, select } from "./controls.js";
+import { disclosure, field, select } from "./controls.js";
 import { pagedTable } from "./table.js";
 
+const ROWS_A_PAGE = 10;
+const LINES_IN_VIEW = 3;
 // The gravest first
 const KINDS = {
   error: ["error", "errors"],
@@ -45,28 +47,45 @@ function fileTable(files) {
     { head: "Samples", cell: (file) => file.samples, kind: "number" },
     { head: "Holds", cell: (file) => file.note ?? testCounts(file.tests), kind: "prose" },
   ];
-  return pagedTable("files", columns, files, 10);
+  return pagedTable("files", columns, files, ROWS_A_PAGE);
+}
+
+/** Entries that differ only in their line share a row. */
+function grouped(entries) {
+  const keyOf = ({ file, sheet, kind, field, reason }) =>
+    JSON.stringify([file, sheet, kind, field, reason]);
+  return [...Map.groupBy(entries, keyOf).values()].map((alike) => ({
+    ...alike[0],
+    lines: alike.map((entry) => entry.line).filter(Boolean),
+  }));
+}
+
+function lineList({ lines }) {
+  if (lines.length <= LINES_IN_VIEW) return lines.join(", ");
+  return disclosure(count(lines.length, "line"), h("p.prose", lines.join(", ")));
 }
 
 function entryTable(report, several) {
+  const all = grouped(report.entries);
+
   const columns = [
-    several && { head: "File", cell: (entry) => entry.file },
-    report.entries.some((entry) => entry.sheet) && { head: "Sheet", cell: (entry) => entry.sheet },
-    { head: "Line", cell: (entry) => entry.line, kind: "number" },
     { head: "Entry", cell: (entry) => words(entry.kind) },
     { head: "Quantity", cell: (entry) => quantityNamed(entry.field)?.label },
     { head: "Reason", cell: (entry) => entry.reason, kind: "prose" },
+    several && { head: "File", cell: (entry) => entry.file },
+    all.some((entry) => entry.sheet) && { head: "Sheet", cell: (entry) => entry.sheet },
+    { head: "Lines", cell: lineList },
   ].filter(Boolean);
   const list = h("div");
   const show = () => {
     const kinds = filter.value ? [filter.value] : Object.keys(KINDS);
-    const entries = kinds.flatMap((kind) => report.entries.filter((entry) => entry.kind === kind));
-    fill(list, pagedTable("entries", columns, entries, 10));
+    const entries = kinds.flatMap((kind) => all.filter((entry) => entry.kind === kind));
+    fill(list, pagedTable("entries", columns, entries, ROWS_A_PAGE));
   };
   const filter = select([["", "All entries"], ...tallies(report)], { onchange: show });
   show();
   return [
-    h("div.row", field("Show", filter)),
+    all.length > ROWS_A_PAGE && h("div.row", field("Show", filter)),
     list,
     report.omitted > 0 &&
       h("p.quiet", `${count(report.omitted, "more entry is", "more entries are")} not listed.`),

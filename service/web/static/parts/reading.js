@@ -43,9 +43,8 @@ export class Reading {
   controls(report, onchange = () => {}) {
     // A correction goes by heading, so it holds for every sheet and file that has the heading.
     const all = report.files.flatMap((file) => file.columns);
-    all.sort((a, b) => b.needs_unit - a.needs_unit);
-    const columns = all.filter(
-      (column, at) => all.findIndex((c) => c.heading === column.heading) === at,
+    const columns = [...Map.groupBy(all, (column) => column.heading).values()].map(
+      (alike) => alike.find((column) => column.needs_unit) ?? alike[0],
     );
     const setting = (label, option, choices) => {
       const set = ({ target }) => (this.#settings[option] = target.value);
@@ -126,11 +125,4 @@ export function importRefusal(problem) {
     h("p", h("strong", advice)),
     reasons.map((reason) => h("p", reason)),
   );
-}
-
-/** Runs `redraw`, and gives the keyboard back to the control that had it. */
-export function keepingFocus(region, redraw) {
-  const name = region.contains(document.activeElement) && document.activeElement.name;
-  redraw();
-  if (name) region.querySelector(`[name="${CSS.escape(name)}"]`)?.focus();
 }

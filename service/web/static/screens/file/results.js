@@ -1,17 +1,15 @@
 // The file's predictions, as profiles and as a table, narrowed to the boreholes that the user seeks.
 
-import { profileChart, profileLegend, valueExtent } from "../../charts/profile.js";
 import { fill, h } from "../../core/dom.js";
 import { count, percent } from "../../core/format.js";
 import { preferredUnit, quantityNamed } from "../../core/reference.js";
 import { caveat, measurement } from "../../parts/answers.js";
 import { field, select, unitSelect } from "../../parts/controls.js";
 import { empty, notice } from "../../parts/states.js";
-import { paged } from "../../parts/table.js";
 import { siteOf } from "./calibration.js";
+import { profileGrid } from "./profiles.js";
 import { sampleTable } from "./sample-table.js";
 
-const PROFILES_A_PAGE = 8;
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 const testsOf = (rows) => rows.filter((row) => row.measured);
 const ORDERS = {
@@ -61,63 +59,22 @@ export function resultsView() {
     const found = boreholes
       .filter(({ name }) => name.toLowerCase().includes(sought))
       .sort(ORDERS[order.value]);
-    const hasSites = new Set(boreholes.map(({ site }) => site)).size > 1;
+    const view = {
+      ...state,
+      hasSites: new Set(boreholes.map(({ site }) => site)).size > 1,
+      log: axis.value === "log",
+      depthUnit: depthUnit.value,
+      metresPerUnit: depth.units[depthUnit.value],
+    };
     const none = empty("No borehole has that in its name. Clear the search to see all.");
-    fill(profiles, found.length ? profilesOf(found, hasSites) : none);
+    fill(profiles, found.length ? profileGrid(found, view) : none);
     fill(
       samples,
       sampleTable(
         found.flatMap(({ rows }) => rows),
-        { ...state, hasSites, depthUnit: depthUnit.value },
+        view,
       ),
     );
-  }
-
-  function profilesOf(found, hasSites) {
-    const placed = found
-      .map((borehole) => ({
-        ...borehole,
-        rows: borehole.rows.filter((row) => row.sample.depth_m >= 0),
-      }))
-      .filter(({ rows }) => rows.length);
-    const values = valueExtent(placed.flatMap(({ rows }) => rows));
-    if (!Number.isFinite(values[0]))
-      return empty(
-        "A profile needs samples with a depth and a prediction. The table below has every sample.",
-      );
-    const axes = {
-      log: axis.value === "log",
-      title: state.target.quantity.label,
-      unit: state.unit,
-      depthUnit: depthUnit.value,
-      metresPerUnit: depth.units[depthUnit.value],
-    };
-    const page = (shown) => {
-      // The profiles in view share an axis, so that the eye can compare them.
-      const own = valueExtent(shown.flatMap(({ rows }) => rows));
-      const shared = { ...axes, values: Number.isFinite(own[0]) ? own : values };
-      const figure = ({ name, site, rows, tests }) =>
-        h(
-          "figure",
-          h(
-            "figcaption",
-            h("strong", name),
-            h(
-              "small",
-              [hasSites && site, count(rows.length, "sample"), count(tests, "test")]
-                .filter(Boolean)
-                .join(" · "),
-            ),
-          ),
-          profileChart(name, rows, shared),
-        );
-      return h("div.profiles", shown.map(figure));
-    };
-    const extrapolated = state.rows.some((row) => row.applicability === "outside");
-    return [
-      profileLegend(percent(state.coverage), extrapolated),
-      paged("boreholes", placed, PROFILES_A_PAGE, page),
-    ];
   }
 
   return {

@@ -23,11 +23,17 @@ const head = (name, unit, title) => [
   h("small", unitText(unit)),
 ];
 
-function inputColumn({ name, label, unit }) {
+function inputColumn({ name, label, unit }, rows) {
+  // As many decimals as the column's most precise value, so that its points line up
+  const decimals = ({ sample }) => plain(sample[name], 3).split(".")[1]?.length ?? 0;
+  const places = Math.min(
+    rows.reduce((most, row) => Math.max(most, decimals(row)), 0),
+    unit === "%" ? 1 : 3,
+  );
   const cell = ({ sample, borrowed }) => {
     const text =
       name in sample
-        ? plain(sample[name])
+        ? fixed(sample[name], places)
         : name === "plastic_limit_pct" && sample.non_plastic && "NP";
     return name in borrowed ? h("i.borrowed", { title: `From ${borrowed[name]}` }, text) : text;
   };
@@ -40,7 +46,7 @@ const remarks = (row) =>
     ...row.notes,
   ].join(" ");
 
-export function sampleTable(rows, { unit, coverage, hasSites, depthUnit }) {
+export function sampleTable(rows, { unit, coverage, hasSites, depthUnit, metresPerUnit }) {
   if (!rows.length) return h("p.quiet", "No sample to show.");
   const depth = quantityNamed("depth_m");
   const has = (name) => rows.some(({ sample }) => name in sample);
@@ -52,13 +58,12 @@ export function sampleTable(rows, { unit, coverage, hasSites, depthUnit }) {
       : has("id") && { head: "Sample", cell: (row) => row.sample.id },
     has(depth.name) && {
       head: head(depth.label, depthUnit),
-      cell: ({ sample }) =>
-        depth.name in sample && fixed(sample[depth.name] / depth.units[depthUnit], 2),
+      cell: ({ sample }) => depth.name in sample && fixed(sample[depth.name] / metresPerUnit, 2),
       kind: "number",
     },
     {
       head: head("Predicted", unit),
-      cell: (row) => h("strong", answer("value")(row)),
+      cell: (row) => (row.error ? h("span.quiet", "none") : h("strong", answer("value")(row))),
       kind: "number",
     },
     { head: head(`${percent(coverage)} interval`, unit), cell: answer("range"), kind: "number" },
@@ -72,7 +77,9 @@ export function sampleTable(rows, { unit, coverage, hasSites, depthUnit }) {
       cell: (row) =>
         row.error ? h("span.badge", "No prediction") : applicabilityBadge(row.applicability),
     },
-    ...reference.inputs.filter((input) => input !== depth && has(input.name)).map(inputColumn),
+    ...reference.inputs
+      .filter((input) => input !== depth && has(input.name))
+      .map((input) => inputColumn(input, rows)),
     {
       head: "Line",
       cell: (row) => [row.sheet, row.line].filter(Boolean).join(" "),

@@ -1,7 +1,8 @@
 // A file: its import report, each borehole's profile, the table, calibration and the download.
 
-import { call, download, latestOnly, listAll } from "../../core/api.js";
+import { call, latestOnly, listAll } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
+import { download } from "../../core/download.js";
 import { preferredUnit, reference, targetChoices } from "../../core/reference.js";
 import { answerOptions, modelPicker } from "../../parts/answers.js";
 import { action, field, select, unitSelect } from "../../parts/controls.js";
@@ -72,12 +73,14 @@ export function fileScreen() {
 
   /** A calibration rests on the tests as they were read, so it does not outlive that reading. */
   function readAgain() {
+    fill(calibration);
     for (const each of settings) if (each.calibrated) useCalibrated(each, null);
     predict();
   }
 
   function useCalibrated(own, calibrated) {
-    own.picker.pick(calibrated?.model ?? own.calibrated?.parent);
+    const { parent } = calibrated ?? own.calibrated;
+    own.picker.pick(calibrated?.model ?? (parent.default ? null : parent));
     own.calibrated = calibrated;
   }
 
@@ -111,10 +114,11 @@ export function fileScreen() {
 
   function show(own, { results: rows, report }, model) {
     const site = own.calibrated?.model.id === model.id ? own.calibrated.site : undefined;
-    const test = report.files[0].measurements[own.target.name];
-    const onChange = (calibrated) => {
+    const test = report.files[0].measurements?.[own.target.name];
+    const onChange = async (calibrated) => {
       useCalibrated(own, calibrated);
-      predict();
+      await predict();
+      calibration.querySelector("button")?.focus({ preventScroll: true });
     };
     source.show(report);
     fill(status);

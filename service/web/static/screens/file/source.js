@@ -1,12 +1,12 @@
 // The loaded file: what it holds, how it was read, and the controls that correct the reading.
 
 import { call } from "../../core/api.js";
-import { fill, h } from "../../core/dom.js";
+import { fill, h, keepingFocus } from "../../core/dom.js";
 import { count } from "../../core/format.js";
 import { action, disclosure } from "../../parts/controls.js";
 import { fileButton } from "../../parts/dropzone.js";
 import { importReport, reportSummary, testCounts } from "../../parts/import-report.js";
-import { importRefusal, keepingFocus } from "../../parts/reading.js";
+import { importRefusal } from "../../parts/reading.js";
 import { notice } from "../../parts/states.js";
 
 export function sourceCard({ onFiles, onCorrection }) {

@@ -35,7 +35,11 @@ function bestBaseline(record) {
   const error = significant(best.held_out[criterionOf(record)]);
   return h(
     "span",
-    h("span.badge", { class: best.beaten ? "good" : "warn" }, best.beaten ? "Beats" : "Trails"),
+    h(
+      "span.badge",
+      { class: best.beaten ? "good" : "warn" },
+      best.beaten ? "Beats" : "Does not beat",
+    ),
     ` ${words(best.name)} ${error}`,
   );
 }

@@ -1,8 +1,9 @@
 // One model: how it did against the baselines, what it rests on, and its files.
 
 import { bars } from "../../charts/bars.js";
-import { download, remove } from "../../core/api.js";
+import { remove } from "../../core/api.js";
 import { h } from "../../core/dom.js";
+import { download } from "../../core/download.js";
 import {
   count,
   errorName,

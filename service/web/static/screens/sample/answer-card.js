@@ -38,8 +38,8 @@ export function answerCard(target, onchange) {
       unit.value = preferredUnit(target.quantity);
     },
     query: () => ({ model: picker.chosen()?.id, unit: unit.value }),
-    show(content) {
-      fill(test, measurement(picker.chosen()?.measurement ?? ""));
+    show(content, answer) {
+      fill(test, measurement((answer?.model ?? picker.chosen())?.measurement ?? ""));
       fill(body, content);
     },
   };

@@ -56,7 +56,7 @@ export function sampleScreen() {
     plasticity.show(
       faults.length ? {} : { plasticity_index_pct: indexOf(sample), ...sample, ...derived },
     );
-    cards.forEach((card, index) => card.show(view(results[index], sample, faults)));
+    cards.forEach((card, index) => card.show(view(results[index], sample, faults), results[index]));
     fill(
       readout,
       !faults.length && results.map((result, index) => answerLine(cards[index].target, result)),

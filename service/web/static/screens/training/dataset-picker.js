@@ -1,13 +1,14 @@
 // The dataset and the target that a job or a study works on.
 
-import { call, download, latestOnly, listAll, remove } from "../../core/api.js";
+import { call, latestOnly, listAll, remove } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
+import { download } from "../../core/download.js";
 import { count, moment } from "../../core/format.js";
 import { reference } from "../../core/reference.js";
 import { measurement } from "../../parts/answers.js";
 import { action, disclosure, field, setChoices } from "../../parts/controls.js";
 import { importReport, reportSummary } from "../../parts/import-report.js";
-import { empty, failed, load, notice } from "../../parts/states.js";
+import { failed, load, notice } from "../../parts/states.js";
 import { uploadForm } from "./upload.js";
 
 /** `fewest` is how many tests the work needs. `onTarget` runs when the target may have changed. */
@@ -33,8 +34,11 @@ export function datasetPicker(fewest, onTarget) {
     about,
     contents,
   );
-  const none = empty("No dataset yet. Add files with measured strength or oedometer tests.");
-  none.hidden = true;
+  const none = h(
+    "p",
+    { hidden: true },
+    "No dataset yet. Add files with measured strength or oedometer tests.",
+  );
 
   async function refresh(id) {
     try {

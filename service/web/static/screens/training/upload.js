@@ -5,7 +5,7 @@ import { fill, h } from "../../core/dom.js";
 import { count } from "../../core/format.js";
 import { action, field } from "../../parts/controls.js";
 import { dropzone } from "../../parts/dropzone.js";
-import { Reading, importRefusal, keepingFocus } from "../../parts/reading.js";
+import { Reading, importRefusal } from "../../parts/reading.js";
 
 const NO_REPORT = { files: [] };
 
@@ -26,10 +26,7 @@ export function uploadForm(onAdded) {
         await onAdded(dataset);
       } catch (error) {
         if (!error.report) throw error;
-        // A column given another meaning may need a unit, which only the next reading can tell.
-        keepingFocus(corrections, () =>
-          fill(corrections, importRefusal(error), reading.controls(error.report)),
-        );
+        fill(corrections, importRefusal(error), reading.controls(error.report));
       }
     };
     fill(

@@ -45,10 +45,12 @@ export function startForm({ title, label, path, read }, ...fields) {
 export function workScreen({ path, noun, picker, form, titleOf, updates, view }) {
   const [detail, history] = [h("section.card.stack", { "aria-label": `This ${noun}` }), h("div")];
 
+  let newest; // shown unasked, so the page does not scroll to it
+
   const showHistory = (id, signal) =>
     load(history, signal, "Loading…", async () => {
       const all = await listAll(path, { signal });
-      if (!id && all.length) location.replace(`#/${path}/${all[0].id}`);
+      if (!id && all.length) location.replace(`#/${path}/${(newest = all[0].id)}`);
       const columns = [
         {
           head: words(noun),
@@ -75,7 +77,7 @@ export function workScreen({ path, noun, picker, form, titleOf, updates, view })
           if (!panel.elements[0].isConnected) fill(detail, panel.elements);
           panel.show(work, titleOf(work), picker.nameOf(work.dataset_id), view(work));
           if (state !== work.state) showHistory(id, signal);
-          if (!state) detail.scrollIntoView({ block: "nearest" });
+          if (!state && id !== newest) detail.scrollIntoView({ block: "nearest" });
           state = work.state;
           if (!isActive(work)) return;
         }

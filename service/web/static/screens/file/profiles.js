@@ -1,0 +1,62 @@
+// The boreholes' depth profiles, a page at a time.
+
+import { savePicture } from "../../charts/picture.js";
+import { profileChart, profileLegend, valueExtent } from "../../charts/profile.js";
+import { h } from "../../core/dom.js";
+import { count, percent } from "../../core/format.js";
+import { empty } from "../../parts/states.js";
+import { paged } from "../../parts/table.js";
+
+const PROFILES_A_PAGE = 8;
+
+const extentOf = (boreholes) => valueExtent(boreholes.flatMap(({ rows }) => rows));
+
+export function profileGrid(boreholes, view) {
+  const placed = boreholes
+    .map((borehole) => ({
+      ...borehole,
+      rows: borehole.rows.filter((row) => row.sample.depth_m >= 0),
+    }))
+    .filter(({ rows }) => rows.length);
+  const whole = extentOf(placed);
+  if (!Number.isFinite(whole[0])) {
+    return empty(
+      "A profile needs samples with a depth and a prediction. The table below has every sample.",
+    );
+  }
+  const page = (shown) => {
+    // The profiles in view share an axis, so that the eye can compare them.
+    const values = [extentOf(shown), whole].find(([lowest]) => Number.isFinite(lowest));
+    return h(
+      "div.profiles",
+      shown.map((borehole) => figure(borehole, values, view)),
+    );
+  };
+  const extrapolated = view.rows.some((row) => row.applicability === "outside");
+  return [
+    profileLegend(percent(view.coverage), extrapolated),
+    paged("boreholes", placed, PROFILES_A_PAGE, page),
+  ];
+}
+
+function figure({ name, site, rows, tests }, values, view) {
+  const chart = profileChart(name, rows, { ...view, values, title: view.target.quantity.label });
+  const notes = [
+    `Dots: predicted (hollow: unusual soil). Band: ${percent(view.coverage)} interval.`,
+    "Diamonds: measured. Crosses: no prediction.",
+    `${view.model.measurement}.`,
+    `Soilcast model ${view.model.id}.`,
+    "A prediction is not a characteristic value.",
+  ];
+  const onclick = () => savePicture(chart.firstChild, name, notes);
+  const about = [view.hasSites && site, count(rows.length, "sample"), count(tests, "test")];
+  return h(
+    "figure",
+    h(
+      "figcaption",
+      h("div", h("strong", name), h("small.below", about.filter(Boolean).join(" · "))),
+      h("button.link", { "aria-label": `Save the profile of ${name}`, onclick }, "Save"),
+    ),
+    chart,
+  );
+}
