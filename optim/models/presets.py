@@ -15,9 +15,9 @@ class Preset:
 
 ANN_PRESETS = {
     "paper": Preset(units=5, population=400, iterations=1000, members=1, penalty=0.0, epochs=1000),
-    "robust": Preset(units=4, population=32, iterations=400, members=8, penalty=10.0, epochs=40),
+    "robust": Preset(units=4, population=24, iterations=150, members=8, penalty=10.0, epochs=40),
 }
 ANFIS_PRESETS = {
     "paper": Preset(units=10, population=200, iterations=1000, members=1, penalty=0.0, epochs=10),
-    "robust": Preset(units=3, population=16, iterations=400, members=4, penalty=30.0, epochs=10),
+    "robust": Preset(units=3, population=12, iterations=120, members=4, penalty=30.0, epochs=10),
 }

@@ -1,0 +1,34 @@
+"""The decorator of every compiled function."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar, cast
+from zlib import crc32
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+Singles = NDArray[np.float32]
+Indices = NDArray[np.intp]
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+_SHARED_CODE = crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile on first use, run without the GIL, and cache on disk where a folder is writable."""
+    # numba checks a cached function against its own file alone, so after an upgrade it would
+    # keep the old code of this package. The name is part of the cache's key.
+    function.__qualname__ += f"_{_SHARED_CODE:08x}"
+    compiled = njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    with suppress(RuntimeError):
+        compiled.enable_caching()
+    return cast(_Function, compiled)
+
+
+def helper(function: _Function) -> _Function:
+    """Compile as part of the kernels that call it."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+    return cast(_Function, njit(error_model="numpy", **options)(function))

@@ -1,0 +1,66 @@
+"""Levenberg-Marquardt for the tanh network, with the settings of MATLAB's trainlm."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from optim.models.network import Network
+from optim.models.rows import Rows
+from optim.search.contract import Floats
+
+_FIRST_DAMPING, _LEAST_DAMPING, _MOST_DAMPING = 1e-3, 1e-20, 1e10
+_LEAST_GRADIENT = 1e-7
+
+
+def unpack_network(point: Floats, hidden: int, inputs: int) -> Network:
+    """The order is: each unit's weights and bias, output weights, any linear path, output bias."""
+    layer, outputs, linear = np.split(point[:-1], [hidden * (inputs + 1), hidden * (inputs + 2)])
+    layer = layer.reshape(hidden, inputs + 1)
+    linear = linear if len(linear) else np.zeros(inputs)
+    return Network(layer[:, :-1], layer[:, -1], outputs, float(point[-1]), linear)
+
+
+def nguyen_widrow(hidden: int, inputs: int, rng: np.random.Generator) -> Floats:
+    """A start whose units spread their active regions over inputs in [-1, 1]."""
+    length = 1.4 * hidden ** (1 / inputs)
+    weights = rng.uniform(-1, 1, (hidden, inputs))
+    weights *= length / np.linalg.norm(weights, axis=1, keepdims=True)
+    places = np.linspace(-1, 1, hidden) if hidden > 1 else np.zeros(1)
+    layer = np.column_stack((weights, length * places * np.sign(weights[:, 0])))
+    return np.concatenate((layer.ravel(), rng.uniform(-1, 1, hidden + 1)))
+
+
+def levenberg_marquardt(
+    point: Floats, hidden: int, rows: Rows, penalties: Floats
+) -> Iterator[tuple[Network, float]]:
+    """The start and each accepted step, with the root of the penalised mean squared error."""
+    inputs, design, root = rows.x.shape[1], rows.design(), np.sqrt(rows.weights)
+    direct = design if len(point) > hidden * (inputs + 2) + 1 else design[:, -1:]
+
+    def assess(point: Floats) -> tuple[Network, Floats, float]:
+        network = unpack_network(point, hidden, inputs)
+        errors = root * (rows.y - network.predict(rows.x))
+        return network, errors, float(errors @ errors + penalties @ point**2)
+
+    damping = _FIRST_DAMPING
+    network, errors, loss = assess(point)
+    while True:
+        yield network, rows.rmse(loss)
+        units = np.tanh(rows.x @ network.hidden_weights.T + network.hidden_bias)
+        through = ((1 - units**2) * network.output_weights)[:, :, None] * design[:, None, :]
+        jacobian = np.hstack((through.reshape(len(design), -1), units, direct))
+        jacobian *= root[:, None]
+        descent = jacobian.T @ errors - penalties * point
+        if np.linalg.norm(descent) < _LEAST_GRADIENT:
+            return
+        curvatures, axes = np.linalg.eigh(jacobian.T @ jacobian + np.diag(penalties))
+        while damping <= _MOST_DAMPING:
+            trial = point + axes @ (axes.T @ descent / (np.abs(curvatures) + damping))
+            assessed = assess(trial)
+            if assessed[2] < loss:
+                break
+            damping *= 10
+        else:
+            return
+        point, (network, errors, loss) = trial, assessed
+        damping = max(damping / 10, _LEAST_DAMPING)

@@ -1,0 +1,106 @@
+"""What the search for a network means under each preset."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from optim.compiled.lanes import LANES
+from optim.models.blocks import aligned_zeros, row_blocks, table_blocks
+from optim.models.levenberg import levenberg_marquardt, nguyen_widrow, unpack_network
+from optim.models.linear import solve_linear, without_plane
+from optim.models.network import Network
+from optim.models.network_kernels import hidden_layer_loss, network_rmse
+from optim.models.problem import Problem, usable_penalty
+from optim.models.rows import Rows
+from optim.search.contract import Floats
+
+_WEIGHT_BOUND = 2.0
+_VALIDATION_FOLDS = 6  # one of them stops Levenberg-Marquardt
+_PATIENCE = 6
+_START_LENGTH = 0.8  # of a unit's weights
+_HIDDEN_PENALTY = 0.3  # as a share of the output weights'
+
+
+class PaperNetwork(Problem[Network]):
+    """Every weight is searched, for the least training error."""
+
+    def __init__(self, rows: Rows, hidden: int) -> None:
+        self.rows, self.hidden, self.inputs = rows, hidden, rows.x.shape[1]
+        self.bound = np.full(hidden * (self.inputs + 2) + 1, _WEIGHT_BOUND)
+        self._blocks = row_blocks(rows)
+
+    def start(self, population: int, rng: np.random.Generator) -> None:
+        return None
+
+    def evaluate(self, points: Floats, fitness: Floats, first: int) -> None:
+        network_rmse(points.astype(np.float32), self._blocks, fitness)
+
+    def model(self, point: Floats) -> Network:
+        return unpack_network(point, self.hidden, self.inputs)
+
+    def descend(self, rng: np.random.Generator) -> Iterator[tuple[Network, float]]:
+        fitted = held = self.rows
+        if len(self.rows.y) >= _VALIDATION_FOLDS:
+            folds = self.rows.folds(_VALIDATION_FOLDS, rng)
+            fitted, held = self.rows.where(folds > 0), self.rows.where(folds == 0)
+        point = nguyen_widrow(self.hidden, self.inputs, rng)
+        least, failures = np.inf, 0
+        for step in levenberg_marquardt(point, self.hidden, fitted, np.zeros(len(point))):
+            error = held.weights @ (step[0].predict(held.x) - held.y) ** 2
+            failures += 1
+            if error < least:
+                kept, least, failures = step, error, 0
+            yield kept
+            if failures == _PATIENCE:
+                return
+
+
+class RobustNetwork(Problem[Network]):
+    """The hidden layer is searched. Its output weights and linear path are solved by ridge."""
+
+    def __init__(self, rows: Rows, hidden: int, penalty: float) -> None:
+        self.rows, self.hidden, self.inputs = without_plane(rows), hidden, rows.x.shape[1]
+        self.penalty = usable_penalty(penalty, rows)
+        self.hidden_penalty = _HIDDEN_PENALTY * self.penalty
+        self.bound = np.full(hidden * (self.inputs + 1), _WEIGHT_BOUND)
+
+        design, weight = rows.design(), float(rows.weights.sum())
+        shares = rows.weights / weight
+        gram = (design.T * shares) @ design + self.penalty / weight * np.eye(self.inputs + 1)
+        whitened = design @ np.linalg.inv(np.linalg.cholesky(gram)).T
+        self._blocks = row_blocks(self.rows)
+        self._table = table_blocks(np.column_stack((whitened, self.rows.y)) * shares[:, None])
+        variance = float(shares @ self.rows.y**2)
+        self._terms = variance, self.penalty / weight, self.hidden_penalty / weight
+
+    def start(self, population: int, rng: np.random.Generator) -> Floats:
+        return rng.normal(0, _START_LENGTH / np.sqrt(self.inputs), (population, len(self.bound)))
+
+    def evaluate(self, points: Floats, fitness: Floats, first: int) -> None:
+        hidden, paired = self.hidden, self.hidden + self.hidden % 2
+        hidden_layer_loss(
+            points.astype(np.float32),
+            self._blocks,
+            self._table,
+            *self._terms,
+            aligned_zeros(paired, LANES),
+            aligned_zeros(len(points), hidden * (hidden + 1) // 2, LANES),
+            aligned_zeros(len(points), paired, self._table.shape[1], LANES),
+            np.zeros((hidden + 1, hidden)),
+            fitness,
+        )
+
+    def model(self, point: Floats) -> Network:
+        return unpack_network(self._completed(point), self.hidden, self.inputs)
+
+    def descend(self, rng: np.random.Generator) -> Iterator[tuple[Network, float]]:
+        point = self._completed(self.start(1, rng)[0])
+        penalties = np.full(len(point), self.penalty)
+        penalties[: len(self.bound)] = self.hidden_penalty
+        return levenberg_marquardt(point, self.hidden, self.rows, penalties)
+
+    def _completed(self, layer: Floats) -> Floats:
+        design = self.rows.design()
+        units = np.tanh(design @ layer.reshape(self.hidden, -1).T)
+        outputs = solve_linear(np.hstack((units, design)), self.rows, self.penalty)
+        return np.concatenate((layer, outputs))

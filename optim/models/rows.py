@@ -1,0 +1,51 @@
+"""Training rows: weighted, and in groups that are never split."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from optim.search.contract import Floats
+
+_BAG_FOLDS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    x: Floats
+    y: Floats
+    weights: Floats
+    groups: NDArray[Any]
+
+    def where(self, kept: NDArray[np.bool_]) -> "Rows":
+        return Rows(self.x[kept], self.y[kept], self.weights[kept], self.groups[kept])
+
+    def design(self) -> Floats:
+        """The inputs and a column of ones."""
+        return np.column_stack((self.x, np.ones(len(self.x))))
+
+    def rmse(self, squared_error: float) -> float:
+        return float(np.sqrt(squared_error / self.weights.sum()))
+
+    def folds(self, count: int, rng: np.random.Generator) -> NDArray[np.intp]:
+        """Each row's fold. Groups stay whole, unless they are too few to fill the folds."""
+        names, group = np.unique(self.groups, return_inverse=True)
+        if len(names) < count:
+            return rng.permutation(len(group)) % count
+        return (rng.permutation(len(names)) % count)[group]
+
+    def bags(self, count: int, rng: np.random.Generator) -> list[NDArray[np.bool_]]:
+        """The rows of each member of an ensemble, which leaves out one fold.
+
+        Unlike bootstrap samples, a few such bags weigh all groups alike.
+        """
+        if count == 1 or len(self.y) < _BAG_FOLDS:
+            return [np.ones(len(self.y), dtype=bool)] * count
+        deals = [self.folds(_BAG_FOLDS, rng) for _ in range(0, count, _BAG_FOLDS)]
+        return [deal != fold for deal in deals for fold in range(_BAG_FOLDS)][:count]
+
+    def bag(self, kept: NDArray[np.bool_]) -> "Rows":
+        """Some rows with the weight of all, so that a penalty means the same for them."""
+        rows = self.where(kept)
+        return replace(rows, weights=rows.weights * (self.weights.sum() / rows.weights.sum()))
