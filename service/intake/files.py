@@ -55,7 +55,9 @@ def _read(content: bytes, recognise: Recogniser, options: ImportOptions, log: Lo
     if version := ags_version(text):
         log.file.format = f"AGS{version}"
         return [read_ags(text, version, options, log)]
-    if "\0" in text[:1000] or text.startswith(("\n%PDF", "\n<?xml", "\n<html", "\n<!DOC")):
+    if text.count("\0", 0, 1000) > 1 or text.startswith(
+        ("\n%PDF", "\n<?xml", "\n<html", "\n<!DOC")
+    ):
         raise InvalidInput(
             "unreadable_file",
             "This is no AGS file, workbook or delimited text, or its encoding is not known. "

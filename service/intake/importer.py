@@ -1,6 +1,7 @@
 """Several files → one dataset."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
@@ -36,7 +37,7 @@ def import_files(uploads: Sequence[Upload], options: ImportOptions | None = None
     options = options or ImportOptions()
     journal = Journal()
     records: list[Record] = []
-    tests: dict[str, dict[str, None]] = {}
+    tests: dict[str, list[str]] = defaultdict(list)
     repeats = Repeats()
     for log, tables in read_files(uploads, options, journal):
         kept: list[Record] = []
@@ -46,7 +47,7 @@ def import_files(uploads: Sequence[Upload], options: ImportOptions | None = None
             fresh = _unseen(rows, table, repeats, replace(log, sheet=table.sheet))
             for name, target in TARGETS.items():
                 if any(target.field in record for record in fresh):
-                    tests.setdefault(name, {})[_measurement(name, table)] = None
+                    tests[name].append(_measurement(name, table))
             kept += fresh
         summarise_file(log, kept, tables)
         records += kept
@@ -55,7 +56,7 @@ def import_files(uploads: Sequence[Upload], options: ImportOptions | None = None
             raise TooLarge("file_too_large", message)
     if not records:
         raise nothing_usable(journal)
-    return Imported(records, journal.report(), {n: "; ".join(t) for n, t in tests.items()})
+    return Imported(records, journal.report(), {name: _listed(t) for name, t in tests.items()})
 
 
 def name_sites(rows: list[Row], log: Log, options: ImportOptions, by_file: bool = False) -> None:
@@ -88,11 +89,19 @@ def _measurement(target: str, table: Table) -> str:
     return "Compression coefficient a_v, load step not stated" if table.headings else _OEDOMETER
 
 
+def _listed(measurements: Iterable[str]) -> str:
+    return "; ".join(dict.fromkeys(measurements))
+
+
 def summarise_file(log: Log, records: list[Record], tables: list[Table]) -> None:
     file = log.file
     file.samples = len(records)
     file.sites = list(dict.fromkeys(r["site"] for r in records if "site" in r))[: limits.PAGE_ROWS]
     file.tests = {n: sum(target.field in r for r in records) for n, target in TARGETS.items()}
+    for name, target in TARGETS.items():
+        tested = [t for t in tables if any(target.field in row.record for row in t.rows)]
+        if tested:
+            file.measurements[name] = _listed(_measurement(name, table) for table in tested)
     if file.note or any(file.tests.values()):
         return
     rows = [row for table in tables for row in table.rows]

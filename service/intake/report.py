@@ -42,6 +42,7 @@ class FileReport(BaseModel):
     sites: list[str] = []
     samples: int = 0
     tests: dict[str, int] = Field(default={}, description="Measured results, by target.")
+    measurements: dict[str, str] = Field(default={}, description="The test behind each target.")
     columns: list[ColumnReport] = Field(default=[], description="Empty for an AGS file.")
     note: str | None = Field(default=None, description="Why the file holds no usable test.")
 

@@ -7,37 +7,45 @@ import sys
 
 import openpyxl
 import pytest
+from typer.testing import CliRunner
 
 from service.intake.export import records_to_csv
 from service.soil.synthetic import synthetic_records
+from soilcast.cli import app
 from tests.support.files import investigation
 
 QUICK = ("--population", "8", "--iterations", "3", "--members", "1", "--target", "shear-strength")
 
 
-@pytest.fixture
-def run(tmp_path):
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in [name for name in os.environ if name.startswith("SOILCAST_")]:
+        monkeypatch.delenv(name)
     (tmp_path / "site.ags").write_text(investigation())
     (tmp_path / "lab.csv").write_bytes(records_to_csv(synthetic_records(40)))
     (tmp_path / "bare.csv").write_text("Feuchte,Su\n25,70\n")
-    environment = {k: v for k, v in os.environ.items() if not k.startswith("SOILCAST_")}
 
-    def run(*arguments, succeeds=True, flags=()):
-        command = [sys.executable, *flags, "-m", "soilcast", *arguments]
-        done = subprocess.run(
-            command, cwd=tmp_path, env=environment, capture_output=True, text=True
-        )
-        assert (done.returncode == 0) == succeeds and "Traceback" not in done.stderr, done.stderr
-        return done
 
-    return run
+def run(*arguments, succeeds=True, flags=()):
+    command = [sys.executable, *flags, "-m", "soilcast", *arguments]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode == 0) == succeeds and "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+def invoke(*arguments):
+    """In this process, which loads the training libraries once."""
+    done = CliRunner().invoke(app, arguments, catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return done
 
 
 def model_used(done):
     return next(csv.DictReader(io.StringIO(done.stdout)))["shear_strength_model_id"]
 
 
-def test_predict_needs_no_server_no_database_and_no_training_library(run, tmp_path):
+def test_predict_needs_no_server_no_database_and_no_training_library(tmp_path):
     done = run("predict", "site.ags", "-o", "out.xlsx", flags=("-X", "importtime"))
     titles = [cell.value for cell in openpyxl.load_workbook(tmp_path / "out.xlsx").active[1]]
     assert "Predicted shear strength (kPa)" in titles
@@ -47,10 +55,10 @@ def test_predict_needs_no_server_no_database_and_no_training_library(run, tmp_pa
     assert not (tmp_path / "soilcast-data").exists()
 
 
-def test_predict_says_how_to_state_a_unit_and_takes_it(run):
+def test_predict_says_how_to_state_a_unit_and_takes_it():
     mapped = ("predict", "bare.csv", "--mapping", "Feuchte=moisture_content_pct")
     assert "--units" in run(*mapped, succeeds=False).stderr
-    assert model_used(run(*mapped, "--units", "Su=kPa")).startswith("starter-")
+    assert model_used(invoke(*mapped, "--units", "Su=kPa")).startswith("starter-")
 
 
 @pytest.mark.parametrize(
@@ -63,21 +71,22 @@ def test_predict_says_how_to_state_a_unit_and_takes_it(run):
         (("train", "lab.csv", "-o", "model.json"), "--target"),
     ],
 )
-def test_mistakes_get_a_message_and_change_nothing(run, tmp_path, arguments, cause):
+def test_mistakes_get_a_message_and_change_nothing(tmp_path, arguments, cause):
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     assert cause in run(*arguments, succeeds=False).stderr
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
-def test_train_leaves_a_model_for_predict_and_promotes_only_on_request(run):
-    done = run("train", "lab.csv", *QUICK, "-o", "model.json")
+def test_train_leaves_a_model_for_predict_and_promotes_only_on_request():
+    done = invoke("train", "lab.csv", *QUICK, "-o", "model.json")
     assert "100%" in done.stderr
     assert "alo-ann" in done.stdout and "ridge" in done.stdout.lower()
     stored = re.search(r"Stored as (\S+)", done.stdout)[1]
-    assert model_used(run("predict", "lab.csv")).startswith("starter-")
-    by_id = run("predict", "lab.csv", "--model", stored)
-    by_file = run("predict", "lab.csv", "--model", "model.json")
+    assert model_used(invoke("predict", "lab.csv")).startswith("starter-")
+    by_id = invoke("predict", "lab.csv", "--model", stored)
+    by_file = invoke("predict", "lab.csv", "--model", "model.json")
     assert by_file.stdout.replace(model_used(by_file), stored) == by_id.stdout
 
-    promoted = re.search(r"Stored as (\S+)", run("train", "lab.csv", *QUICK, "--promote").stdout)[1]
-    assert model_used(run("predict", "lab.csv")) == promoted != stored
+    done = invoke("train", "lab.csv", *QUICK, "--promote")
+    promoted = re.search(r"Stored as (\S+)", done.stdout)[1]
+    assert model_used(invoke("predict", "lab.csv")) == promoted != stored

@@ -12,6 +12,7 @@ from service.prediction.files.predictions import Answers, Predictions
 from service.soil.quantities import FIELDS, INPUTS, QUANTITIES, RESULTS
 
 _TITLES = {"id": "Sample", "non_plastic": "Non-plastic"}
+_LONG_TEXTS = ("_warnings", "_error", "_model_id")  # they follow the numbers of every target
 _DIGITS = 4  # far more than any interval supports
 
 
@@ -32,6 +33,7 @@ def result_columns(predictions: Predictions, index: int) -> list[Column]:
         for answers in predictions.answers
         for column in _answer_columns(answers, answers.by_table[index], predictions.coverage)
     ]
+    added.sort(key=lambda column: column.name.endswith(_LONG_TEXTS))
     if not table.headings:
         borrowed = [_borrowed(row) for row in table.rows]
         added.append(Column("borrowed_inputs", "Borrowed inputs", list(borrowed)))

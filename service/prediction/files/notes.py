@@ -18,6 +18,7 @@ def sections(predictions: Predictions) -> Iterator[Section]:
     counts = [[f"Entries: {kind}", str(count)] for kind, count in report.counts.items()]
     omitted = [["Entries not listed", str(report.omitted)]] if report.omitted else []
     about = [["File", file.name], ["Format", file.format], ["Samples", str(file.samples)]]
+    about += [[f"Measured {name}", test] for name, test in file.measurements.items()]
     yield ["Import report", ""], about + counts + omitted
     if file.columns:
         readings = [

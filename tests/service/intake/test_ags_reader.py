@@ -42,6 +42,7 @@ def test_both_versions_give_the_same_samples_through_dirt(version, dirt):
     assert imported.report.files[0].format == f"AGS{version}"
     assert imported.report.files[0].tests == {"shear-strength": 1, "compression-coefficient": 1}
     assert "triaxial" in imported.measurements["shear-strength"]
+    assert imported.report.files[0].measurements == imported.measurements
 
 
 def test_ags3_continuations_and_dictionary():
