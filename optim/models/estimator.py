@@ -1,6 +1,7 @@
 """What the network's and the fuzzy system's estimators share."""
 
 import math
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import replace
@@ -9,7 +10,6 @@ from numbers import Integral, Real
 from typing import Any, ClassVar, Generic, Self
 
 import numpy as np
-from joblib import effective_n_jobs
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import check_random_state, check_scalar
@@ -84,11 +84,11 @@ class SearchRegressor(RegressorMixin, BaseEstimator, ABC, Generic[Model]):  # ty
         # BLAS sums in another order on another number of threads.
         with _libraries().limit(limits=1, user_api="blas"):
             robust = self.preset == "robust"
-            scaling = ridge_scaling(rows, rng) if robust else self._paper_scaling(rows)
+            scaling = ridge_scaling(rows) if robust else self._paper_scaling(rows)
             members = self._members(scaling.apply(rows), settings, rng)
             models = train_members(
                 members,
-                effective_n_jobs(self.n_jobs),
+                self._threads(),
                 lambda done, curve: callback and callback(done, curve * scaling.y_scale),
             )
         self._keep(models, scaling)
@@ -139,6 +139,13 @@ class SearchRegressor(RegressorMixin, BaseEstimator, ABC, Generic[Model]):  # ty
                 raise ValueError("The paper preset has no penalty. Use the robust preset.")
         return replace(preset, **given)
 
+    def _threads(self) -> int:
+        # Not joblib's count, which is 1 in a daemon process such as a Celery worker's.
+        jobs = 1 if self.n_jobs is None else int(check_scalar(self.n_jobs, "n_jobs", Integral))
+        if jobs == 0:
+            raise ValueError("n_jobs must not be 0. Use -1 for all cores.")
+        return jobs if jobs > 0 else max((os.cpu_count() or 1) + 1 + jobs, 1)
+
     def _checked_rows(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None, groups: ArrayLike | None
     ) -> Rows:
@@ -156,6 +163,9 @@ class SearchRegressor(RegressorMixin, BaseEstimator, ABC, Generic[Model]):  # ty
         def problem(bag: NDArray[np.bool_], rng: np.random.Generator) -> Problem[Model]:
             return self._problem(rows.bag(bag), settings, rng)
 
+        options = dict(self.optimizer_options or {})
+        if self.optimizer == "lca":
+            options.setdefault("success_probability", settings.success_probability)
         budget = self.max_evaluations
         count = min(settings.members, budget or settings.members)
         return [
@@ -163,7 +173,7 @@ class SearchRegressor(RegressorMixin, BaseEstimator, ABC, Generic[Model]):  # ty
                 partial(problem, bag),
                 own_rng,
                 None if self.optimizer == self._classical else self.optimizer,
-                dict(self.optimizer_options or {}),
+                options,
                 settings.population,
                 settings.iterations,
                 budget and (budget + index) // count,

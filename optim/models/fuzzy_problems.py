@@ -19,9 +19,9 @@ _MULTIPLIER_BOUND = 25.0
 _MEMORY_BYTES = 64 * 2**20  # for the rules' outputs; beyond it, computing beats remembering
 _SHIFT_BOUND = 1.0
 _START_SHIFT = 0.3
-_WIDTH = 2.0
+_WIDTH = 1.2
 _WIDTH_RATE = 0.5
-_SHIFT_PENALTY = 0.1  # as a share of the consequents'
+_SHIFT_PENALTY = 0.05  # as a share of the consequents'
 
 
 class PaperFuzzy(Problem[FuzzySystem]):

@@ -7,8 +7,7 @@ import numpy as np
 from optim.models.rows import Rows
 from optim.search.contract import Floats
 
-_FOLDS = 10
-_PENALTIES = np.logspace(-4, 0.5, 19)  # per unit of weight
+_SHRINKAGE = 1.5
 
 
 def solve_linear(design: Floats, rows: Rows, penalty: float = 0.0) -> Floats:
@@ -27,23 +26,11 @@ def without_plane(rows: Rows) -> Rows:
     return replace(rows, y=rows.y - design @ solve_linear(design, rows))
 
 
-def ridge_slopes(rows: Rows, rng: np.random.Generator) -> Floats:
-    """For standardised rows, with the penalty that does best on groups left out."""
-    folds = rows.folds(min(_FOLDS, max(len(np.unique(rows.groups)), 2)), rng)
-    penalties = _PENALTIES * rows.weights.sum()
-    errors = np.zeros(len(penalties))
-    for fold in np.unique(folds) if len(folds) > 1 else ():
-        fitted, held = rows.where(folds != fold), rows.where(folds == fold)
-        x_mean = np.average(fitted.x, axis=0, weights=fitted.weights)
-        y_mean = np.average(fitted.y, weights=fitted.weights)
-        slopes = _ridge_path(replace(fitted, x=fitted.x - x_mean, y=fitted.y - y_mean), penalties)
-        errors += held.weights @ ((held.x - x_mean) @ slopes - (held.y - y_mean)[:, None]) ** 2
-    return _ridge_path(rows, penalties)[:, errors.argmin()]
+def ridge_slopes(rows: Rows) -> Floats:
+    """For standardised rows. The penalty grows with the noise and with the root of the row count.
 
-
-def _ridge_path(rows: Rows, penalties: Floats) -> Floats:
-    weighted = rows.x.T * rows.weights
-    variances, axes = np.linalg.eigh(weighted @ rows.x)
-    along = axes.T @ (weighted @ rows.y)
-    path: Floats = axes @ (along[:, None] / (variances[:, None] + penalties))
-    return path
+    Cross-validation is no safe guide here: among inputs that nearly determine each other it often
+    picks so small a penalty that one row which breaks their relation gets a wild value.
+    """
+    errors = rows.y - rows.x @ solve_linear(rows.x, rows, 1.0)
+    return solve_linear(rows.x, rows, _SHRINKAGE * float(np.sqrt(rows.weights @ errors**2)))

@@ -17,8 +17,8 @@ from optim.search.contract import Floats
 _WEIGHT_BOUND = 2.0
 _VALIDATION_FOLDS = 6  # one of them stops Levenberg-Marquardt
 _PATIENCE = 6
-_START_LENGTH = 0.8  # of a unit's weights
-_HIDDEN_PENALTY = 0.3  # as a share of the output weights'
+_START_LENGTH = 1.0  # of a unit's weights
+_HIDDEN_PENALTY = 0.15  # as a share of the output weights'
 
 
 class PaperNetwork(Problem[Network]):

@@ -11,13 +11,22 @@ class Preset:
     members: int  # more than one are bagged and averaged
     penalty: float  # on the squared weights, against the summed squared error of the scaled target
     epochs: int  # stands for `iterations` under the classical trainer
+    success_probability: float = 0.99  # LCA's; a short run needs moves of several coordinates
 
 
 ANN_PRESETS = {
     "paper": Preset(units=5, population=400, iterations=1000, members=1, penalty=0.0, epochs=1000),
-    "robust": Preset(units=4, population=24, iterations=150, members=8, penalty=10.0, epochs=40),
+    "robust": Preset(units=4, population=48, iterations=100, members=8, penalty=10.0, epochs=40),
 }
 ANFIS_PRESETS = {
     "paper": Preset(units=10, population=200, iterations=1000, members=1, penalty=0.0, epochs=10),
-    "robust": Preset(units=3, population=12, iterations=120, members=4, penalty=30.0, epochs=10),
+    "robust": Preset(
+        units=2,
+        population=16,
+        iterations=70,
+        members=8,
+        penalty=30.0,
+        epochs=10,
+        success_probability=0.3,
+    ),
 }

@@ -58,13 +58,13 @@ def min_max_scaling(rows: Rows) -> Scaling:
     return _column_scaling((low + high) / 2, (high - low) / 2)
 
 
-def ridge_scaling(rows: Rows, rng: np.random.Generator) -> Scaling:
+def ridge_scaling(rows: Rows) -> Scaling:
     """Standardised inputs, and as target the standardised residual of a ridge plane."""
     table = np.column_stack((rows.x, rows.y))
     centre = np.average(table, axis=0, weights=rows.weights)
     variance = np.average((table - centre) ** 2, axis=0, weights=rows.weights)
     scaling = _column_scaling(centre, np.sqrt(variance))
-    scaling = replace(scaling, trend=scaling.y_scale * ridge_slopes(scaling.apply(rows), rng))
+    scaling = replace(scaling, trend=scaling.y_scale * ridge_slopes(scaling.apply(rows)))
     left = rows.rmse(float(rows.weights @ scaling.apply(rows).y ** 2))
     return replace(scaling, y_scale=scaling.y_scale * max(left, 1e-6))
 

@@ -93,7 +93,7 @@ def move_ants(
     window: float,
     stream: Stream,
 ) -> None:
-    """Each ant is the mean of a walk around an antlion drawn by roulette and one around the elite."""
+    """Each ant is the mean of two walks: around an antlion drawn by roulette, and the elite."""
     count, dimensions = ants.shape
     elite = 0
     for i in range(count):
