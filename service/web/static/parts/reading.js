@@ -118,7 +118,7 @@ export function importRefusal(problem) {
       ? "A column's unit is not stated. Choose it below."
       : hasColumns
         ? "The file could not be read as it is. Say below what its columns hold."
-        : "No sample could be read. Choose another file.";
+        : "No sample could be read. Choose another file, or another strength test below.";
   return notice(
     "warn",
     { role: "alert" },

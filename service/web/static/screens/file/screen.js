@@ -114,7 +114,7 @@ export function fileScreen() {
 
   function show(own, { results: rows, report }, model) {
     const site = own.calibrated?.model.id === model.id ? own.calibrated.site : undefined;
-    const test = report.files[0].measurements?.[own.target.name];
+    const test = report.files[0].measurements[own.target.name];
     const onChange = async (calibrated) => {
       useCalibrated(own, calibrated);
       await predict();

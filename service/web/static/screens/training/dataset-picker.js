@@ -30,8 +30,7 @@ export function datasetPicker(fewest, onTarget) {
   const choice = h(
     "div.stack",
     { hidden: true },
-    h("div.row.even", field("Dataset", dataset), field("Target", target)),
-    about,
+    h("div.source", field("Dataset", dataset), field("Target", target), about),
     contents,
   );
   const none = h(

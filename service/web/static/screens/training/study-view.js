@@ -30,16 +30,20 @@ export function studyView(study) {
       `${error}: mean ± standard deviation, on ${split.training} training, ${split.validation} validation and ${split.test} test rows. ` +
         `Predicting the training mean gives ${significant(baseline)} on the test rows.`,
     ),
-    rankVerdict(study.table.rank_tests.find(({ measure }) => measure === "validation")),
   ];
 }
 
-function winnerView({ id, dataset_id, table: { winner } }, error) {
+function winnerView({ id, dataset_id, table: { winner, rank_tests } }, error) {
   const faults = h("div");
   const scores = `${error} ${significant(winner.validation)} on the rows that chose it, ${significant(winner.test)} on test rows.`;
   const train = () => start("train", { ...winner.train, dataset_id });
   return [
-    notice("good", h("p", "Lowest validation error: ", h("strong", winner.label)), h("p", scores)),
+    notice(
+      "info",
+      h("p", "Lowest validation error: ", h("strong", winner.label)),
+      h("p", scores),
+      rankVerdict(rank_tests),
+    ),
     h(
       "div.row",
       dataset_id && action("Train the winner", faults, train, "primary"),
@@ -70,12 +74,13 @@ function candidates(rows, winner) {
   return table("candidates", columns.filter(Boolean), rows, (row) => row === winner);
 }
 
-function rankVerdict(test) {
+function rankVerdict(tests) {
+  const test = tests.find(({ measure }) => measure === "validation");
   if (!test) return null;
   const p = test.p_value < 0.001 ? "p < 0.001" : `p = ${fixed(test.p_value, 3)}`;
   const finding = test.p_value < 0.05 ? "differ by more than chance" : "cannot be told apart";
   return h(
     "p",
-    `By a rank test over ${test.repeats} runs, their validation errors ${finding} (${p}).`,
+    `By a rank test over ${test.repeats} runs, the candidates' validation errors ${finding} (${p}).`,
   );
 }

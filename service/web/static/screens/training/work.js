@@ -112,11 +112,7 @@ export function workScreen({ path, noun, picker, form, titleOf, updates, view })
 
   const past = h("section.card.stack", h("h2", "History"), history);
   return {
-    element: h(
-      "div.work-screen",
-      h("div.stack", picker.element, form),
-      h("div.stack", detail, past),
-    ),
+    element: h("div.stack", picker.element, h("div.work", form, h("div.stack", detail, past))),
     enter,
   };
 }

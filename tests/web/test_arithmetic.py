@@ -1,0 +1,60 @@
+"""The page's own small sums, run in the browser that runs them."""
+
+import pytest
+
+from tests.support.browser import Visit
+
+
+@pytest.fixture(scope="module")
+def run(browser, service):
+    with Visit(browser, service.url) as visit:
+        visit.page.goto("/")
+        script = "async ([path, name, values]) => (await import(path))[name](...values)"
+        yield lambda path, name, *values: visit.page.evaluate(
+            script, [f"/static/{path}.js", name, list(values)]
+        )
+
+
+@pytest.mark.parametrize(
+    ("typed", "value"),
+    [("28", 28), (" 1,95 ", 1.95), ("0,125", 0.125), ("28 %", 28), ("−0.2", -0.2), (".5", 0.5)],
+)
+def test_a_number_is_read_as_people_type_it(run, typed, value):
+    assert run("core/typed-number", "readNumber", typed) == {"value": value}
+
+
+@pytest.mark.parametrize("typed", ["1,950", "1.950,5", "12 5", "0x10", "1e999", "wet"])
+def test_a_doubtful_number_is_not_guessed(run, typed):
+    assert list(run("core/typed-number", "readNumber", typed)) == ["fault"]
+
+
+@pytest.mark.parametrize(
+    ("lower", "value", "upper", "shown"),
+    [
+        (15.9, 61.4, 251, {"value": "61", "range": "15 to 260"}),
+        (0.0999, 0.2, 0.4001, {"value": "0.20", "range": "0.099 to 0.41"}),
+        (312, 1277, 5230, {"value": "1300", "range": "310 to 5300"}),
+        (58.27, 61.44, 64.71, {"value": "61.4", "range": "58.2 to 64.8"}),
+    ],
+)
+def test_digits_follow_the_interval_which_is_rounded_outward(run, lower, value, upper, shown):
+    answer = {"value": value, "interval": {"lower": lower, "upper": upper}}
+    assert run("core/format", "estimate", answer) == shown
+
+
+@pytest.mark.parametrize(
+    ("liquid", "index", "uscs", "british"),
+    [
+        (22, 3, "ML", "ML"),
+        (24, 6, "CL-ML", "CL"),
+        (40, 20, "CL", "CI"),
+        (40, 14, "ML", "MI"),
+        (50, 22, "CH", "CH"),
+        (75, 30, "MH", "MV"),
+        (95, 60, "CH", "CE"),
+    ],
+)
+def test_the_plasticity_class(run, liquid, index, uscs, british):
+    point = {"liquid": liquid, "index": index}
+    found = [run("charts/plasticity", "classify", point, name) for name in ("USCS", "BS 5930")]
+    assert found == [uscs, british]

@@ -1,0 +1,67 @@
+"""On a service that needs a key, and has no worker and no dataset."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import downloaded, opened_report
+from tests.support.service import Service
+
+
+@pytest.fixture(scope="module")
+def service(tmp_path_factory):
+    with Service(tmp_path_factory.mktemp("keyed"), worker=False) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def keys(service):
+    scopes = ("full", "predict")
+    return {s: service.run("keys", "create", "--scope", s).stdout.strip() for s in scopes}
+
+
+def enter_key(page, key):
+    page.get_by_role("dialog").get_by_role("textbox").fill(key)
+    page.keyboard.press("Enter")
+
+
+def test_the_key_is_asked_for_and_goes_with_every_kind_of_request(visit, page, keys):
+    visit.allow("401")
+    page.goto("/#/train")
+    enter_key(page, "not-the-key")
+    expect(page.get_by_role("dialog")).to_contain_text("unknown or revoked")
+    enter_key(page, keys["full"])
+
+    expect(page.get_by_text("No dataset yet")).to_be_visible()
+    page.get_by_role("button", name="Try the synthetic example").click()
+    page.get_by_role("button", name="Add the dataset").click()
+    expect(page.get_by_label("Target")).to_be_visible()
+    page.get_by_role("button", name="Start training").click()
+    job = page.get_by_role("region", name="This job")
+    expect(job).to_contain_text("Queued")
+    expect(job).to_contain_text("worker")
+    job.get_by_role("button", name="Cancel").click()
+    expect(job).to_contain_text("Cancelled")
+
+    page.get_by_role("link", name="Models").click()
+    page.get_by_role("link", name="Starter").first.click()
+    assert b"format_version" in downloaded(page, "Export the model").path().read_bytes()
+    expect(opened_report(page).locator("body")).to_contain_text("Open Government Licence")
+    assert not any(keys["full"] in url for url in visit.requests)
+    assert keys["full"] not in str(visit.context.storage_state())
+
+    page.get_by_role("button", name="Forget the key").click()
+    expect(page.get_by_role("dialog")).to_be_visible()
+
+
+def test_a_predict_only_key_predicts_and_can_be_exchanged(visit, page, keys):
+    visit.allow("40[13]")
+    page.goto("/")
+    enter_key(page, keys["predict"])
+    page.get_by_role("textbox", name="Moisture content").fill("25")
+    expect(page.locator("output")).to_have_count(2)
+
+    page.get_by_role("link", name="Studies").click()
+    page.get_by_role("button", name="Enter another key").first.click()
+    enter_key(page, keys["full"])
+    expect(page.get_by_text("Nothing yet")).to_be_visible()
+    expect(page.get_by_role("alert")).to_have_count(0)

@@ -1,0 +1,27 @@
+from pathlib import Path
+
+import pytest
+
+from service import web
+
+STATIC = Path(web.__file__).with_name("static")
+
+
+def test_every_file_is_served_and_never_cached(service):
+    for file in filter(Path.is_file, STATIC.rglob("*")):
+        response = service.client.get(f"/static/{file.relative_to(STATIC).as_posix()}")
+        assert response.content == file.read_bytes()
+        assert response.headers["cache-control"] == "no-store"
+        assert file.suffix != ".js" or response.headers["content-type"].startswith(
+            "text/javascript"
+        )
+
+
+@pytest.mark.parametrize("path", ["/", "/static/index.html", "/static/report.html"])
+def test_a_page_may_run_only_its_own_scripts(service, path):
+    policy = service.client.get(path).headers["content-security-policy"].split("; ")
+    assert {"default-src 'none'", "script-src 'self'", "connect-src 'self'"} <= set(policy)
+
+
+def test_a_missing_file_is_a_problem_document(service):
+    assert service.client.get("/static/absent.js").json()["code"] == "not_found"
