@@ -5,9 +5,9 @@ share a coordinate, which is how it tells a dragonfly from itself.
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from optim.compiled.kernel import helper, kernel
 from optim.search.contract import Floats, Optimizer, Search
 from optim.search.levy import levy_steps
 
@@ -36,7 +36,7 @@ class Dragonfly(Optimizer):
                 enemy, enemy_fitness = x[worst].copy(), fitness[worst]
 
 
-@njit(cache=True, nogil=True, inline="always")
+@helper
 def _near(a: Floats, b: Floats, radius: Floats) -> bool:
     for j in range(len(a)):  # noqa: SIM110 (numba compiles no generator)
         if abs(a[j] - b[j]) > radius[j]:
@@ -44,7 +44,7 @@ def _near(a: Floats, b: Floats, radius: Floats) -> bool:
     return True
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def fly(
     x: Floats,
     step: Floats,

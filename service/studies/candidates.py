@@ -66,13 +66,14 @@ def evaluation_budget(spec: StudySpec, algorithm: str) -> int | None:
     """A classical trainer evaluates no population, so it runs to its own end."""
     if spec.kind != "optimizers" or algorithm == family_of(algorithm):
         return None
-    population, iterations = _search_size(spec, algorithm)
-    return spec.evaluations or population * iterations
+    an_iteration, iterations = _search_size(spec, algorithm)
+    return spec.evaluations or an_iteration * iterations
 
 
 def _search_size(spec: StudySpec, algorithm: str) -> tuple[int, int]:
+    """The evaluations of one iteration, over the whole ensemble, and the iterations."""
     settings = _training(spec, algorithm, spec.options).recipes()[0].settings
-    return settings["population"], settings["iterations"]
+    return settings["population"] * settings["members"], settings["iterations"]
 
 
 def _sweep(

@@ -57,4 +57,4 @@ class TrialResult(_Stored):
     fitness: float = Field(description="The trainer's own objective, at its end.")
     curve: Curve
     evaluations: int
-    seconds: float = Field(description="Of the fit alone; CPU time when it had one thread.")
+    seconds: float = Field(description="CPU time of the fit alone, which holds on a busy machine.")

@@ -82,7 +82,7 @@ class StudySpec(BaseModel):
         None,
         ge=1,
         le=10**9,
-        description="A comparison's budget for each model. Default: population × iterations.",
+        description="A comparison's budget for a fit. Default: population × iterations × members.",
     )
 
     @property

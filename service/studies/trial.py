@@ -28,14 +28,13 @@ def run_trial(
     training = [table.samples[row] for row in split.training]
     seeded = spec.model_copy(update={"seed": spec.seed + trial.repeat})
 
-    # A comparison ranks times. One thread's CPU time holds however busy the machine is.
+    # A comparison ranks times, and handing work between threads would add to some more than others.
     if trial.candidate.parameter == "algorithm":
         threads = 1
-    clock = time.thread_time if threads == 1 else time.perf_counter
     _warm_up(spec.target, spec.chosen_algorithm, spec.preset)
-    began = clock()
+    began = time.process_time()
     fitted = fit_only(seeded, training, on_progress, threads, trial.max_evaluations)
-    seconds = clock() - began
+    seconds = time.process_time() - began
 
     measured, predicted = table.measured, fitted.values(table.samples)
     seen = measured[split.training]

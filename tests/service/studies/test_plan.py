@@ -41,6 +41,9 @@ def test_a_comparison_gives_every_optimizer_one_budget():
     trials = next_trials(study("optimizers", preset="paper"), SAMPLES, [])
     assert len({trial.candidate.algorithm for trial in trials}) == 10
     assert {trial.max_evaluations for trial in trials} == {400_000}
+    spec = study("optimizers", options={"population": 10, "iterations": 7, "members": 3})
+    trial = next_trials(spec, SAMPLES, [])[0]
+    assert (trial.max_evaluations, trial.candidate.training.options.iterations) == (210, 7)
     spec = study("optimizers", algorithms=["hho-anfis", "anfis"], evaluations=999, seeds=1)
     assert [trial.max_evaluations for trial in next_trials(spec, SAMPLES, [])] == [999, None]
 

@@ -1,0 +1,98 @@
+"""Trials with real fits, on synthetic samples."""
+
+import time
+from dataclasses import replace
+
+import pytest
+
+from service.progress import ignore_progress
+from service.studies.plan import next_trials
+from service.studies.split import groups_of, split_rows
+from service.studies.table import summarise
+from service.studies.trial import run_trial
+from service.training.table import build_table
+from tests.support.studies import SAMPLES, run_study, study
+
+TINY = {"population": 8, "iterations": 6, "members": 1}
+FIELD = "shear_strength_kpa"
+
+
+def run(trial, samples=SAMPLES):
+    return run_trial(trial, samples, ignore_progress)
+
+
+def first_trial(preset="robust", **options):
+    spec = study("hidden", sizes=[2], preset=preset, options=TINY | options)
+    return next_trials(spec, SAMPLES, [])[0]
+
+
+@pytest.mark.parametrize("algorithm", ["alo-ann", "lca-anfis"])
+@pytest.mark.parametrize("preset", ["robust", "paper"])
+def test_every_optimizer_trains_either_model_on_the_same_budget(algorithm, preset):
+    options = {"population": 9, "members": 1, "hidden": 2, "rules": 2}
+    spec = study("optimizers", algorithm=algorithm, preset=preset, options=options, evaluations=95)
+    table = summarise(spec, run_study(spec, run))
+    assert [(row.runs, row.evaluations) for row in table.rows] == [(2, 95)] * 10
+    assert [len(test.ranks) for test in table.rank_tests] == [10] * 3
+
+
+def test_a_classical_trainer_can_join_a_comparison():
+    spec = study("optimizers", algorithms=["alo-ann", "ann"], options=TINY, seeds=1)
+    assert [row.label for row in summarise(spec, run_study(spec, run)).rows] == ["alo-ann", "ann"]
+
+
+@pytest.mark.parametrize("preset", ["robust", "paper"])
+@pytest.mark.parametrize("part", ["validation", "test"])
+def test_held_out_rows_change_their_own_score_and_nothing_else(preset, part):
+    distinct = [replace(sample, measured={FIELD: 10.0 + row}) for row, sample in enumerate(SAMPLES)]
+    trial, table = first_trial(preset), build_table("shear-strength", distinct)
+    split = split_rows(groups_of(table, trial.kept_together), seed=0, repeat=0)
+    changed = list(table.samples)
+    for row in getattr(split, part):
+        # Small enough that the table keeps its order
+        nudged = {FIELD: changed[row].measured[FIELD] + 0.5}
+        changed[row] = replace(changed[row], measured=nudged)
+    before, after = run(trial, distinct), run(trial, changed)
+    parts = ("training", "validation", "test", "curve")
+    assert [name for name in parts if getattr(before, name) != getattr(after, name)] == [part]
+
+
+def test_a_result_depends_on_neither_row_order_nor_threads():
+    trial = first_trial(members=2)
+    results = run(trial), run_trial(trial, SAMPLES[::-1], ignore_progress, threads=2)
+    assert results[0].model_dump(exclude={"seconds"}) == results[1].model_dump(exclude={"seconds"})
+
+
+def test_the_curve_is_thinned_and_keeps_its_ends():
+    result = run(first_trial("paper", iterations=450))
+    curve = result.curve
+    assert (len(curve.fitness), curve.iterations[0], curve.iterations[-1]) == (100, 1, 450)
+    assert curve.fitness[0] > curve.fitness[-1] == result.fitness
+
+
+def test_the_time_covers_the_threads_that_do_the_fitting():
+    trial = first_trial("paper", population=200, iterations=500)
+    run(first_trial("paper"))
+    began = time.process_time()
+    seconds = run(trial).seconds
+    assert seconds > (time.process_time() - began) / 2
+
+
+def test_the_callback_cancels_a_trial():
+    def cancel(progress):
+        raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        run_trial(first_trial(), SAMPLES, cancel)
+
+
+def test_selection_finds_the_input_that_decides_the_target():
+    samples = [
+        replace(sample, measured={FIELD: 5 * sample.values["depth_m"] + 5})
+        for sample in SAMPLES
+        if "depth_m" in sample.values
+    ]
+    spec = study("inputs", options=TINY | {"inputs": ["clay_pct", "depth_m", "plastic_limit_pct"]})
+    table = summarise(spec, run_study(spec, lambda trial: run(trial, samples), samples))
+    assert "depth_m" in table.winner.train["options"]["inputs"]
+    assert table.winner.test < table.rows[0].test.mean / 2
