@@ -10,7 +10,7 @@ from optim.validation.splits import group_folds, mean_and_error
 from service.prediction.evaluator import Evaluator
 from service.prediction.record import Candidate
 from service.training.design import Design
-from service.training.fitting import Effort, Fit, Report, fit_plane, fit_recipe, within
+from service.training.fitting import Effort, Fit, Report, fit_recipe, ridge_plane, within
 from service.training.recipe import Recipe
 
 _INNER_FOLDS = 3
@@ -27,7 +27,7 @@ def fit_auto(design: Design, recipes: Sequence[Recipe], effort: Effort, report: 
     chosen = simplest_unbeaten(squared, design)
 
     plane_share, *shares = mixes[chosen].tolist()
-    fits = [(plane_share, fit_plane(design, effort.seed))] if plane_share else []
+    fits = [(plane_share, Fit([ridge_plane(design)]))] if plane_share else []
     ends = np.linspace(_SHARE_FOR_TRIALS, 1, len(recipes) + 1).tolist()
     for i, (share, recipe) in enumerate(zip(shares, recipes, strict=True)):
         if share:
@@ -74,7 +74,7 @@ def _trial_predictions(
     predictions = np.empty((len(recipes) + 1, rows))
     for fold in range(count):
         kept = design.rows(folds != fold)
-        fits = [fit_plane(kept, effort.seed)]
+        fits = [Fit([ridge_plane(kept)])]
         for step, recipe in enumerate(recipes, start=fold * len(recipes)):
             members = min(recipe.settings["members"], _TRIAL_MEMBERS)
             trial = replace(recipe, settings={**recipe.settings, "members": members})

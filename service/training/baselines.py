@@ -10,10 +10,9 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import ConstantKernel, DotProduct, Matern, WhiteKernel
 
 from optim.validation.arrays import Floats
-from optim.validation.ridge import fit_ridge
 from service.prediction.record import Baseline, Baselines, Scores
 from service.training.design import Design
-from service.training.fitting import Report
+from service.training.fitting import Report, ridge_plane
 from service.training.scores import score
 
 Predict = Callable[[Floats], Floats]
@@ -31,8 +30,8 @@ def _mean(design: Design, rng: Rng) -> Predict:
 
 
 def _ridge(design: Design, rng: Rng) -> Predict:
-    slopes, intercept = fit_ridge(design.X, design.y, design.weights, design.groups, rng)
-    return lambda X: X @ slopes + intercept
+    plane = ridge_plane(design)
+    return lambda X: X @ np.array(plane.slopes) + plane.intercept
 
 
 def _gaussian_process(design: Design, rng: Rng) -> Predict:

@@ -12,7 +12,7 @@ from service.prediction.equation import Component, Equation, Feature, Gaps
 from service.prediction.evaluator import Scaler
 from service.soil.phases import PARTICLE_DENSITY
 from service.soil.quantities import REQUIRED
-from service.training.features import paper_features, robust_features, usable_inputs
+from service.training.features import USUAL_GAPS, make_features, usable_inputs
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,13 +21,36 @@ class Design:
     gaussian: Gaussian
     is_log: bool
     X: Floats
+    gaps: Flags  # where X was filled
     y: Floats
     weights: Floats
     groups: Integers
 
     def rows(self, chosen: Flags | Integers) -> "Design":
-        X, y, weights = self.X[chosen], self.y[chosen], self.weights[chosen]
-        return replace(self, X=X, y=y, weights=weights / weights.mean(), groups=self.groups[chosen])
+        arrays = ("X", "gaps", "y", "weights", "groups")
+        return replace(self, **{name: getattr(self, name)[chosen] for name in arrays})
+
+    def with_fewer_inputs(self) -> "Design":
+        """Adds copies of the rows as untested samples usually come. A row keeps its total weight.
+
+        A plane needs no such copies: on conditional means it acts like one fitted to the given
+        inputs alone. A curved model has to see them.
+        """
+        inputs = [feature.input for feature in self.features]
+        gaps, shares = [self.gaps], []
+        for lacking, share in USUAL_GAPS:
+            masked = self.gaps | np.isin(inputs, lacking)
+            if (masked != gaps[-1]).any() and not masked.all():
+                gaps.append(masked)
+                shares.append(share)
+        copies = self.rows(np.tile(np.arange(len(self.y)), len(gaps)))
+        every_gap = np.vstack(gaps)
+        return replace(
+            copies,
+            X=self.gaussian.fill(np.where(every_gap, np.nan, copies.X)),
+            gaps=every_gap,
+            weights=np.outer([1 - sum(shares), *shares], self.weights).ravel(),
+        )
 
     def filled(self, matrix: Floats) -> Floats:
         """Other rows, prepared as these were."""
@@ -51,9 +74,11 @@ def make_design(
     # One fold can hold nearly all the values of a rare input.
     inputs = usable_inputs(matrix, wanted) or [REQUIRED]
     is_robust = preset == "robust"
-    features = (robust_features if is_robust else paper_features)(matrix, inputs)
+    features = make_features(matrix, inputs, preset)
     weights = group_weights(groups)
     scaled = Scaler(features)(matrix)
     gaussian = fit_gaussian(scaled, weights)
     y = np.log(measured) if is_robust else measured
-    return Design(features, gaussian, is_robust, gaussian.fill(scaled), y, weights, groups)
+    return Design(
+        features, gaussian, is_robust, gaussian.fill(scaled), np.isnan(scaled), y, weights, groups
+    )

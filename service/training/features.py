@@ -22,6 +22,11 @@ _GROUPS = {
     "density": ("wet_density_g_cm3", "dry_density_g_cm3", "void_ratio"),
     "limits": ("liquid_limit_pct", "plastic_limit_pct", "plasticity_index_pct", "liquidity_index"),
 }
+# What untested samples lack, though tested ones have it, and the share of training it is given
+USUAL_GAPS = (
+    (_GROUPS["density"], 0.15),
+    ((*_GROUPS["density"], *_GROUPS["grading"], *_GROUPS["limits"]), 0.15),
+)
 
 
 def _feature(
@@ -60,7 +65,7 @@ PHYSICAL = {
     )
 }
 # Of a transformed input: a smaller spread is the test's own scatter, not a range of soils.
-_LEAST_SPREAD = {"identity": 2.0, "log": 0.02, "asinh": 0.05}
+_LEAST_SPREAD = {"identity": 0.5, "log": 0.005, "asinh": 0.01}
 
 
 def usable_inputs(matrix: Floats, wanted: Sequence[str]) -> list[str]:
@@ -68,33 +73,32 @@ def usable_inputs(matrix: Floats, wanted: Sequence[str]) -> list[str]:
     return [name for name in INPUTS if name in wanted and counts[COLUMNS[name]] >= FEWEST_VALUES]
 
 
-def robust_features(matrix: Floats, inputs: Sequence[str]) -> list[Feature]:
-    """Physical scales, centred on the median and divided by a spread that ignores wild rows."""
-    unscaled = [PHYSICAL[name] for name in inputs]
-    values = Scaler(unscaled)(matrix)
-    low, centre, high = np.nanpercentile(values, [2, 50, 98], axis=0)
-    spread = np.nanstd(np.clip(values, low, high), axis=0)
-    return [
-        feature.model_copy(
-            update={
-                "centre": float(centre[i]),
-                "scale": max(float(spread[i]), _LEAST_SPREAD[feature.transform]),
-            }
-        )
-        for i, feature in enumerate(unscaled)
-    ]
-
-
-def paper_features(matrix: Floats, inputs: Sequence[str]) -> list[Feature]:
-    """Raw inputs, with the training range mapped to −1..1."""
+def make_features(matrix: Floats, inputs: Sequence[str], preset: str) -> list[Feature]:
     features = []
     for name in inputs:
-        column = matrix[:, COLUMNS[name]]
-        low, high = float(np.nanmin(column)), float(np.nanmax(column))
-        half_range = (high - low) / 2 if high - low > 1e-6 else 1.0
-        scaling = {"centre": (low + high) / 2, "scale": half_range}
-        features.append(_feature(name, "identity").model_copy(update=scaling))
+        given = matrix[np.isfinite(matrix[:, COLUMNS[name]])]
+        raw, physical = given[:, COLUMNS[name]], Scaler([PHYSICAL[name]])(given).ravel()
+        if physical.std() < _LEAST_SPREAD[PHYSICAL[name].transform]:
+            # Held at one value: a slope fitted to so little would explode just beyond it.
+            middle = float(np.median(raw))
+            feature = _feature(name, "identity", middle, middle).model_copy(
+                update={"centre": middle}
+            )
+        elif preset == "paper":
+            low, high = float(raw.min()), float(raw.max())
+            scaling = {"centre": (low + high) / 2, "scale": (high - low) / 2}
+            feature = _feature(name, "identity").model_copy(update=scaling)
+        else:
+            feature = PHYSICAL[name].model_copy(update=_robust_scaling(physical))
+        features.append(feature)
     return features
+
+
+def _robust_scaling(values: Floats) -> dict[str, float]:
+    """The median, and a spread that a few wild rows do not set."""
+    low, centre, high = np.percentile(values, [2, 50, 98])
+    spread = max(np.clip(values, low, high).std(), values.std() / 4)
+    return {"centre": float(centre), "scale": float(spread)}
 
 
 def input_groups(inputs: Sequence[str]) -> list[InputGroup]:

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 
 from optim import AnfisRegressor, AnnRegressor
-from optim.validation.ridge import fit_ridge
+from optim.models.rows import Rows
+from optim.models.scaling import Scaling, ridge_scaling
+from optim.validation.arrays import Floats
 from service.prediction.equation import Component, FuzzyPart, LinearPart, NetworkPart
 from service.prediction.record import Candidate
 from service.progress import OnProgress, Progress
@@ -43,10 +45,12 @@ def within(report: Report, start: float, end: float) -> Report:
     return lambda fraction, curve: report(start + (end - start) * fraction, curve)
 
 
-def fit_plane(design: Design, seed: int) -> Fit:
-    rng = np.random.default_rng(seed)
-    slopes, intercept = fit_ridge(design.X, design.y, design.weights, design.groups, rng)
-    return Fit([LinearPart(slopes=slopes.tolist(), intercept=intercept)])
+def ridge_plane(design: Design) -> LinearPart:
+    """The plane that the `robust` estimators start from."""
+    ridge = ridge_scaling(Rows(design.X, design.y, design.weights, design.groups))
+    slopes = ridge.trend / ridge.x_scale
+    intercept = float(ridge.y_centre - slopes @ ridge.x_centre)
+    return LinearPart(slopes=slopes.tolist(), intercept=intercept)
 
 
 def fit_recipe(design: Design, recipe: Recipe, effort: Effort, report: Report) -> Fit:
@@ -59,16 +63,27 @@ def fit_recipe(design: Design, recipe: Recipe, effort: Effort, report: Report) -
         n_jobs=effort.threads,
         **recipe.settings,
     )
-    estimator.fit(design.X, design.y, design.weights, groups=design.groups, callback=report)
-    history = np.asarray(estimator.history_, dtype=float).tolist()
-    return Fit(_components(estimator), history, int(estimator.n_evaluations_))
-
-
-def _components(estimator: AnnRegressor | AnfisRegressor) -> list[Component]:
+    if recipe.preset == "robust":
+        design = design.with_fewer_inputs()
+    centre, scale = _input_units(design, recipe)
+    X = centre + scale * design.X
+    estimator.fit(X, design.y, design.weights, groups=design.groups, callback=report)
+    components: list[Component]
     if isinstance(estimator, AnnRegressor):
-        return [NetworkPart(**_as_lists(estimator.network_))]
-    weight = 1 / len(estimator.systems_)
-    return [FuzzyPart(weight=weight, **_as_lists(system)) for system in estimator.systems_]
+        components = [NetworkPart(**_as_lists(estimator.network_))]
+    else:
+        back = Scaling(-centre / scale, 1 / scale, 0.0, 1.0, np.zeros_like(scale))
+        systems = [back.raw_system(system) for system in estimator.systems_]
+        components = [FuzzyPart(weight=1 / len(systems), **_as_lists(each)) for each in systems]
+    return Fit(components, estimator.history_.tolist(), int(estimator.n_evaluations_))
+
+
+def _input_units(design: Design, recipe: Recipe) -> tuple[Floats, Floats]:
+    """The published ANFIS searches multipliers of its parameters, so it needs unscaled inputs."""
+    if (recipe.family, recipe.preset) != ("anfis", "paper"):
+        return np.zeros(len(design.features)), np.ones(len(design.features))
+    centre, scale = np.array([(each.centre, each.scale) for each in design.features]).T
+    return centre, scale
 
 
 def _as_lists(model: object) -> dict[str, Any]:

@@ -7,7 +7,6 @@ from optim.models.presets import ANFIS_PRESETS, ANN_PRESETS
 
 # Each family's presets, its classical trainer, and the option that sets its size
 _FAMILIES = {"ann": (ANN_PRESETS, "lm", "hidden"), "anfis": (ANFIS_PRESETS, "hybrid", "rules")}
-_LCA_DEFAULTS = {"success_probability": 0.99, "formation": "best"}
 AUTO_ALGORITHMS = ("alo-ann", "lca-anfis")
 
 
@@ -44,7 +43,8 @@ def make_recipe(algorithm: str, preset: str, options: dict[str, Any]) -> Recipe:
         defaults |= {"population": values.population, "iterations": values.iterations}
     else:
         defaults["iterations"] = values.epochs
-    tuning = _LCA_DEFAULTS if optimizer == "lca" else {}
+    league = {"success_probability": values.success_probability, "formation": "best"}
+    tuning = league if optimizer == "lca" else {}
     return Recipe(
         family,
         optimizer or classical,

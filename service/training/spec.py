@@ -16,7 +16,7 @@ from service.soil.quantities import INPUTS
 from service.soil.sample import Sample
 from service.soil.targets import TARGETS, TargetName
 from service.text import ShortText
-from service.training.features import FEWEST_VALUES, usable_inputs
+from service.training.features import FEWEST_VALUES, USUAL_GAPS, usable_inputs
 from service.training.recipe import AUTO_ALGORITHMS, Recipe, make_recipe
 
 FOLDS = 5
@@ -109,6 +109,9 @@ def check_training(spec: TrainingSpec, samples: Sequence[Sample]) -> None:
     if spec.algorithm == "auto" and spec.preset == "paper":
         message = "The papers have no automatic choice. Use auto with the robust preset."
         raise refusal("invalid_options", "preset", message)
+    if spec.options.penalty and spec.preset == "paper":
+        message = "The papers' recipe has no penalty. Use the robust preset."
+        raise refusal("invalid_options", "options.penalty", message)
     _check_work(spec, len(tested), len(_checked_inputs(spec, tested)))
 
 
@@ -126,7 +129,8 @@ def _checked_inputs(spec: TrainingSpec, tested: Sequence[Sample]) -> list[str]:
 
 
 def _check_work(spec: TrainingSpec, rows: int, features: int) -> None:
-    fits = 1 if spec.preset == "paper" else FOLDS + 1
+    # A robust job fits each fold and all rows, each time with copies that have fewer inputs.
+    fits = 1 if spec.preset == "paper" else (FOLDS + 1) * (len(USUAL_GAPS) + 1)
     work = fits * sum(recipe.work(rows, features) for recipe in spec.recipes())
     if work > limits.TRAINING_WORK:
         message = (

@@ -2,9 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.linear_model import Ridge
 
-from optim.validation.ridge import fit_ridge
 from optim.validation.splits import group_folds, group_weights, mean_and_error
 
 
@@ -26,13 +24,3 @@ def test_repeating_rows_within_groups_does_not_shrink_the_standard_error():
     values = np.random.default_rng(0).normal(size=10)
     repeated = mean_and_error(values.repeat(7), np.ones(70), np.arange(10).repeat(7))
     assert repeated == pytest.approx((values.mean(), values.std(ddof=1) / np.sqrt(10)))
-
-
-def test_ridge_matches_scikit_learn_and_shrinks_noise_most():
-    rng = np.random.default_rng(0)
-    X, weights, groups = rng.normal(size=(60, 4)), rng.uniform(0.5, 1.5, 60), np.arange(60) % 6
-    weights /= weights.mean()
-    for y, penalty in ((X @ [1, -2, 0, 3] + 5, 0.1), (rng.normal(size=60), 1000)):
-        slopes, intercept = fit_ridge(X, y, weights, groups, rng)
-        reference = Ridge(penalty).fit(X, y, weights)
-        np.testing.assert_allclose([*slopes, intercept], [*reference.coef_, reference.intercept_])

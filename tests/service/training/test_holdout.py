@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 
+from service.soil.quantities import INPUTS
 from service.soil.sample import check_samples
 from service.soil.synthetic import synthetic_records
+from service.training.design import make_design
 from service.training.holdout import plan_holdout
 from service.training.table import build_table
 from tests.support.training import STRENGTH, without
@@ -45,6 +47,15 @@ def test_the_widest_split_that_the_labels_allow_is_used(records, kind, groups):
 def test_the_paper_split_has_the_papers_sizes(rows, held_out):
     holdout, _ = plan(synthetic_records(rows), "paper")
     assert np.sum(holdout.folds == 0) == held_out
+
+
+def test_copies_with_fewer_inputs_keep_each_rows_weight_and_site():
+    holdout, table = plan(RECORDS)
+    design = make_design(table.matrix, table.measured, holdout.groups, list(INPUTS), "robust")
+    copies = design.with_fewer_inputs()
+    assert (~copies.gaps).sum(axis=1).reshape(3, -1).max(axis=1).tolist() == [12, 9, 2]
+    np.testing.assert_allclose(copies.weights.reshape(3, -1).sum(axis=0), design.weights)
+    assert (copies.groups.reshape(3, -1) == design.groups).all()
 
 
 def test_the_checksum_follows_the_numbers_and_not_order_or_names():

@@ -26,6 +26,7 @@ FIELD = "shear_strength_kpa"
             "too_few_rows",
         ),
         (RECORDS, {"options": {"population": 5000, "iterations": 100_000}}, "too_much_work"),
+        (RECORDS, {"preset": "paper", "options": {"penalty": 1}}, "invalid_options"),
         (RECORDS, {"algorithm": "auto", "preset": "paper"}, "invalid_options"),
     ],
 )

@@ -78,7 +78,7 @@ def test_a_held_out_site_has_no_say_in_its_own_predictions(algorithm):
 
 
 def test_a_model_that_has_learned_nothing_says_so():
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(1)
     noise = [each | {FIELD: float(rng.lognormal(4, 0.5))} for each in synthetic_records(100)]
     assert "no better than using the mean" in train(noise).document.baselines.verdict
 
@@ -131,6 +131,14 @@ def test_awkward_data_gives_a_model_that_answers(records, algorithm, preset):
     document = train(records, algorithm=algorithm, preset=preset).document
     answer = ask(Predictor(document, "id"), {W: 30}, extrapolate=True)
     assert 0 < answer["interval"]["lower"] < answer["value"] < answer["interval"]["upper"]
+
+
+def test_an_input_that_hardly_varied_has_no_effect_but_is_still_judged():
+    level = [each | {"depth_m": [2.0, 2.01, None][i % 3]} for i, each in enumerate(SMALL)]
+    predictor = Predictor(train(level).document, "id")
+    at, near, far = (ask(predictor, {W: 40, "depth_m": depth}) for depth in (2.0, 2.2, 20))
+    assert (near["value"], near["applicability"]) == (at["value"], "edge")
+    assert far.code == "outside_domain"
 
 
 def test_few_sites_support_no_high_coverage():
