@@ -25,12 +25,12 @@ RANDOM = "random search"
 
 def ackley(x: Floats) -> Floats:
     radius, ripple = np.sqrt((x**2).mean(axis=1)), np.cos(2 * np.pi * x).mean(axis=1)
-    return 20 + np.e - 20 * np.exp(-0.2 * radius) - np.exp(ripple)
+    return np.asarray(20 + np.e - 20 * np.exp(-0.2 * radius) - np.exp(ripple))
 
 
 def griewank(x: Floats) -> Floats:
     ripple = np.cos(x / np.sqrt(np.arange(1, DIMENSIONS + 1))).prod(axis=1)
-    return 1 + (x**2).sum(axis=1) / 4000 - ripple
+    return np.asarray(1 + (x**2).sum(axis=1) / 4000 - ripple)
 
 
 # Each with half its box's width

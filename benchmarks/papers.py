@@ -3,8 +3,8 @@
 Everything uses the `paper` preset, and each seed draws its own random fifth of the rows for
 testing. The models are fitted with the published settings on the other four fifths, as in the
 papers. The sweeps and the comparison are Soilcast's studies, which keep a fifth of those for
-validation. Errors are in the papers' units, and times are a one-thread fit's CPU time. A p-value is from
-Wilcoxon's signed-rank test over the seeds; their rows overlap, so it overstates the evidence.
+validation. Errors are in the papers' units, and times are a one-thread fit's CPU time. A p-value
+is from Wilcoxon's test over the seeds; their rows overlap, so it overstates the evidence.
 """
 
 import argparse

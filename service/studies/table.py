@@ -1,5 +1,6 @@
 """A study's results as one table."""
 
+import math
 from collections.abc import Callable, Sequence
 from statistics import fmean, median, stdev
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from service.prediction.record import Scores
+from service.soil.quantities import INPUTS
 from service.soil.targets import TARGETS
 from service.studies.plan import is_complete
 from service.studies.ranking import RankTest, rank_test
@@ -92,7 +94,7 @@ def summarise(spec: StudySpec, results: Sequence[TrialResult]) -> StudyTable:
         table.winner = _winner(candidates, leader(results), table.rows)
         if spec.kind == "optimizers" and spec.seeds > 1:
             table.rank_tests = _rank_tests(candidates, criterion)
-    table.notes = _notes(spec, table)
+    table.notes = _notes(spec, table, candidates)
     return table
 
 
@@ -129,11 +131,14 @@ def _row(runs: Runs, criterion: Criterion) -> StudyRow:
 
 def _winner(candidates: list[Runs], best: Runs, rows: list[StudyRow]) -> Winner:
     index = [runs[0] for runs in candidates].index(best[0])
+    row = rows[index]
+    # A row of inputs is labelled only with the one that it adds.
+    inputs = row.value if isinstance(row.value, list) else []
     return Winner(
         row=index,
-        label=rows[index].label,
-        validation=rows[index].validation.mean,
-        test=rows[index].test.mean,
+        label=", ".join(INPUTS[name].label for name in inputs) or row.label,
+        validation=row.validation.mean,
+        test=row.test.mean,
         train=best[0].trial.candidate.training.model_dump(mode="json", exclude_none=True),
     )
 
@@ -150,7 +155,16 @@ def _rank_tests(candidates: list[Runs], criterion: Criterion) -> list[RankTest]:
     ]
 
 
-def _notes(spec: StudySpec, table: StudyTable) -> list[str]:
+def _is_close(runs: Runs, best: Runs, criterion: Criterion) -> bool:
+    """Behind by no more than two standard errors, taken over the repeats that both share."""
+    gaps = [
+        error_of(run.validation, criterion) - error_of(rival.validation, criterion)
+        for run, rival in zip(runs, best, strict=True)
+    ]
+    return any(gaps) and fmean(gaps) <= 2 * stdev(gaps) / math.sqrt(len(gaps))
+
+
+def _notes(spec: StudySpec, table: StudyTable, candidates: list[Runs]) -> list[str]:
     notes = []
     if table.split and table.split.kept_together != "site":
         cause = (
@@ -161,4 +175,14 @@ def _notes(spec: StudySpec, table: StudyTable) -> list[str]:
         notes.append(f"{cause}. Expect a larger error at a new site.")
     if table.winner and table.baseline is not None and table.winner.test >= table.baseline:
         notes.append("On the test rows, the winner does no better than the training rows' mean.")
+    if table.winner and spec.seeds > 1:
+        best = candidates[table.winner.row]
+        if close := sum(_is_close(runs, best, table.criterion) for runs in candidates):
+            notes.append(
+                f"The winner's lead over {close} of the other {len(candidates) - 1} candidates "
+                "is within the noise between runs."
+            )
+    # Of n paired runs, Wilcoxon's least p is 2 / 2^n, and Holm multiplies it by the rivals.
+    if table.rank_tests and (len(candidates) - 1) * 2 / 2**spec.seeds >= 0.05:
+        notes.append(f"With {spec.seeds} seeds no pair can reach p < 0.05. Use more seeds.")
     return notes

@@ -86,7 +86,8 @@ def test_inputs_are_added_while_they_help(gains, chosen, steps):
 def test_all_inputs_win_when_only_their_combination_helps():
     spec = study("inputs", options={"inputs": OFFERED})
     results = run_study(spec, lambda trial: invented(trial, 2 - (len(trial.candidate.value) == 4)))
-    assert summarise(spec, results).winner.label == "All inputs"
+    winner = summarise(spec, results).winner
+    assert (winner.row, winner.label) == (1, "Moisture content, Depth, Clay, Liquid limit")
 
 
 @pytest.mark.parametrize(("preset", "kept_together"), [("robust", "site"), ("paper", "row")])

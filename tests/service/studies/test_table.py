@@ -49,6 +49,23 @@ def test_a_flattering_split_and_a_useless_winner_are_noted():
     assert "no better" in table.notes[1]
 
 
+def test_a_lead_within_the_noise_is_noted():
+    errors = {1: [1.0, 1.2], 2: [1.3, 1.0], 3: [1.5, 1.71]}
+    results = run_study(SWEEP, lambda t: invented(t, errors[t.candidate.value][t.repeat]))
+    assert summarise(SWEEP, results).notes == [
+        "The winner's lead over 1 of the other 2 candidates is within the noise between runs."
+    ]
+
+
+@pytest.mark.parametrize(("seeds", "noted"), [(8, True), (9, False)])
+def test_too_few_seeds_for_the_rank_test_are_noted(seeds, noted):
+    spec = study("optimizers", seeds=seeds)
+    results = run_study(spec, lambda t: invented(t, 1 + t.position * (1 + t.repeat)))
+    table = summarise(spec, results)
+    assert any("more seeds" in note for note in table.notes) == noted
+    assert (table.rank_tests[1].ranks[1].p_value >= 0.05) == noted
+
+
 def test_a_comparison_ranks_fitness_error_and_time():
     def result_of(trial):
         return invented(trial, 1, fitness=1 + trial.position, seconds=9 - trial.position)
