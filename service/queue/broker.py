@@ -13,8 +13,13 @@ from service.store.schema import create_file
 QUEUE = "soilcast"
 TASK = "soilcast.work"
 
+_TIMEOUT_SECONDS = 3
 # Without these, a frozen Redis holds a caller for over a minute.
-_REDIS_OPTIONS = {"socket_timeout": 3, "socket_connect_timeout": 3, "socket_keepalive": True}
+_REDIS_OPTIONS = {
+    "socket_timeout": _TIMEOUT_SECONDS,
+    "socket_connect_timeout": _TIMEOUT_SECONDS,
+    "socket_keepalive": True,
+}
 
 
 def create_celery(settings: Settings) -> Celery:
@@ -41,6 +46,7 @@ def create_celery(settings: Settings) -> Celery:
         worker_proc_alive_timeout=120,
     )
     if not redis:
+        # Not left to a thread: while SQLAlchemy's ORM is half imported, others' queries fail.
         from kombu.transport.sqlalchemy import Transport
 
         Transport.polling_interval = 0.1  # as a transport option, it would reach create_engine
@@ -69,23 +75,24 @@ class Broker:
         try:
             if self._connection is None:
                 self.connect()
+            self._forget_delivered()
             for _ in range(wanted - self._depth()):
                 self._app.send_task(TASK, connection=self._connection, retry=False)
         except Exception:
             self.close()
             raise
 
-    def forget_delivered(self) -> None:
-        """The embedded transport keeps every message that it has delivered."""
-        if self._file:
-            with closing(sqlite3.connect(self._file)) as connection, connection:
-                connection.execute("DELETE FROM kombu_message WHERE NOT visible")
-
     def close(self) -> None:
         connection, self._connection = self._connection, None
         if connection is not None:
             with suppress(Exception):
                 connection.collect()
+
+    def _forget_delivered(self) -> None:
+        """The embedded transport keeps them for ever. This also finds out if its file is locked."""
+        if self._file:
+            with closing(sqlite3.connect(self._file, _TIMEOUT_SECONDS)) as connection, connection:
+                connection.execute("DELETE FROM kombu_message WHERE NOT visible")
 
     def _depth(self) -> int:
         return int(self._connection.default_channel.queue_declare(QUEUE).message_count)

@@ -5,13 +5,13 @@ import threading
 import time
 
 from service.errors import Unavailable
+from service.queue.broker import Broker
 from service.settings import Settings
 from service.store import Store
 
 logger = logging.getLogger(__name__)
 
 _TICK_SECONDS = 0.5
-_TIDY_SECONDS = 60
 
 
 class Dispatcher:
@@ -19,8 +19,9 @@ class Dispatcher:
 
     def __init__(self, settings: Settings, store: Store) -> None:
         self.broker_ok = False
-        self._settings = settings
+        self._lease = settings.lease
         self._store = store
+        self._broker = Broker(settings, store)
         self._woken = threading.Event()
         self._stopping = threading.Event()
 
@@ -37,7 +38,7 @@ class Dispatcher:
         self._woken.set()
 
     def _sweep(self) -> None:
-        lease = self._settings.lease
+        lease = self._lease
         # Workers cannot renew while the database is down or locked: allow them a lease to catch up.
         steady_since = last_sweep = time.monotonic()
         while not self._stopping.wait(_TICK_SECONDS):
@@ -58,18 +59,11 @@ class Dispatcher:
                 logger.exception("The sweep failed")
 
     def _send(self) -> None:
-        # Imported here, so that the API does not wait for Celery before it answers.
-        from service.queue.broker import Broker
-
-        broker = Broker(self._settings, self._store)
-        reported, tidied = False, time.monotonic()
+        reported = False
         while not self._stopping.is_set():
             self._woken.clear()
             try:
-                broker.top_up(self._wanted())
-                if time.monotonic() - tidied > _TIDY_SECONDS:
-                    broker.forget_delivered()
-                    tidied = time.monotonic()
+                self._broker.top_up(self._wanted())
             except Exception as error:
                 if not reported:
                     logger.error("The broker does not answer, so new jobs may wait: %s", error)
@@ -79,7 +73,7 @@ class Dispatcher:
                     logger.info("The broker answers again")
                 self.broker_ok, reported = True, False
             self._woken.wait(_TICK_SECONDS)
-        broker.close()
+        self._broker.close()
 
     def _wanted(self) -> int:
         try:

@@ -19,7 +19,7 @@ from service.store import rows
 from service.store.database import Database, Now
 from service.store.datasets import read_records
 from service.store.models import insert_model
-from service.store.tables import jobs, workers
+from service.store.tables import datasets, jobs, workers
 from service.store.views import Failure
 from service.store.workers import live_slots
 from service.studies.results import TrialResult
@@ -108,7 +108,8 @@ class Protocol:
             if not connection.execute(ending).rowcount:
                 return False
             if isinstance(outcome, Trained):
-                insert_model(connection, outcome.document, outcome.rows, job_id=claim.id)
+                name = connection.scalar(select(datasets.c.name).filter_by(id=claim.dataset_id))
+                insert_model(connection, outcome.document, outcome.rows, job_id=claim.id, name=name)
             return True
 
     def retire(self, worker_id: str) -> None:

@@ -8,7 +8,7 @@ import pytest
 from service import limits
 from service.settings import Settings
 from service.store import Store
-from tests.support.cluster import LEASE, end, frozen, log_lines, signal_all, slot_of
+from tests.support.cluster import LEASE, end, frozen, job_log, signal_all, slot_of
 from tests.support.servers import wait_until
 from tests.support.service import DEPLOYMENTS, Service, deployment, endless_training, tiny_training
 
@@ -65,11 +65,10 @@ def test_a_task_that_thaws_after_its_job_was_redone_stores_nothing(running):
 
     def gave_up():
         ends = ("Job was taken from this worker", "The job does not stop")
-        return [
-            x for x in log_lines(service) if x["pid"] == slot.pid and x["message"].startswith(ends)
-        ]
+        own = (line for line in job_log(job_id, service) if line["pid"] == slot.pid)
+        return any(line["message"].startswith(ends) for line in own)
 
-    assert wait_until(gave_up, "the thawed task to give up")[0]["job_id"] == job_id
+    wait_until(gave_up, "the thawed task to give up")
     assert store.jobs.get(job_id).state == "succeeded"
     assert store.models.list().total == models + 1
 

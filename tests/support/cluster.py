@@ -7,6 +7,7 @@ on the way out. Soilcast has to mend the rest.
 
 import json
 import os
+import re
 import signal
 import sqlite3
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -21,16 +22,17 @@ from tests.support.service import Service, is_running
 LEASE = 2
 
 
-def log_lines(*processes):
-    lines = (line for process in processes for line in process.log.splitlines(keepends=True))
-    return [json.loads(line) for line in lines if line.startswith("{") and line.endswith("}\n")]
+def job_log(job_id, *processes):
+    """A full disk leaves lines unfinished, so only whole ones are read."""
+    whole = re.compile(rf'{{"time[^{{\n]*"job_id": "{job_id}"}}')
+    lines = (line for process in processes for line in process.log.splitlines() if job_id in line)
+    return [json.loads(found[0]) for line in lines if (found := whole.search(line))]
 
 
 def slot_of(job, *processes):
     """The live process that runs this attempt of the job, as the logs tell."""
-    for line in log_lines(*processes):
-        started = line["message"] == f"Job started, attempt {job.attempt}"
-        if started and line["job_id"] == job.id:
+    for line in job_log(job.id, *processes):
+        if line["message"] == f"Job started, attempt {job.attempt}":
             family = (member for process in processes for member in process.family())
             return next((member for member in family if member.pid == line["pid"]), None)
     return None

@@ -18,7 +18,6 @@ from tests.support.service import tiny_training
 
 CANCEL_RACE = "cancel that races the finish"
 MUST_BE_ZERO = ("lost jobs", "doubled jobs", "second or stray models")
-_OPTIONS = {"population": 20, "iterations": 100, "hidden": 2, "members": 1}
 
 
 class Storm:
@@ -54,7 +53,7 @@ class Storm:
     def _submit(self):
         """As a client should: again with the same key, until one of the two APIs answers."""
         seed = next(self._seeds)
-        body, key = tiny_training(seed=seed, options=_OPTIONS), {"Idempotency-Key": str(seed)}
+        body, key = tiny_training(seed=seed, preset="paper"), {"Idempotency-Key": str(seed)}
         job = self._ask("/train", 202, json=body, headers=key)
         self._accepted[job["id"]] = seed
         return job["id"]

@@ -36,7 +36,8 @@ def test_deleting_spares_what_is_in_use_and_every_model(store):
     job = store.jobs.get(job.id)
     assert job.dataset_id is None
     store.jobs.delete(job.id)
-    assert store.models.get(job.model_id).job_id is None
+    model = store.models.get(job.model_id)
+    assert (model.job_id, model.name) == (None, dataset.name)
     assert contents(store)["samples"] == contents(store)["uploads"] == []
 
 
