@@ -1,5 +1,7 @@
 """The normal equations of a ridge regression, built and solved inside a kernel."""
 
+import numpy as np
+
 from optim.compiled.kernel import Singles, helper
 from optim.compiled.lanes import LANES, load, spread, store
 from optim.search.contract import Floats
@@ -25,14 +27,17 @@ def add_products(sums: Singles, slot: int, factors: Singles, table: Singles, blo
 
 @helper
 def explained(system: Floats) -> float:
-    """b' G⁻¹ b, from G's lower triangle with b as a last row. It overwrites `system`."""
-    size = system.shape[1]
+    """b' G⁻¹ b by Cholesky, from G's upper triangle with b as a last column. It overwrites both."""
+    size = len(system)
+    end = np.uint64(size + 1)  # unsigned, so that numba adds no test for a negative index
     gain = 0.0
     for j in range(size):
-        for i in range(j, size + 1):
-            value = system[i, j]
-            for k in range(j):
-                value -= system[i, k] * system[j, k]
-            system[i, j] = value**0.5 if i == j else value / system[j, j]
-        gain += system[size, j] * system[size, j]
+        scale = 1 / np.sqrt(system[j, j])
+        for k in range(np.uint64(j), end):
+            system[j, k] *= scale
+        for i in range(j + 1, size):
+            factor = system[j, i]
+            for k in range(np.uint64(i), end):
+                system[i, k] -= factor * system[j, k]
+        gain += system[j, size] * system[j, size]
     return gain

@@ -10,12 +10,14 @@ from typing import Any
 import numpy as np
 
 from optim.compiled.algebra import add_products, explained
-from optim.compiled.kernel import Indices, Singles, helper, kernel
+from optim.compiled.kernel import Singles, helper, kernel
 from optim.compiled.lanes import LANES, exp2, larger, load, spread, store, total
 from optim.search.contract import Floats
 
 LEAST_MULTIPLIER = 1e-5
-GAIN = math.sqrt(0.5 / math.log(2))  # for a width of 1
+# An unshifted width in standard deviations, and its logarithm's change for a shift of 1
+WIDTH, WIDTH_RATE = 1.2, 0.5
+_GAIN = math.sqrt(0.5 / math.log(2))  # for a width of 1
 
 
 @helper
@@ -42,18 +44,18 @@ def fuzzy_rmse(
     blocks: Singles,
     known: Floats,
     outputs: Singles,
-    rules: Singles,
-    changed: Indices,
     fitness: Floats,
 ) -> None:
     """`points` (P, R, 3d + 1) multiply `base`: each rule's centres, widths, slopes and intercept.
 
     `outputs[p]` keeps every rule's exponent and proposal on every row for the point `known[p]`,
     and only those that differ from it are computed again. With no `known`, all are, and `outputs`
-    has room for one block. `rules` and `changed` are room to work in.
+    has room for one block.
     """
     count, inputs = len(base), blocks.shape[1] - 2
     remember = len(known) > 0
+    rules = np.empty((1, count, 3, inputs + 1), np.float32)
+    changed = np.empty((2, count), np.intp)
     for p in range(len(points)):
         premises = planes = 0
         for r in range(count):
@@ -70,7 +72,7 @@ def fuzzy_rmse(
                 changed[0, premises] = r
                 premises += 1
                 for j in range(inputs):
-                    gain = GAIN / _times(points[p, r, inputs + j], base[r, inputs + j])
+                    gain = _GAIN / _times(points[p, r, inputs + j], base[r, inputs + j])
                     rules[0, r, 0, j] = gain
                     rules[0, r, 1, j] = -gain * _times(points[p, r, j], base[r, j])
             if new_plane:
@@ -108,23 +110,32 @@ def fuzzy_rmse(
 
 @kernel
 def premise_loss(
-    rules: Singles,
+    points: Floats,
+    centres: Floats,
     blocks: Singles,
     table: Singles,
     variance: float,
     penalty: float,
-    strengths: Singles,
-    pairs: Singles,
-    sums: Singles,
-    system: Floats,
-    loss: Floats,
+    shift_penalty: float,
+    fitness: Floats,
 ) -> None:
-    """The penalised mean squared error of each set of premises under its best consequents.
+    """The penalised error of each set of premises under its best consequents.
 
+    A point holds the shifts of all centres, then those of the widths' logarithms.
     With z = [x, 1, y], a row of `table` holds its weight times z_j z_k for each k <= j.
-    `strengths`, `pairs`, `sums` and `system` are room to work in, and start as zeros.
     """
-    count, terms = rules.shape[1], blocks.shape[1] - 1
+    count, inputs = centres.shape
+    rules = np.empty((len(points), count, 2, inputs), np.float32)
+    for p in range(len(points)):
+        for r in range(count):
+            for j in range(inputs):
+                gain = _GAIN / (WIDTH * np.exp(WIDTH_RATE * points[p, (count + r) * inputs + j]))
+                rules[p, r, 0, j] = gain
+                rules[p, r, 1, j] = -gain * (centres[r, j] + points[p, r * inputs + j])
+
+    strengths = np.zeros((count, LANES), np.float32)
+    pairs = np.zeros(((count * (count + 1) // 2 + 1) // 2 * 2, LANES), np.float32)
+    sums = np.zeros((len(points), len(pairs), table.shape[1], LANES), np.float32)
     for block in range(len(blocks)):
         for p in range(len(rules)):
             top = spread(-np.inf)
@@ -145,10 +156,12 @@ def premise_loss(
                     pair += 1
             add_products(sums, p, pairs, table, block)
 
+    terms = inputs + 1
     size = count * terms
+    system = np.empty((size, size + 1))
     for p in range(len(rules)):
         for j in range(size):
-            system[size, j] = 0
+            system[j, size] = 0
         pair = 0
         for r in range(count):
             for s in range(r + 1):
@@ -156,16 +169,19 @@ def premise_loss(
                 for j in range(terms):
                     for k in range(j + 1):
                         value = sums[p, pair, at // LANES, at % LANES]
-                        system[r * terms + j, s * terms + k] = value
-                        system[r * terms + k, s * terms + j] = value
+                        system[s * terms + k, r * terms + j] = value
+                        system[s * terms + j, r * terms + k] = value
                         at += 1
                 # The strengths sum to 1, so a rule's pairs sum to its own strength.
                 for k in range(terms):
                     value = sums[p, pair, (at + k) // LANES, (at + k) % LANES]
-                    system[size, r * terms + k] += value
+                    system[r * terms + k, size] += value
                     if s < r:
-                        system[size, s * terms + k] += value
+                        system[s * terms + k, size] += value
                 pair += 1
         for j in range(size):
             system[j, j] += penalty
-        loss[p] = variance - explained(system)
+        shifts = 0.0
+        for j in range(points.shape[1]):
+            shifts += points[p, j] * points[p, j]
+        fitness[p] = np.sqrt(variance - explained(system) + shift_penalty * shifts)

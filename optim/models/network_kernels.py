@@ -14,6 +14,15 @@ _STRETCH = 16
 
 
 @helper
+def _singles(points: Floats) -> Singles:
+    weights = np.empty(points.shape, np.float32)
+    for p in range(len(points)):
+        for j in range(points.shape[1]):
+            weights[p, j] = points[p, j]
+    return weights
+
+
+@helper
 def _unit(weights: Singles, candidate: int, unit: int, blocks: Singles, block: int) -> Any:
     """A hidden unit's output. Its weights come before its bias."""
     inputs = blocks.shape[1] - 2
@@ -25,9 +34,9 @@ def _unit(weights: Singles, candidate: int, unit: int, blocks: Singles, block: i
 
 
 @kernel
-def network_rmse(weights: Singles, blocks: Singles, fitness: Floats) -> None:
-    """A row of `weights` holds the hidden units, then the output's weights and bias."""
-    inputs = blocks.shape[1] - 2
+def network_rmse(points: Floats, blocks: Singles, fitness: Floats) -> None:
+    """A point holds the hidden units, then the output's weights and bias."""
+    weights, inputs = _singles(points), blocks.shape[1] - 2
     hidden = weights.shape[1] // (inputs + 2)
     outputs = hidden * (inputs + 1)
     for first in range(0, len(blocks), _STRETCH):
@@ -45,24 +54,24 @@ def network_rmse(weights: Singles, blocks: Singles, fitness: Floats) -> None:
 
 @kernel
 def hidden_layer_loss(
-    weights: Singles,
+    points: Floats,
     blocks: Singles,
     table: Singles,
     variance: float,
     penalty: float,
     hidden_penalty: float,
-    units: Singles,
-    overlaps: Singles,
-    sums: Singles,
-    system: Floats,
     fitness: Floats,
 ) -> None:
     """The penalised error of each hidden layer under its best output weights and linear path.
 
     A row of `table` holds the whitened inputs and constant, then the target, times its weight.
-    `units`, `overlaps`, `sums` and `system` are room to work in, and start as zeros.
     """
-    inputs, hidden = blocks.shape[1] - 2, system.shape[1]
+    weights, inputs = _singles(points), blocks.shape[1] - 2
+    hidden = weights.shape[1] // (inputs + 1)
+    units = np.zeros((hidden + hidden % 2, LANES), np.float32)
+    overlaps = np.zeros((len(weights), hidden * (hidden + 1) // 2, LANES), np.float32)
+    sums = np.zeros((len(weights), len(units), table.shape[1], LANES), np.float32)
+    system = np.empty((hidden, hidden + 1))
     for block in range(len(blocks)):
         for p in range(len(weights)):
             for h in range(hidden):
@@ -80,14 +89,14 @@ def hidden_layer_loss(
     for p in range(len(weights)):
         pair = 0
         for h in range(hidden):
-            system[hidden, h] = sums[p, h, target // LANES, target % LANES]
+            system[h, hidden] = sums[p, h, target // LANES, target % LANES]
             for g in range(h + 1):
                 # What the linear path can imitate of two units is taken out of their overlap.
                 value = total(load(overlaps, (p, pair)))
                 for j in range(target):
                     part, lane = j // LANES, j % LANES
                     value -= np.float64(sums[p, h, part, lane]) * sums[p, g, part, lane]
-                system[h, g] = value
+                system[g, h] = value
                 pair += 1
             system[h, h] += penalty
         size = 0.0

@@ -4,17 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from optim.compiled.lanes import LANES
-from optim.models.blocks import aligned_zeros, row_blocks, table_blocks
+from optim.models.blocks import row_blocks, table_blocks
 from optim.models.levenberg import levenberg_marquardt, nguyen_widrow, unpack_network
 from optim.models.linear import solve_linear, without_plane
 from optim.models.network import Network
 from optim.models.network_kernels import hidden_layer_loss, network_rmse
-from optim.models.problem import Problem, usable_penalty
+from optim.models.problem import Problem, batches, usable_penalty
 from optim.models.rows import Rows
 from optim.search.contract import Floats
 
-_WEIGHT_BOUND = 2.0
+WEIGHT_BOUND = 2.0
 _VALIDATION_FOLDS = 6  # one of them stops Levenberg-Marquardt
 _PATIENCE = 6
 _START_LENGTH = 1.0  # of a unit's weights
@@ -26,14 +25,14 @@ class PaperNetwork(Problem[Network]):
 
     def __init__(self, rows: Rows, hidden: int) -> None:
         self.rows, self.hidden, self.inputs = rows, hidden, rows.x.shape[1]
-        self.bound = np.full(hidden * (self.inputs + 2) + 1, _WEIGHT_BOUND)
+        self.bound = np.full(hidden * (self.inputs + 2) + 1, WEIGHT_BOUND)
         self._blocks = row_blocks(rows)
 
     def start(self, population: int, rng: np.random.Generator) -> None:
         return None
 
     def evaluate(self, points: Floats, fitness: Floats, first: int) -> None:
-        network_rmse(points.astype(np.float32), self._blocks, fitness)
+        network_rmse(points, self._blocks, fitness)
 
     def model(self, point: Floats) -> Network:
         return unpack_network(point, self.hidden, self.inputs)
@@ -62,7 +61,7 @@ class RobustNetwork(Problem[Network]):
         self.rows, self.hidden, self.inputs = without_plane(rows), hidden, rows.x.shape[1]
         self.penalty = usable_penalty(penalty, rows)
         self.hidden_penalty = _HIDDEN_PENALTY * self.penalty
-        self.bound = np.full(hidden * (self.inputs + 1), _WEIGHT_BOUND)
+        self.bound = np.full(hidden * (self.inputs + 1), WEIGHT_BOUND)
 
         design, weight = rows.design(), float(rows.weights.sum())
         shares = rows.weights / weight
@@ -77,18 +76,8 @@ class RobustNetwork(Problem[Network]):
         return rng.normal(0, _START_LENGTH / np.sqrt(self.inputs), (population, len(self.bound)))
 
     def evaluate(self, points: Floats, fitness: Floats, first: int) -> None:
-        hidden, paired = self.hidden, self.hidden + self.hidden % 2
-        hidden_layer_loss(
-            points.astype(np.float32),
-            self._blocks,
-            self._table,
-            *self._terms,
-            aligned_zeros(paired, LANES),
-            aligned_zeros(len(points), hidden * (hidden + 1) // 2, LANES),
-            aligned_zeros(len(points), paired, self._table.shape[1], LANES),
-            np.zeros((hidden + 1, hidden)),
-            fitness,
-        )
+        for some in batches(len(points)):
+            hidden_layer_loss(points[some], self._blocks, self._table, *self._terms, fitness[some])
 
     def model(self, point: Floats) -> Network:
         return unpack_network(self._completed(point), self.hidden, self.inputs)

@@ -11,6 +11,8 @@ from optim.search.contract import Floats
 
 Model = TypeVar("Model")
 
+_BATCH = 48
+
 
 class Problem(ABC, Generic[Model]):
     """A box of points, each of which stands for a model and has a fitness."""
@@ -36,6 +38,11 @@ class Problem(ABC, Generic[Model]):
     @abstractmethod
     def descend(self, rng: np.random.Generator) -> Iterator[tuple[Model, float]]:
         """The classical trainer: the model to keep and its fitness, after each epoch."""
+
+
+def batches(count: int) -> Iterator[slice]:
+    """A kernel that keeps sums for each of its points is given only so many at once."""
+    return (slice(first, first + _BATCH) for first in range(0, count, _BATCH))
 
 
 def usable_penalty(penalty: float, rows: Rows) -> float:
