@@ -67,6 +67,9 @@ def test_the_users_units_are_converted_and_remembered(page, predict):
     record = RECORD | {"depth_m": 15.24, "wet_density_g_cm3": 19.1 / 9.80665}
     assert_shows(card(page), predict(record=record, unit="psf", coverage=0.8))
 
+    page.get_by_label("Unit of wet density").select_option("kg/m3")
+    expect(box(page, "Wet density")).to_have_accessible_description(re.compile("500 to 3000 kg/m³"))
+
 
 def test_a_fault_stands_beside_its_field_and_leaves_no_old_answer(page):
     page.goto("/")

@@ -1,7 +1,7 @@
 // The sample's fields, in the user's units, each with its own faults beside it.
 
 import { fill, h, uniqueId } from "../../core/dom.js";
-import { plain, words } from "../../core/format.js";
+import { plain, withUnit, words } from "../../core/format.js";
 import { reference } from "../../core/reference.js";
 import { readNumber } from "../../core/typed-number.js";
 import { checkbox, select, unitSelect } from "../../parts/controls.js";
@@ -44,8 +44,13 @@ function numberRow(quantity, onchange) {
       return null;
     }
     const { value, fault } = readNumber(input.value);
-    if (value !== undefined) sample[name] = value * factor();
-    return fault;
+    if (value === undefined) return fault;
+    sample[name] = value * factor();
+    // The service would name the converted number, which the user never typed.
+    const isImpossible = sample[name] < quantity.lowest || sample[name] > quantity.highest;
+    if (factor() === 1 || !isImpossible) return null;
+    const range = `${plain(quantity.lowest / factor(), 3)} to ${plain(quantity.highest / factor(), 3)}`;
+    return `The range is ${withUnit(range, units.value)}. Check the number and its unit.`;
   };
   const content = [
     h("label", { for: input.id, title: source }, label, required && h("small", " required")),
