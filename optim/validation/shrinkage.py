@@ -40,8 +40,8 @@ def fit_correction(
     errors: Floats, positions: Floats, clusters: Integers, spreads: Spreads
 ) -> Correction:
     count, scatter = len(errors), np.hypot(spreads.cluster, spreads.noise)
-    # A lone error has no others to agree with, so it is judged against zero.
-    middle = np.median(errors) * (count - 1) / count
+    # It takes three errors to outvote a wild one, so fewer are judged against zero.
+    middle = np.median(errors) * (count - 1) / count if count >= 3 else 0.0
     tamed = np.clip(errors, middle - _WILD * scatter, middle + _WILD * scatter)
     columns = np.column_stack([np.ones(count), positions, tamed])
     # Generalised least squares: each cluster's covariance is inverted by Sherman-Morrison.

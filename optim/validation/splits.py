@@ -4,10 +4,13 @@ import numpy as np
 
 from optim.validation.arrays import Floats, Integers
 
+# 0 would weigh all rows alike, and 1 all groups.
+_DISCOUNT = 0.4
+
 
 def group_weights(groups: Integers) -> Floats:
-    """1/√(size of the row's group), with mean 1: rows of one group partly repeat each other."""
-    weights = np.bincount(groups)[groups] ** -0.5
+    """Lower in a larger group, whose rows partly repeat each other. Their mean is 1."""
+    weights = np.bincount(groups)[groups] ** -_DISCOUNT
     return np.asarray(weights / weights.mean())
 
 

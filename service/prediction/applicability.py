@@ -51,17 +51,20 @@ class DomainJudge:
     def range_doubts(self, unusual: int, chosen: list[float]) -> list[Doubt]:
         return [judge(chosen[i]) for i, judge in enumerate(self._ranges) if unusual >> i & 1]
 
-    def combination_doubt(self, is_outside: bool, chosen: list[float], blame: list[float]) -> Doubt:
-        """Names the two inputs that add most to the distance."""
+    def combination_doubts(
+        self, is_outside: bool, unusual: int, chosen: list[float], blame: list[float]
+    ) -> list[Doubt]:
+        """Names the two inputs that add most to the distance, unless a range has said as much."""
         first, *rest = sorted(range(len(blame)), key=blame.__getitem__, reverse=True)
-        worst = [first, *(i for i in rest[:1] if blame[i] > 0)]
-        named = " and ".join(self._ranges[i].describe(chosen[i]) for i in worst)
-        message = (
-            f"The inputs together are {'far from' if is_outside else 'rare among'} the training "
-            f"rows, above all {named}."
-        )
+        if unusual >> first & 1 and not is_outside:
+            return []
+        named = self._ranges[first].describe(chosen[first])
+        if rest and blame[rest[0]] > 0:
+            named += f" and {self._ranges[rest[0]].describe(chosen[rest[0]])}"
+        how = "far from" if is_outside else "rare among"
+        message = f"The inputs together are {how} the training rows, above all {named}."
         severity = OUTSIDE if is_outside else EDGE
-        return doubt(severity, "unusual_combination", self._inputs[worst[0]], message)
+        return [doubt(severity, "unusual_combination", self._inputs[first], message)]
 
 
 class _RangeJudge:

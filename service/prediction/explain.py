@@ -1,11 +1,22 @@
 """Why this answer: how much each given input moves it from the model's average soil."""
 
+from collections.abc import Sequence
+from math import inf
+
 import numpy as np
 
 from optim.validation.arrays import Floats
+from service.prediction.answer import Contributions
 from service.prediction.evaluator import Evaluator
+from service.soil.sample import Sample
 
 _STEPS = 4
+# What the phase relations completed is credited to the input that it came from.
+_STAND_INS = {
+    "void_ratio": "dry_density_g_cm3",
+    "dry_density_g_cm3": "void_ratio",
+    "wet_density_g_cm3": "void_ratio",
+}
 
 
 def typical_output(evaluator: Evaluator) -> Floats:
@@ -35,11 +46,30 @@ def contributions(evaluator: Evaluator, scaled: Floats) -> Floats:
     return np.where(np.isnan(scaled), 0.0, shares)
 
 
-def log_contributions(evaluator: Evaluator, scaled: Floats) -> tuple[float, Floats]:
-    """The same in ln(answer), with the typical ln(answer) that they start from."""
+def explain(
+    evaluator: Evaluator,
+    inputs: Sequence[str],
+    samples: Sequence[Sample],
+    scaled: Floats,
+    per_unit: float,
+) -> list[Contributions | None]:
+    """The contributions as factors. None where they are not all positive numbers, as when a
+    `paper` model gives its average soil a negative value."""
     shares, start = contributions(evaluator, scaled), typical_output(evaluator)
-    # The slope of the chord from the typical output to the row's keeps the sum exact.
+    # The slope of the chord from the typical output to the row's keeps the product exact.
     change = shares.sum(axis=1)
     change = np.where(np.abs(change) < 1e-8, 1e-8, change)
     chord = (evaluator.logs(start + change) - evaluator.logs(start)) / change
-    return float(evaluator.logs(start)[0]), shares * chord[:, None]
+    typical = float(np.exp(evaluator.logs(start)[0]) * per_unit)
+    rows = zip(np.exp(shares * chord[:, None]).tolist(), np.isnan(scaled).tolist(), strict=True)
+
+    explained: list[Contributions | None] = []
+    for sample, (row, gaps) in zip(samples, rows, strict=True):
+        factors: dict[str, float] = {}
+        for name, factor, is_gap in zip(inputs, row, gaps, strict=True):
+            if not is_gap:
+                source = name if name in sample.values else _STAND_INS[name]
+                factors[source] = factors.get(source, 1.0) * factor
+        is_sound = all(0 < number < inf for number in (typical, *factors.values()))
+        explained.append(Contributions(typical=typical, factors=factors) if is_sound else None)
+    return explained

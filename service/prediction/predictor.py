@@ -7,12 +7,12 @@ import numpy as np
 
 from optim.validation.arrays import Floats
 from service.errors import FieldError, InvalidInput, Problem
-from service.prediction.answer import Answer, AnswerOptions, Applicability, Contributions
+from service.prediction.answer import Answer, AnswerOptions, Applicability
 from service.prediction.applicability import DomainJudge
 from service.prediction.document import ModelDocument
 from service.prediction.evaluator import Evaluator
-from service.prediction.explain import log_contributions
-from service.prediction.inputs import COLUMNS, input_matrix
+from service.prediction.explain import explain
+from service.prediction.inputs import input_matrix
 from service.prediction.refusal import refusal
 from service.prediction.soundness import OUTSIDE, Doubt, kind_doubt, number_doubts
 from service.soil.quantities import REQUIRED
@@ -27,7 +27,6 @@ _BEYOND_POSSIBLE = 100  # a value this many times past what any soil can have is
 # Adding and subtracting this drops the last bits, in which a batch differs from a single row.
 _ROUNDER = 65536.0
 _ROWS_AT_ONCE = 4096
-_VOIDS = COLUMNS["void_ratio"]
 
 
 class Predictor:
@@ -88,12 +87,8 @@ class Predictor:
     def _answer(
         self, samples: Sequence[Sample], options: AnswerOptions, unit: str, widths: list[float]
     ) -> list[Answer | Problem]:
-        document, target, judge, evaluator = (
-            self.document,
-            self._target,
-            self._judge,
-            self._evaluator,
-        )
+        document, target = self.document, self._target
+        judge, evaluator = self._judge, self._evaluator
         matrix = input_matrix(samples, document.equation.particle_density)
         chosen = evaluator.scaler.chosen(matrix)
         scaled = evaluator.scaler.scale(chosen)
@@ -108,7 +103,9 @@ class Predictor:
             strict=True,
         )
         per_unit = 1 / target.quantity.units[unit]
-        explained = self._explain(scaled, per_unit) if options.explain else None
+        explained = None
+        if options.explain:
+            explained = explain(evaluator, document.equation.inputs, samples, scaled, per_unit)
         centre, slope = document.intervals.widening.centre, document.intervals.widening.slope
         familiar, (lowest, highest) = document.domain.soil_types, self._possible
         model_id, algorithm, measurement = self.model_id, document.algorithm, document.measurement
@@ -126,7 +123,7 @@ class Predictor:
             )
             if (distance := sqrt(abs(squared))) > pattern.edge:
                 numbers = chosen[row].tolist(), blame[row].tolist()
-                doubts.append(judge.combination_doubt(distance > pattern.outside, *numbers))
+                doubts += judge.combination_doubts(distance > pattern.outside, unusual, *numbers)
             verdict, warnings = 0, sample.warnings.copy()
             if doubts:
                 verdict = max(severity for severity, _ in doubts)
@@ -157,30 +154,12 @@ class Predictor:
             }
             if sample.labels:
                 answer.update(sample.labels)  # type: ignore[typeddict-item]
-            if target.gives_mv and (voids := matrix.item(row, _VOIDS)) > 0:
+            if target.gives_mv and (voids := sample.values.get("void_ratio")):
                 answer["mv_m2_per_mn"] = own_value / (1 + voids)
             if explained and (reasons := explained[row]):
                 answer["contributions"] = reasons
             answers.append(answer)
         return answers
-
-    def _explain(self, scaled: Floats, per_unit: float) -> list[Contributions | None]:
-        """None where a model's average soil has no positive value to start from."""
-        start, shares = log_contributions(self._evaluator, scaled)
-        typical, factors = float(np.exp(start) * per_unit), np.exp(shares)
-        usable = np.isfinite(factors * typical).sum(axis=1) == factors.shape[1]
-        names = self.document.equation.inputs
-        return [
-            Contributions(
-                typical=typical,
-                factors={name: row[i] for i, name in enumerate(names) if not missing[i]},
-            )
-            if is_usable and typical > 0
-            else None
-            for row, missing, is_usable in zip(
-                factors.tolist(), np.isnan(scaled).tolist(), usable.tolist(), strict=True
-            )
-        ]
 
     def _impossible(self, output: float) -> InvalidInput:
         if self.document.equation.output == "identity" and output <= 0:

@@ -15,9 +15,10 @@ def test_folds_keep_groups_whole_and_none_is_empty(groups, count):
     assert np.ptp(np.bincount(folds)) <= np.bincount(groups).max()
 
 
-def test_a_group_weighs_as_the_root_of_its_size():
+def test_a_large_group_weighs_more_in_all_but_less_for_each_row():
     weights = group_weights(np.array([0] * 9 + [1]))
-    assert weights[:9].sum() == pytest.approx(3 * weights[9])
+    assert weights[0] < weights[9] < weights[:9].sum()
+    assert weights.mean() == pytest.approx(1)
 
 
 def test_repeating_rows_within_groups_does_not_shrink_the_standard_error():

@@ -88,7 +88,7 @@ def test_units_convert_the_value_and_interval_but_not_mv():
     assert other["value"] == pytest.approx(own["value"] * 0.0980665)
     assert factor(other) == pytest.approx(factor(own))
     assert other["mv_m2_per_mn"] == pytest.approx(own["value"] / 1.53)
-    assert "mv_m2_per_mn" not in ask(starter(COMPRESSION), {REQUIRED: 20})
+    assert "mv_m2_per_mn" not in ask(starter(COMPRESSION), CLAY)
     assert "mv_m2_per_mn" not in ask(starter(), record)
 
 
@@ -140,9 +140,10 @@ def test_a_void_ratio_stands_in_for_a_density():
 @both_targets
 def test_contributions_multiply_to_the_value_and_name_given_inputs_only(target, preset):
     predictor = Predictor(trained(target, preset).document, "id")
-    answer = ask(predictor, {"depth_m": 12, REQUIRED: 40}, explain=True)
+    record = {"depth_m": 12, REQUIRED: 40, "void_ratio": 1.1}
+    answer = ask(predictor, record, explain=True)
     typical, factors = answer["contributions"].values()
-    assert set(factors) == {"depth_m", REQUIRED}
+    assert set(factors) == set(record)
     assert typical * math.prod(factors.values()) == pytest.approx(answer["value"])
 
 
