@@ -179,7 +179,7 @@ def rows():
 
     print_table(
         ["Default fit", "Rows", "Seconds", "µs a row", "Peak MB", "Added MB"],
-        (line(name, count) for name in DEFAULTS for count in (1000, 10_000, 30_000, 100_000)),
+        (line(name, count) for name in DEFAULTS for count in (1000, 10_000, 100_000)),
     )
 
 

@@ -14,6 +14,8 @@ Singles = NDArray[np.float32]
 Indices = NDArray[np.intp]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
+_KERNEL: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_HELPER: dict[str, Any] = _KERNEL | {"forceinline": True, "no_cpython_wrapper": True}
 _SHARED_CODE = crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
 
 
@@ -22,7 +24,7 @@ def kernel(function: _Function) -> _Function:
     # numba checks a cached function against its own file alone, so after an upgrade it would
     # keep the old code of this package. The name is part of the cache's key.
     function.__qualname__ += f"_{_SHARED_CODE:08x}"
-    compiled = njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    compiled = njit(**_KERNEL)(function)
     with suppress(RuntimeError):
         compiled.enable_caching()
     return cast(_Function, compiled)
@@ -30,5 +32,4 @@ def kernel(function: _Function) -> _Function:
 
 def helper(function: _Function) -> _Function:
     """Compile as part of the kernels that call it."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
-    return cast(_Function, njit(error_model="numpy", **options)(function))
+    return cast(_Function, njit(**_HELPER)(function))

@@ -5,6 +5,9 @@ with AVX2, eight with NEON. Nothing is left to the auto-vectoriser, so a kernel'
 registers and are added in one fixed order. A plain number in an expression fills every lane.
 """
 
+# numba's extension API is largely untyped.
+# mypy: allow-untyped-calls
+
 import operator
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -32,7 +35,7 @@ _LOWEST_POWER = -40.0
 _ROUNDER = 1.5 * 2**23  # adding it leaves the nearest integer in the low bits
 
 
-class _LanesType(types.Type):  # type: ignore[misc]
+class _LanesType(types.Type):
     def __init__(self) -> None:
         super().__init__("Lanes")
 
@@ -152,10 +155,10 @@ for _functions, _emit in {
     for _function in _functions:
         _binary(_function, _emit)
 
-load = intrinsic(_load)  # load(array, (i, j)) is array[i, j, :]
-store = intrinsic(_store)  # store(array, (i, j), lanes)
+load: Any = intrinsic(_load)  # load(array, (i, j)) is array[i, j, :]
+store: Any = intrinsic(_store)  # store(array, (i, j), lanes)
 spread = _unary(lambda builder, x: x)  # one number in every lane
 total = _unary(_total, types.float64)  # the sum of the lanes
 tanh = _unary(_tanh)
 exp2 = _unary(_exp2)  # for x <= 0
-larger = intrinsic(lambda typing, a, b: (_lanes(a, b), _operation(_larger)))
+larger: Any = intrinsic(lambda typing, a, b: (_lanes(a, b), _operation(_larger)))

@@ -1,6 +1,7 @@
 """Rows as the kernels read them: float32, in blocks of LANES, padded with zeros."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -32,11 +33,9 @@ def row_blocks(rows: Rows) -> Singles:
     return blocks
 
 
-def table_blocks(table: Floats) -> Singles:
-    """(blocks, parts, LANES rows, LANES columns): the table in square tiles."""
-    blocks, parts = (math.ceil(size / LANES) for size in table.shape)
-    padded = np.zeros((blocks * LANES, parts * LANES), dtype=np.float32)
-    padded[: table.shape[0], : table.shape[1]] = table
-    tiles = aligned_zeros(blocks, parts, LANES, LANES)
-    tiles[:] = padded.reshape(blocks, LANES, parts, LANES).swapaxes(1, 2)
+def table_blocks(columns: Iterable[Floats], rows: int, count: int) -> Singles:
+    """(blocks, parts, LANES rows, LANES columns): `count` columns in square tiles."""
+    tiles = aligned_zeros(math.ceil(rows / LANES), math.ceil(count / LANES), LANES, LANES)
+    for j, column in enumerate(columns):
+        tiles[:, j // LANES, :, j % LANES].flat[:rows] = column
     return tiles

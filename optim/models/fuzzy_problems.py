@@ -1,5 +1,6 @@
 """What the search for a fuzzy system means under each preset."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -74,8 +75,9 @@ class RobustFuzzy(Problem[FuzzySystem]):
         weight = float(rows.weights.sum())
         shares = rows.weights / weight
         z = np.vstack((rows.design().T, self.rows.y)) * np.sqrt(shares)
-        products = np.concatenate([z[j] * z[: j + 1] for j in range(len(z))], dtype=np.float32)
-        self._blocks, self._table = row_blocks(self.rows), table_blocks(products.T)
+        products = (z[j] * z[k] for j in range(len(z)) for k in range(j + 1))
+        self._blocks = row_blocks(self.rows)
+        self._table = table_blocks(products, len(shares), math.comb(len(z) + 1, 2))
         variance = float(shares @ self.rows.y**2)
         self._terms = variance, self.penalty / weight, self.shift_penalty / weight
 

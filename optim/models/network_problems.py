@@ -45,7 +45,7 @@ class PaperNetwork(Problem[Network]):
         point = nguyen_widrow(self.hidden, self.inputs, rng)
         least, failures = np.inf, 0
         for step in levenberg_marquardt(point, self.hidden, fitted, np.zeros(len(point))):
-            error = held.weights @ (step[0].predict(held.x) - held.y) ** 2
+            error = float(held.weights @ (step[0].predict(held.x) - held.y) ** 2)
             failures += 1
             if error < least:
                 kept, least, failures = step, error, 0
@@ -68,7 +68,8 @@ class RobustNetwork(Problem[Network]):
         gram = (design.T * shares) @ design + self.penalty / weight * np.eye(self.inputs + 1)
         whitened = design @ np.linalg.inv(np.linalg.cholesky(gram)).T
         self._blocks = row_blocks(self.rows)
-        self._table = table_blocks(np.column_stack((whitened, self.rows.y)) * shares[:, None])
+        table = np.column_stack((whitened, self.rows.y)) * shares[:, None]
+        self._table = table_blocks(table.T, *table.shape)
         variance = float(shares @ self.rows.y**2)
         self._terms = variance, self.penalty / weight, self.hidden_penalty / weight
 

@@ -28,11 +28,15 @@ class AntLion(Optimizer):
         worst_first = fitness.argsort(kind="stable")[::-1].copy()
         for t in self._later_iterations():
             # The roulette's 1/f needs f > 0. Otherwise ranks stand in.
-            costs = fitness if self.best_fitness > 0 else fitness.argsort().argsort() + 1.0
+            costs = fitness if self.best_fitness > 0 else _ranks(fitness)
             window = 1 / shrink_ratio(t / self.iterations)
             shares = walks.step()
             move_ants(ants, antlions, costs, shares, self.lower, self.upper, window, stream)
             keep_fittest(antlions, fitness, worst_first, ants, (yield ants))
+
+
+def _ranks(fitness: Floats) -> Floats:
+    return (fitness.argsort(kind="stable").argsort() + 1).astype(np.float64)
 
 
 def shrink_ratio(progress: float) -> float:
