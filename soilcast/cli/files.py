@@ -75,7 +75,8 @@ def checked_options() -> Iterator[None]:
             f"{'.'.join(map(str, fault['loc']))}: {fault['msg'].removeprefix('Value error, ')}"
             for fault in error.errors()
         )
-        raise InvalidInput("invalid_option", "\n".join(faults)) from None
+        message = "\n".join(fault.removeprefix(": ") for fault in faults)
+        raise InvalidInput("invalid_option", message) from None
 
 
 @contextmanager
