@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from optim.validation.arrays import Floats
 from service.prediction.document import ModelDocument
-from service.prediction.evaluator import Evaluator
+from service.prediction.evaluator import Evaluator, as_row
 from service.prediction.soundness import EDGE, OUTSIDE, Doubt, doubt
 from service.prediction.trust import DistanceLimits, InputRange
 from service.soil.quantities import INPUTS
@@ -27,7 +25,8 @@ class DomainJudge:
         self._inputs = document.equation.inputs
         self._distances: list[DistanceLimits] = document.domain.distances
         self._ranges = [_RangeJudge(span) for span in document.domain.ranges]
-        self._lowest, self._highest = np.array([span.usual for span in document.domain.ranges]).T
+        usual = zip(*(span.usual for span in document.domain.ranges), strict=True)
+        self._lowest, self._highest = map(as_row, usual)
         self._groups = [
             sum(1 << self._inputs.index(name) for name in set(group.inputs))
             for group in document.groups

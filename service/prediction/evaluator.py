@@ -1,13 +1,16 @@
 """A model's equation, made ready to run on an input matrix."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from optim.models.network import Network
 from optim.validation.arrays import Floats, Integers
 from optim.validation.gaussian import Gaussian, by_pattern
 from service.prediction.equation import (
+    Adjustment,
     Component,
     Equation,
     Feature,
@@ -20,22 +23,28 @@ from service.prediction.inputs import COLUMNS
 _CELLS_AT_ONCE = 1 << 17  # of rows × units: bounds the memory, and stays in the cache
 
 
+def as_row(values: ArrayLike) -> NDArray[Any]:
+    """NumPy is twice as fast on one sample when it need not broadcast."""
+    return np.array(values, ndmin=2)
+
+
 class Scaler:
     """Inputs → scaled features, with NaN for a gap."""
 
     def __init__(self, features: Sequence[Feature]) -> None:
         self.columns = np.array([COLUMNS[feature.input] for feature in features])
-        self._lowest, self._highest, self._shift, self._centre, self._scale = np.array(
-            [(each.lowest, each.highest, each.shift, each.centre, each.scale) for each in features]
-        ).T.copy()
-        self._is_log = np.array([feature.transform == "log" for feature in features])
-        self._is_asinh = np.array([feature.transform == "asinh" for feature in features])
+        self._lowest, self._highest, self._shift, self._centre, self._scale = (
+            as_row([getattr(feature, name) for feature in features])
+            for name in ("lowest", "highest", "shift", "centre", "scale")
+        )
+        self._is_log = as_row([feature.transform == "log" for feature in features])
+        self._is_asinh = as_row([feature.transform == "asinh" for feature in features])
 
     def chosen(self, matrix: Floats) -> Floats:
         return matrix.take(self.columns, axis=1)
 
     def scale(self, chosen: Floats) -> Floats:
-        scaled = np.minimum(np.maximum(chosen, self._lowest), self._highest)
+        scaled: Floats = np.minimum(np.maximum(chosen, self._lowest), self._highest)
         scaled += self._shift
         np.log(scaled, out=scaled, where=self._is_log)
         np.arcsinh(scaled, out=scaled, where=self._is_asinh)
@@ -51,10 +60,11 @@ class Evaluator:
     def __init__(self, equation: Equation) -> None:
         self.scaler = Scaler(equation.features)
         self.gaussian = Gaussian(np.array(equation.gaps.mean), np.array(equation.gaps.covariance))
+        self._mean = as_row(equation.gaps.mean)
         self.size = len(equation.features)
         self.bits = 1 << np.arange(self.size)
         self._is_log = equation.output == "log"
-        self._adjustment = equation.adjustment
+        self._adjustment = None if equation.adjustment == Adjustment() else equation.adjustment
         self._parts = _functions(equation.components)
         units = sum(part.units for part in equation.components)
         self._rows_at_once = max(_CELLS_AT_ONCE // (units + self.size), 1)
@@ -72,7 +82,7 @@ class Evaluator:
         a bit for each gap."""
         gaps = np.isnan(scaled)
         codes = gaps.dot(self.bits)
-        centred = scaled - self.gaussian.mean
+        centred = scaled - self._mean
         np.copyto(centred, 0.0, where=gaps)
         if len(codes) == 1:
             both = centred.dot(self._map(int(codes[0])))
@@ -80,7 +90,7 @@ class Evaluator:
             both = np.empty((len(codes), 2 * self.size))
             for _, members in by_pattern(scaled):
                 both[members] = centred[members].dot(self._map(int(codes[members[0]])))
-        return both[:, : self.size] + self.gaussian.mean, both[:, self.size :] * centred, codes
+        return both[:, : self.size] + self._mean, both[:, self.size :] * centred, codes
 
     def outputs(self, filled: Floats) -> Floats:
         if not len(filled):
@@ -96,7 +106,8 @@ class Evaluator:
     def logs(self, outputs: Floats) -> Floats:
         """ln(answer); not finite where the answer would not be positive."""
         logs = outputs if self._is_log else np.log(outputs)
-        return self._adjustment.intercept + self._adjustment.slope * logs
+        adjustment = self._adjustment
+        return logs if adjustment is None else adjustment.intercept + adjustment.slope * logs
 
     def _map(self, code: int) -> Floats:
         # Threads may both compute a missing map; they store the same one.

@@ -33,7 +33,7 @@ def number_doubts(sample: Sample) -> list[Doubt]:
     for name, least in _FRACTION_BELOW.items():
         if values.get(name, least) < least:
             doubts.append(_fraction(name, values[name]))
-    if values.get("clay_pct", 0) <= 1 and ("silt_pct" in values or "clay_pct" in values):
+    if values.get("clay_pct", values.get("silt_pct", 100)) <= 1:
         given = [name for name in GRADING if name in values]
         if len(given) > 1 and 0 < sum(values[name] for name in given) <= 1.02:
             doubts += [_fraction(name, values[name]) for name in given if values[name]]

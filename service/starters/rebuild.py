@@ -12,7 +12,6 @@ from service.intake.options import ImportOptions, Upload
 from service.prediction.document import ModelDocument
 from service.progress import ignore_progress
 from service.soil.sample import check_samples
-from service.soil.targets import TARGETS
 from service.starters import FOLDER
 from service.training.spec import TrainingSpec
 from service.training.train import train_model
@@ -50,8 +49,8 @@ def build_starters(folder: Path) -> list[ModelDocument]:
     imported = import_sites([Upload(path.name, path.read_bytes()) for path in paths])
     samples = check_samples(imported.records)
     documents = []
-    for target in TARGETS:
-        spec = TrainingSpec(target=target, measurement=imported.measurements[target])
+    for target, measurement in imported.measurements.items():
+        spec = TrainingSpec(target=target, measurement=measurement)
         document = train_model(spec, samples, ignore_progress).document
         provenance = document.provenance.model_copy(update={"attribution": ATTRIBUTION})
         documents.append(document.model_copy(update={"provenance": provenance}))

@@ -67,7 +67,13 @@ def fit_recipe(design: Design, recipe: Recipe, effort: Effort, report: Report) -
         design = design.with_fewer_inputs()
     centre, scale = _input_units(design, recipe)
     X = centre + scale * design.X
-    estimator.fit(X, design.y, design.weights, groups=design.groups, callback=report)
+    estimator.fit(
+        X,
+        design.y,
+        design.weights,
+        groups=design.groups,
+        callback=lambda fraction, curve: report(fraction, curve.tolist()),
+    )
     components: list[Component]
     if isinstance(estimator, AnnRegressor):
         components = [NetworkPart(**_as_lists(estimator.network_))]

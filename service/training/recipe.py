@@ -25,9 +25,14 @@ class Recipe:
     def work(self, rows: int, features: int) -> float:
         """About how many multiplications one fit takes."""
         settings = self.settings
-        weights = settings[_FAMILIES[self.family][2]] * (features + 1)
+        units = settings[_FAMILIES[self.family][2]]
+        weights = units * (features + 1)
         # Compared with a kernel's, an optimizer's own steps cost about this many rows.
         a_pass = (rows + 200) * weights
+        if self.preset == "robust" and not self.is_classical:
+            # Each candidate's linear weights are solved by least squares.
+            solved = weights if self.family == "anfis" else units
+            a_pass += rows * solved**2 / 4 + solved**3
         passes = weights if self.is_classical else settings["population"]
         return float(a_pass * passes * settings["iterations"] * settings["members"])
 
