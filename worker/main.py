@@ -59,6 +59,9 @@ class Worker:
             create_celery(self._settings).WorkController(
                 pool_cls="prefork" if _PROCESS_POOL else "threads",
                 concurrency=self._slots,
+                # The event loop's pool drops its state when the broker's connection breaks. The
+                # blocking pool knows nothing of the broker, and is the same on both of them.
+                use_eventloop=False,
                 include=[slot.__name__],
                 without_mingle=True,
                 without_gossip=True,

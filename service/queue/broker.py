@@ -1,10 +1,13 @@
 """Celery's settings for both brokers, and the sending side of the queue."""
 
+import importlib
+import socket
 import sqlite3
 from contextlib import closing, suppress
 from typing import Any
 
 from celery import Celery
+from celery.loaders.app import AppLoader
 
 from service.settings import Settings
 from service.store import Store
@@ -18,13 +21,26 @@ _TIMEOUT_SECONDS = 3
 _REDIS_OPTIONS = {
     "socket_timeout": _TIMEOUT_SECONDS,
     "socket_connect_timeout": _TIMEOUT_SECONDS,
+    # A consumer only listens, so nothing else would tell it that Redis's machine has vanished.
     "socket_keepalive": True,
+    "socket_keepalive_options": {
+        getattr(socket, name): 5
+        for name in ("TCP_KEEPIDLE", "TCP_KEEPINTVL")
+        if hasattr(socket, name)
+    },
 }
+
+
+class _Loader(AppLoader):  # type: ignore[misc]
+    """Celery's own looks in the current folder first, where a user's worker.py may lie."""
+
+    def import_from_cwd(self, module: str, *_: object, **__: object) -> object:
+        return importlib.import_module(module)
 
 
 def create_celery(settings: Settings) -> Celery:
     redis = settings.broker_url is not None
-    app = Celery("soilcast", set_as_current=False)
+    app = Celery("soilcast", loader=_Loader, set_as_current=False)
     app.conf.update(
         # Unlike broker_url, these do not yield to another program's CELERY_BROKER_URL.
         broker_read_url=settings.broker(),
@@ -38,10 +54,9 @@ def create_celery(settings: Settings) -> Celery:
         # Leases, not late acknowledgements, bring a lost job back.
         task_acks_late=False,
         worker_enable_remote_control=False,
-        worker_disable_prefetch=redis,
-        # The embedded transport acknowledges up to 2 s late, which under a prefetch limit would
-        # delay the next job. There the pool itself stops the consumer while every slot is busy.
-        worker_prefetch_multiplier=1 if redis else 0,
+        # The pool itself stops the consumer while every slot is busy. A prefetch limit would only
+        # delay the next job, since the blocking loop acknowledges up to 2 s late.
+        worker_prefetch_multiplier=0,
         worker_pool_start_method="spawn",
         worker_proc_alive_timeout=120,
     )
