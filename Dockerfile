@@ -18,8 +18,9 @@ RUN .tools/bin/uv sync --frozen --no-dev --no-editable --python python
 FROM python:3.11-slim
 RUN useradd --uid 10001 --no-create-home soilcast && install -d -o soilcast -m 700 /data
 COPY --from=build /app/.venv /app/.venv
-# The install is read-only to this user, so compiled kernels need another home.
-ENV PATH=/app/.venv/bin:$PATH SOILCAST_DATA_DIR=/data NUMBA_CACHE_DIR=/data/kernels
+# The install is read-only to this user, so compiled kernels and the font cache need another home.
+ENV PATH=/app/.venv/bin:$PATH SOILCAST_DATA_DIR=/data
+ENV NUMBA_CACHE_DIR=/data/kernels MPLCONFIGDIR=/data/charts
 USER 10001
 WORKDIR /data
 EXPOSE 8000

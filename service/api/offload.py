@@ -1,4 +1,4 @@
-"""Reads files in other processes, so that a large upload does not stall predictions."""
+"""Reads files and draws reports in other processes, so that neither stalls predictions."""
 
 import asyncio
 import multiprocessing
@@ -33,7 +33,7 @@ class Offload:
                     self._pool = None
         raise InvalidInput(
             "unreadable_file",
-            "Reading stopped abruptly: the file is damaged, or too large for the memory.",
+            "The work stopped abruptly: the input is damaged, or too large for the memory.",
         )
 
     def close(self) -> None:

@@ -53,9 +53,10 @@ def _parse_query(text: bytes) -> tuple[str | None, AnswerOptions] | None:
 
 
 async def _body(receive: Receive) -> bytes:
-    body: bytes = b""
+    body = b""
     while (message := await receive())["type"] == "http.request":
-        body += message.get("body", b"")
+        chunk: bytes = message.get("body", b"")
+        body += chunk
         if not message.get("more_body"):
             return body
     raise ClientDisconnect

@@ -21,9 +21,10 @@ from service.soil.targets import TARGETS
 
 _VERDICTS: tuple[Applicability, ...] = ("inside", "edge", "outside")
 # No held-out rows measure the error of a doubtful sample, so these widenings are a judgement.
-_WIDENING_BY_VERDICT = (1.0, 1.1, 1.4)
-_WIDEST = log(1e6)
-_BEYOND_POSSIBLE = 100  # a value this many times past what any soil can have is no answer
+WIDENING_BY_VERDICT = (1.0, 1.1, 1.4)
+DISTANCE_POWER = 0.25
+WIDEST = log(1e6)
+BEYOND_POSSIBLE = 100  # a value this many times past what any soil can have is no answer
 # Adding and subtracting this drops the last bits, in which a batch differs from a single row.
 _ROUNDER = 65536.0
 _ROWS_AT_ONCE = 4096
@@ -40,8 +41,8 @@ class Predictor:
         self._judge = DomainJudge(document, self._evaluator)
         quantity = self._target.quantity
         self._possible = (
-            log(quantity.lowest / _BEYOND_POSSIBLE),
-            log(quantity.highest * _BEYOND_POSSIBLE),
+            log(quantity.lowest / BEYOND_POSSIBLE),
+            log(quantity.highest * BEYOND_POSSIBLE),
         )
         self._latest_widths: tuple[float, list[float]] = (nan, [])
 
@@ -78,8 +79,7 @@ class Predictor:
                 f"{intervals.coverages[-1]:g}, not {coverage:g}. More needs more tests and sites."
             )
             raise refusal("coverage_unsupported", "coverage", message)
-        levels = [0.0, *intervals.coverages]
-        widths = [float(np.interp(coverage, levels, [0.0, *row])) for row in intervals.half_widths]
+        widths = intervals.at(coverage)
         self._latest_widths = coverage, widths
         return widths
 
@@ -131,14 +131,16 @@ class Predictor:
                     answers.append(_outside(doubts))
                     continue
                 warnings += [notice for _, notice in doubts]
-                half *= max(_WIDENING_BY_VERDICT[verdict], (distance / pattern.edge) ** 0.25)
+                half *= max(
+                    WIDENING_BY_VERDICT[verdict], (distance / pattern.edge) ** DISTANCE_POWER
+                )
             if not lowest < ln_value < highest:
                 answers.append(self._impossible(float(outputs[row])))
                 continue
 
             own_value = exp(ln_value + _ROUNDER - _ROUNDER)
             value = own_value * per_unit
-            factor = exp(half + _ROUNDER - _ROUNDER if half < _WIDEST else _WIDEST)
+            factor = exp(half + _ROUNDER - _ROUNDER if half < WIDEST else WIDEST)
             answer: Answer = {
                 "value": value,
                 "unit": unit,

@@ -12,14 +12,17 @@ INSIDE, EDGE, OUTSIDE = 0, 1, 2
 Doubt = tuple[int, Notice]
 
 # No soil has these percentages so low, while nearly every soil has the fractions so low.
-_FRACTION_BELOW = {REQUIRED: 1.5, "liquid_limit_pct": 5.0, "plastic_limit_pct": 2.0}
-_SATURATION_EDGE, _SATURATION_OUTSIDE = 120, 150
-_DENSITY_MISMATCH_EDGE, _DENSITY_MISMATCH_OUTSIDE = 0.05, 0.15
-_ORGANIC_MOISTURE = 100
-_ORGANIC_PARTICLE_DENSITY = 1.5
+FRACTION_BELOW = {REQUIRED: 1.5, "liquid_limit_pct": 5.0, "plastic_limit_pct": 2.0}
+SATURATION_EDGE, SATURATION_OUTSIDE = 120, 150
+DENSITY_MISMATCH_EDGE, DENSITY_MISMATCH_OUTSIDE = 0.05, 0.15
+ORGANIC_MOISTURE = 100
+ORGANIC_PARTICLE_DENSITY = 1.5
 # Particle densities: (lowest possible, lowest usual, highest usual, highest possible)
-_MINERAL_SOLIDS, _ORGANIC_SOLIDS = (1.8, 2.3, 3.1, 3.7), (1.0, 1.2, 3.1, 3.7)
-_COARSE_BELOW_FINES = 15
+MINERAL_SOLIDS, ORGANIC_SOLIDS = (1.8, 2.3, 3.1, 3.7), (1.0, 1.2, 3.1, 3.7)
+COARSE_BELOW_FINES = 15
+
+MADE_GROUND = "Made ground varies too much for index tests to describe it well."
+RARE_PEAT = "The model has seen little or no peat."
 
 
 def doubt(severity: int, code: str, field: str, message: str) -> Doubt:
@@ -30,7 +33,7 @@ def number_doubts(sample: Sample) -> list[Doubt]:
     """Fractions given for percentages, and phase relations that fail."""
     values = sample.values
     doubts: list[Doubt] = []
-    for name, least in _FRACTION_BELOW.items():
+    for name, least in FRACTION_BELOW.items():
         if values.get(name, least) < least:
             doubts.append(_fraction(name, values[name]))
     if values.get("clay_pct", values.get("silt_pct", 100)) <= 1:
@@ -49,16 +52,15 @@ def kind_doubt(sample: Sample, target: Target, familiar: Collection[str]) -> Dou
         code, field, soil = "coarse_soil", "soil_type", kind.capitalize()
     elif sample.non_plastic:
         code, field, soil = "non_plastic", "non_plastic", "Non-plastic soil"
-    elif values.get("silt_pct", 100) + values.get("clay_pct", 100) < _COARSE_BELOW_FINES and (
+    elif values.get("silt_pct", 100) + values.get("clay_pct", 100) < COARSE_BELOW_FINES and (
         "plasticity_index_pct" not in values
     ):
         code, field = "coarse_soil", "clay_pct"
-        soil = f"With under {_COARSE_BELOW_FINES}% of silt and clay, this soil"
+        soil = f"With under {COARSE_BELOW_FINES}% of silt and clay, this soil"
     elif kind == "made_ground":
-        message = "Made ground varies too much for index tests to describe it well."
-        return doubt(EDGE, "made_ground", "soil_type", message)
+        return doubt(EDGE, "made_ground", "soil_type", MADE_GROUND)
     elif kind == "peat" and kind not in familiar:
-        return doubt(EDGE, "rare_soil", "soil_type", "The model has seen little or no peat.")
+        return doubt(EDGE, "rare_soil", "soil_type", RARE_PEAT)
     else:
         return None
     if target.cohesive_only:
@@ -84,12 +86,12 @@ def _check_phases(sample: Sample, doubts: list[Doubt]) -> None:
         values.get("dry_density_g_cm3"),
         values.get("void_ratio"),
     )
-    organic = moisture > _ORGANIC_MOISTURE or sample.soil_type == "peat"
+    organic = moisture > ORGANIC_MOISTURE or sample.soil_type == "peat"
     saturation, field = 0.0, "void_ratio"
     if voids:
         saturation = phases.saturation_pct(moisture, voids)
         if organic:
-            saturation *= _ORGANIC_PARTICLE_DENSITY / phases.PARTICLE_DENSITY
+            saturation *= ORGANIC_PARTICLE_DENSITY / phases.PARTICLE_DENSITY
     if dry:
         by_density = phases.saturation_pct(moisture, max(phases.void_ratio(dry), 1e-3))
         if by_density > saturation:
@@ -97,15 +99,13 @@ def _check_phases(sample: Sample, doubts: list[Doubt]) -> None:
         if not ("dry_density_g_cm3" in sample.derived or "wet_density_g_cm3" in sample.derived):
             _check_densities(values, doubts)
         if voids:
-            _check_solids(
-                dry * (1 + voids), _ORGANIC_SOLIDS if organic else _MINERAL_SOLIDS, doubts
-            )
-    if saturation > _SATURATION_EDGE:
+            _check_solids(dry * (1 + voids), ORGANIC_SOLIDS if organic else MINERAL_SOLIDS, doubts)
+    if saturation > SATURATION_EDGE:
         message = (
             f"{INPUTS[field].label} {values[field]:g} and moisture content {moisture:g}% give a "
             f"saturation of {saturation:.0f}%, and 100% is full. Check both."
         )
-        severity = OUTSIDE if saturation > _SATURATION_OUTSIDE else EDGE
+        severity = OUTSIDE if saturation > SATURATION_OUTSIDE else EDGE
         doubts.append(doubt(severity, "oversaturated", field, message))
 
 
@@ -117,11 +117,11 @@ def _check_densities(values: Mapping[str, float], doubts: list[Doubt]) -> None:
     dry = values["dry_density_g_cm3"]
     expected = phases.dry_density(values["wet_density_g_cm3"], values[REQUIRED])
     mismatch = abs(dry / expected - 1)
-    if mismatch > _DENSITY_MISMATCH_EDGE:
+    if mismatch > DENSITY_MISMATCH_EDGE:
         message = (
             f"Dry density is {dry:g}, but wet density and moisture content give {expected:.3g}."
         )
-        severity = OUTSIDE if mismatch > _DENSITY_MISMATCH_OUTSIDE else EDGE
+        severity = OUTSIDE if mismatch > DENSITY_MISMATCH_OUTSIDE else EDGE
         doubts.append(doubt(severity, "densities_disagree", "dry_density_g_cm3", message))
 
 

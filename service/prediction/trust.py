@@ -7,6 +7,7 @@ has, written as a number: group i adds 2**i. Tables with an entry per pattern us
 from itertools import pairwise
 from typing import Annotated, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
 from service.prediction.parts import (
@@ -58,6 +59,11 @@ class Intervals(Part):
     )
     widening: Widening
     scatter: Scatter
+
+    def at(self, coverage: float) -> list[float]:
+        """The half-width for each pattern."""
+        levels = [0.0, *self.coverages]
+        return [float(np.interp(coverage, levels, [0.0, *row])) for row in self.half_widths]
 
     @model_validator(mode="after")
     def _is_ordered(self) -> Self:

@@ -23,7 +23,7 @@ from service.text import storable, text_fault
 Record = dict[str, Any]
 
 _INPUT_RANGES = {name: (quantity.lowest, quantity.highest) for name, quantity in INPUTS.items()}
-_GRADING_SUM = 102  # three rounded percentages may pass 100 a little
+GRADING_SUM = 102  # three rounded percentages may pass 100 a little
 # Laboratories round the limits to whole numbers, so a stated index is off by this much unremarked.
 _INDEX_ROUNDING = {"plasticity_index_pct": 1.0, "liquidity_index": 0.05}
 
@@ -147,7 +147,7 @@ def _take_field(sample: Sample, given: str, value: Any, record: Mapping[str, Any
 
 def _check_grading(values: Mapping[str, float], errors: list[FieldError]) -> None:
     total = values.get("sand_pct", 0) + values.get("silt_pct", 0) + values.get("clay_pct", 0)
-    if total > _GRADING_SUM:
+    if total > GRADING_SUM:
         message = (
             f"Sand, silt and clay sum to {total:g}%. Give each fraction by itself: "
             "percentages passing a sieve, or fines, include the finer fractions."

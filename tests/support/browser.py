@@ -13,7 +13,9 @@ def launch_chromium(playwright):
     path = os.environ.get("SOILCAST_TEST_CHROMIUM") or shutil.which("chromium")
     if not path:
         pytest.skip("Put chromium on PATH, or its path in SOILCAST_TEST_CHROMIUM.")
-    return playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
+    return playwright.chromium.launch(
+        executable_path=path, args=["--disable-gpu", "--disable-quic"]
+    )
 
 
 class Visit:
@@ -34,7 +36,9 @@ class Visit:
     def __exit__(self, failure, *_):
         self.context.close()
         if not failure:
-            assert [e for e in self.errors if not any(re.search(p, e) for p in self._expected)] == []
+            assert [
+                e for e in self.errors if not any(re.search(p, e) for p in self._expected)
+            ] == []
             own = (f"{self.url}/", f"blob:{self.url}/", "data:")
             assert [url for url in self.requests if not url.startswith(own)] == []
 

@@ -22,6 +22,9 @@ from service.prediction.record import (
     Provenance,
 )
 from service.prediction.trust import InputRange
+from service.reports.formula.text import formula_text
+from service.reports.formula.workbook import formula_workbook
+from service.reports.printable import draw_model_report
 from service.soil.sample import check_samples
 from service.soil.targets import TARGETS, TargetName
 from service.store.views import ModelSummary, Page, Promotion
@@ -137,9 +140,6 @@ def get_formula(
     model_id: Id, services: ServicesDep, format: Literal["text", "xlsx"] = "text"
 ) -> Response:
     """Its equations or rules as text, or as a workbook with live formulas."""
-    from service.reports.formula_text import formula_text
-    from service.reports.workbook import formula_workbook
-
     document = services.store.models.document(model_id)
     if format == "text":
         return PlainTextResponse(formula_text(document, model_id))
@@ -147,13 +147,14 @@ def get_formula(
 
 
 @router.get("/{model_id}/report", response_class=HTMLResponse)
-def get_model_report(model_id: Id, services: ServicesDep) -> Response:
+async def get_model_report(model_id: Id, services: ServicesDep) -> Response:
     """One printable HTML file."""
-    from service.reports.model_report import model_report  # its charts would slow every start
-
     models = services.store.models
-    name, rows = models.get(model_id).name, models.rows(model_id)
-    return printable_page(model_report(models.document(model_id), model_id, name, rows))
+    document, summary, rows = await run_in_threadpool(
+        lambda: (models.document(model_id), models.get(model_id), models.rows(model_id))
+    )
+    page = await services.offload.run(draw_model_report, document, model_id, summary.name, rows)
+    return printable_page(page)
 
 
 @router.post("/{model_id}/promote")

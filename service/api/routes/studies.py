@@ -3,12 +3,14 @@
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, ConfigDict, Field
+from starlette.concurrency import run_in_threadpool
 
 from service import limits
 from service.api.problems import documented
 from service.api.schemas import Id, IdempotencyKey, PagingQuery, SampleSource
 from service.api.services import ServicesDep
 from service.api.transfer import printable_page
+from service.reports.printable import draw_study_report
 from service.store import Store
 from service.store.views import Job, Page, State, Study
 from service.studies.spec import StudySpec
@@ -78,13 +80,14 @@ def list_study_jobs(study_id: Id, paging: PagingQuery, services: ServicesDep) ->
 
 
 @router.get("/{study_id}/report", response_class=HTMLResponse)
-def get_study_report(study_id: Id, services: ServicesDep) -> Response:
+async def get_study_report(study_id: Id, services: ServicesDep) -> Response:
     """One printable HTML file."""
-    from service.reports.study_report import study_report  # its charts would slow every start
-
     studies = services.store.studies
-    spec = studies.get(study_id).spec
-    return printable_page(study_report(study_id, spec, studies.results(study_id)))
+    study, results = await run_in_threadpool(
+        lambda: (studies.get(study_id), studies.results(study_id))
+    )
+    page = await services.offload.run(draw_study_report, study_id, study.spec, results)
+    return printable_page(page)
 
 
 @router.post("/{study_id}/cancel")

@@ -51,7 +51,7 @@ def test_usual_headings_and_units(heading, cell, field, value):
         assert record == {W: 30, field: pytest.approx(value, rel=1e-4)}
 
 
-@pytest.mark.parametrize("name", QUANTITIES.keys() - {W})
+@pytest.mark.parametrize("name", sorted(QUANTITIES.keys() - {W}))
 def test_a_fields_own_name_states_its_unit(name):
     assert read(f"{W},{name}\n30,2.5\n").records == [{W: 30, name: 2.5}]
 
