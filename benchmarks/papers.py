@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.harness import data_dir, machine, print_table
+from optim.search.contract import Floats
 from service.intake.importer import import_files
 from service.intake.options import ImportOptions, Upload
 from service.prediction.record import Scores
@@ -39,22 +40,30 @@ from service.training.train import fit_only
 SHEAR, COMPRESSION = "shear-strength", "compression-coefficient"
 FILES = {SHEAR: "shear_strength.csv", COMPRESSION: "compression_coefficient.csv"}
 MEAN = "Training mean"
+LINEAR = {"algorithm": "anfis", "options": {"rules": 1}}  # one rule is one least-squares plane
 MODELS: dict[str, dict[str, dict[str, Any]]] = {
     SHEAR: {
         "ALO-ANN": {"algorithm": "alo-ann", "options": {"population": 400}},
         "SHO-ANN": {"algorithm": "sho-ann", "options": {"population": 200}},
         "ANN": {"algorithm": "ann"},
+        "Linear regression": LINEAR,
         "ALO-ANN, robust preset": {"algorithm": "alo-ann", "preset": "robust"},
     },
     COMPRESSION: {
         "LCA-ANFIS": {"algorithm": "lca-anfis"},
         "ANFIS": {"algorithm": "anfis"},
+        "Linear regression": LINEAR,
         "LCA-ANFIS, robust preset": {"algorithm": "lca-anfis", "preset": "robust"},
     },
 }
 CLAIMS = {
-    SHEAR: [("ALO-ANN", "SHO-ANN"), ("SHO-ANN", "ANN"), ("ALO-ANN", "ANN")],
-    COMPRESSION: [("LCA-ANFIS", "ANFIS")],
+    SHEAR: [
+        ("ALO-ANN", "SHO-ANN"),
+        ("SHO-ANN", "ANN"),
+        ("ALO-ANN", "ANN"),
+        ("ALO-ANN", "Linear regression"),
+    ],
+    COMPRESSION: [("LCA-ANFIS", "ANFIS"), ("LCA-ANFIS", "Linear regression")],
 }
 STUDIES: dict[str, dict[str, Any]] = {
     "Optimizers at 400,000 evaluations": {"kind": "optimizers", "target": SHEAR},
@@ -109,6 +118,10 @@ def middle(values: Sequence[float], unit: float = 1) -> str:
     return f"{np.median(values) / unit:#.3g}"
 
 
+def wins(first: Floats, second: Floats) -> str:
+    return f"{(first < second).sum()} of {len(first)} (p = {paired_p_value(first, second):.2g})"
+
+
 def print_models(target: str, runs: list[Scored]) -> None:
     def measure(model: str, part: str, name: str = "rmse") -> Any:
         return np.array([getattr(run[model][part], name) for run in runs])
@@ -133,8 +146,7 @@ def print_models(target: str, runs: list[Scored]) -> None:
     rows = []
     for better, worse in CLAIMS[target]:
         pairs = [(measure(better, part), measure(worse, part)) for part in ("training", "test")]
-        wins = [f"{(a < b).sum()} of {len(a)} (p = {paired_p_value(a, b):.2g})" for a, b in pairs]
-        rows.append([f"{better} ahead of {worse}", *wins])
+        rows.append([f"{better} ahead of {worse}", *(wins(*pair) for pair in pairs)])
     print_table(["Claim", "Seeds, by training RMSE", "Seeds, by test RMSE"], rows)
 
 
@@ -163,17 +175,21 @@ def print_study(name: str, tables: list[StudyTable]) -> None:
     )
     if STUDIES[name]["kind"] == "optimizers" and len(tables) > 1:
         for measure in ("training", "test", "seconds"):
-            test = rank_test(
-                measure,
-                {label: [getattr(r, measure).mean for r in rows] for label, rows in lines.items()},
-            )
-            print_table(
-                [f"By {measure} (Friedman p = {test.p_value:.2g})", "Mean rank", "p against first"],
-                [
-                    [rank.label, f"{rank.mean_rank:.1f}", f"{rank.p_value or np.nan:.2g}"]
-                    for rank in test.ranks
-                ],
-            )
+            values = {
+                label: [getattr(r, measure).mean for r in rows] for label, rows in lines.items()
+            }
+            print_ranks(measure, values)
+
+
+def print_ranks(measure: str, values: dict[str, list[float]]) -> None:
+    test, alo = rank_test(measure, values), np.array(values["alo-ann"])
+    print_table(
+        [f"By {measure} (Friedman p = {test.p_value:.2g})", "Mean rank", "Seeds with ALO ahead"],
+        [
+            [rank.label, f"{rank.mean_rank:.1f}", wins(alo, np.array(values[rank.label]))]
+            for rank in test.ranks
+        ],
+    )
 
 
 def main() -> None:

@@ -1,0 +1,59 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.service import Service
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.fixture(scope="module")
+def service(tmp_path_factory):
+    with Service(tmp_path_factory.mktemp("docs")) as running:
+        yield running
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.S | re.M)
+
+
+def run(service, command, program):
+    if missing := [tool for tool in ("curl", "jq") if not shutil.which(tool)]:
+        pytest.skip(f"The examples need {' and '.join(missing)}.")
+    assert program
+    program = program.replace("http://127.0.0.1:8000", service.url)
+    done = subprocess.run([*command, program], cwd=service.folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_the_readmes_curl_gives_the_answer_that_the_readme_shows(service):
+    curl = next(block for block in blocks("README.md", "sh") if "curl" in block)
+    answer = json.loads(run(service, ["bash", "-euc"], curl))
+    (shown,) = map(json.loads, blocks("README.md", "json"))
+    assert shown["value"] == pytest.approx(answer["value"], abs=0.5)
+    assert shown["interval"] == pytest.approx(answer["interval"], abs=0.5)
+    assert (shown["unit"], shown["applicability"]) == (answer["unit"], answer["applicability"])
+
+
+def test_the_api_pages_examples_run_in_order(service):
+    printed = run(service, ["bash", "-euo", "pipefail", "-c"], "".join(blocks("docs/api.md", "sh")))
+    assert all(word in printed for word in ("mv_m2_per_mn", "invalid_sample", "rmse_ln"))
+    assert (service.folder / "predictions.xlsx").read_bytes().startswith(b"PK")
+    assert "outside_domain" in run(
+        service, [sys.executable, "-c"], "".join(blocks("docs/api.md", "python"))
+    )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
+    assert [link for link in links if not (page.parent / link).exists()] == []
