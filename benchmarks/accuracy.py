@@ -34,7 +34,7 @@ from benchmarks.accuracy_runs import (
     run_folds,
 )
 from benchmarks.harness import data_dir, machine, print_table
-from optim.validation.arrays import Floats
+from optim.arrays import Floats
 from service.progress import ignore_progress
 from service.soil.quantities import REQUIRED
 from service.soil.targets import TARGETS

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from optim.validation.arrays import Floats, Integers
-from service.soil.quantities import QUANTITIES, REQUIRED
+from optim.arrays import Floats, Integers
+from service.soil.fields import QUANTITIES
+from service.soil.quantities import REQUIRED
 from service.soil.sample import Record, Sample, check_samples
 from service.soil.targets import TARGETS
 

@@ -25,7 +25,7 @@ from sklearn.preprocessing import StandardScaler
 
 from benchmarks.accuracy_data import TWO_INPUTS, RealTable
 from benchmarks.harness import peer_python
-from optim.validation.arrays import Floats
+from optim.arrays import Floats
 from service.soil.quantities import GRADING, INPUTS, REQUIRED
 
 TWO_INPUT_RIDGE = "Ridge fitted on depth and moisture"

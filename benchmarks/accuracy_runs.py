@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from benchmarks.accuracy_data import VIEWS, RealTable
-from optim.validation.arrays import Floats
+from optim.arrays import Floats
 from service.errors import InvalidInput, Problem
 from service.prediction.answer import AnswerOptions
 from service.prediction.document import ModelDocument

@@ -14,7 +14,7 @@ from scipy.stats import gmean
 from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import print_table
-from optim.search.contract import Floats
+from optim.arrays import Floats
 from optim.search.minimize import minimize
 from optim.search.registry import OPTIMIZERS
 

@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.harness import data_dir, machine, print_table
-from optim.search.contract import Floats
+from optim.arrays import Floats
 from service.intake.importer import import_files
 from service.intake.options import ImportOptions, Upload
 from service.prediction.record import Scores

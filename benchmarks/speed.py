@@ -2,9 +2,9 @@
 
     python -m benchmarks.speed [headline] [optimizers] [threads] [rows]
 
-The rows are synthetic, in the papers' shapes. BLAS has one thread on every side, and kernels are
-compiled before they are timed. Times are CPU seconds, the best of a few runs, except that threads
-are timed by the clock. Our side is always a whole `fit`, unless the row names a kernel.
+Rows not called real are synthetic. BLAS has one thread on every side, and kernels are compiled
+before they are timed. Times are CPU seconds, the best of a few runs; threads are timed by the
+clock, the best of 30. Our side is always a whole `fit`, unless the row names a kernel.
 
 At the first paper's size a run of mealpy takes up to half an hour, so its first iterations are
 timed and the rest is extrapolated. Each optimizer therefore also makes a short run to the end, in
@@ -18,8 +18,9 @@ import os
 import resource
 import subprocess
 import sys
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
+from itertools import product
 from multiprocessing import get_context
 from time import perf_counter, process_time
 from timeit import Timer
@@ -29,12 +30,17 @@ from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
 from benchmarks import speed_numpy as plain
-from benchmarks.harness import ROOT, machine, peer_python, print_table
+from benchmarks.accuracy_data import load_table
+from benchmarks.harness import ROOT, data_dir, machine, peer_python, print_table
 from optim import AnfisRegressor, AnnRegressor
 from optim.models.fuzzy_problems import PaperFuzzy
-from optim.models.network_problems import WEIGHT_BOUND, PaperNetwork
+from optim.models.network_problems import WEIGHT_BOUND, PaperNetwork, RobustNetwork
 from optim.models.rows import Rows
 from optim.search.registry import OPTIMIZERS
+from service.progress import ignore_progress
+from service.soil.targets import TARGETS
+from service.training.spec import TrainingSpec
+from service.training.train import fit_only
 
 NETWORK_SHAPE, FUZZY_SHAPE = (252, 10), (397, 12)
 PAPER_RUN = {"population": 400, "iterations": 1000}
@@ -158,17 +164,37 @@ def optimizers():
     print_table(header, map(line, (method for method in OPTIMIZERS if method != "lca")))
 
 
-def threads():
-    def line(name, shape):
-        fits = [warm_fit(DEFAULTS[name], shape, n_jobs=count) for count in (1, 2)]
-        rounds = [[best_time(fit, 1, clock=perf_counter) for fit in fits] for _ in range(5)]
-        one, two = np.min(rounds, axis=0)
-        return name, "{} × {}".format(*shape), f"{one:.3f}", f"{two:.3f}", f"{one / two:.2f}"
+def kernel_calls(threads):
+    """Work that hardly needs the GIL, which shows what the machine itself gives two threads."""
+    problem = RobustNetwork(plain_rows((20_000, 12)), hidden=4, penalty=10.0)
+    points = problem.start(48, np.random.default_rng(0))
 
-    print_table(
-        ["Default fit", "Rows × inputs", "One thread, s", "Two threads, s", "Times as fast"],
-        (line(name, shape) for name in DEFAULTS for shape in ((368, 12), (702, 12), (3000, 12))),
-    )
+    def call():
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(lambda _: problem.evaluate(points, np.empty(48), 0), range(32)))
+
+    return call
+
+
+def threads():
+    def line(name, rows, fits):
+        rounds = [[best_time(fit, 1, clock=perf_counter) for fit in fits] for _ in range(30)]
+        one, two = np.min(rounds, axis=0)
+        return name, rows, f"{one:.3f}", f"{two:.3f}", f"{one / two:.2f}"
+
+    def lines():
+        for target in TARGETS:
+            table, spec = load_table(data_dir(), target), TrainingSpec(target=target)
+            fit = partial(fit_only, spec, table.samples(table.folds > 0), ignore_progress)
+            rows = f"{len(table.records)} real tests"
+            yield line(f"The service's, {target}", rows, [partial(fit, 1), partial(fit, 2)])
+        for (name, estimator), count in product(DEFAULTS.items(), (368, 702, 3000)):
+            fits = [warm_fit(estimator, (count, 12), n_jobs=jobs) for jobs in (1, 2)]
+            yield line(name, f"{count:,} × 12", fits)
+        yield line("Control: long kernel calls alone", "", [kernel_calls(1), kernel_calls(2)])
+
+    header = ["Default fit", "Rows", "One thread, s", "Two threads, s", "Times as fast"]
+    print_table(header, lines())
 
 
 def rows():

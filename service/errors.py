@@ -75,3 +75,8 @@ class Busy(Problem):
 
 class Unavailable(Problem):
     status = 503
+
+
+def refusal(code: str, field: str, message: str) -> InvalidInput:
+    """Invalid input that has one cause."""
+    return InvalidInput(code, message, [FieldError(field, message)])

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from optim.compiled.kernel import Singles, helper
+from optim.arrays import Floats, Singles
+from optim.compiled.kernel import helper
 from optim.compiled.lanes import LANES, load, spread, store
-from optim.search.contract import Floats
 
 
 @helper

@@ -6,12 +6,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 from zlib import crc32
 
-import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
-Singles = NDArray[np.float32]
-Indices = NDArray[np.intp]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 _KERNEL: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}

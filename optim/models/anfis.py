@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from optim.arrays import Floats
 from optim.models.estimator import SearchRegressor
 from optim.models.fuzzy import FuzzySystem
 from optim.models.fuzzy_problems import PaperFuzzy, RobustFuzzy
@@ -12,7 +13,6 @@ from optim.models.presets import ANFIS_PRESETS, Preset
 from optim.models.problem import Problem
 from optim.models.rows import Rows
 from optim.models.scaling import Scaling, no_scaling
-from optim.search.contract import Floats
 
 
 class AnfisRegressor(SearchRegressor[FuzzySystem]):

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from optim.arrays import Floats
 from optim.models.estimator import SearchRegressor
 from optim.models.network import Network, average_networks
 from optim.models.network_problems import PaperNetwork, RobustNetwork
@@ -12,7 +13,6 @@ from optim.models.presets import ANN_PRESETS, Preset
 from optim.models.problem import Problem
 from optim.models.rows import Rows
 from optim.models.scaling import Scaling, min_max_scaling
-from optim.search.contract import Floats
 
 
 class AnnRegressor(SearchRegressor[Network]):

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from optim.arrays import Floats
 from optim.compiled.kernel import kernel
 from optim.models.rows import Rows
 from optim.models.scaling import is_constant
-from optim.search.contract import Floats
 
 _ITERATIONS = 100
 _TOLERANCE = 1e-5

@@ -16,12 +16,12 @@ from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 from threadpoolctl import ThreadpoolController
 
+from optim.arrays import Floats
 from optim.models.presets import Preset
 from optim.models.problem import Model, Problem
 from optim.models.rows import Rows
 from optim.models.scaling import Scaling, ridge_scaling
 from optim.models.training import Callback, Member, mean_history, train_members
-from optim.search.contract import Floats
 from optim.search.registry import OPTIMIZERS
 
 _libraries = cache(ThreadpoolController)

@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from optim.arrays import Floats, Singles
 from optim.compiled.algebra import add_products, explained
-from optim.compiled.kernel import Singles, helper, kernel
+from optim.compiled.kernel import helper, kernel
 from optim.compiled.lanes import LANES, exp2, larger, load, spread, store, total
-from optim.search.contract import Floats
+from optim.compiled.memory import aligned_zeros
 
 LEAST_MULTIPLIER = 1e-5
 # An unshifted width in standard deviations, and its logarithm's change for a shift of 1
@@ -133,9 +134,9 @@ def premise_loss(
                 rules[p, r, 0, j] = gain
                 rules[p, r, 1, j] = -gain * (centres[r, j] + points[p, r * inputs + j])
 
-    strengths = np.zeros((count, LANES), np.float32)
-    pairs = np.zeros(((count * (count + 1) // 2 + 1) // 2 * 2, LANES), np.float32)
-    sums = np.zeros((len(points), len(pairs), table.shape[1], LANES), np.float32)
+    strengths = aligned_zeros((count, LANES))
+    pairs = aligned_zeros(((count * (count + 1) // 2 + 1) // 2 * 2, LANES))
+    sums = aligned_zeros((len(points), len(pairs), table.shape[1], LANES))
     for block in range(len(blocks)):
         for p in range(len(rules)):
             top = spread(-np.inf)

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from optim.arrays import Floats
 from optim.compiled.lanes import LANES
-from optim.models.blocks import aligned_zeros, row_blocks, table_blocks
+from optim.compiled.memory import aligned_zeros
+from optim.models.blocks import row_blocks, table_blocks
 from optim.models.clustering import cluster_premises, fuzzy_c_means
 from optim.models.fuzzy import FuzzySystem
 from optim.models.fuzzy_kernels import LEAST_MULTIPLIER, WIDTH, WIDTH_RATE, fuzzy_rmse, premise_loss
@@ -14,7 +16,6 @@ from optim.models.hybrid import hybrid_learning, solve_consequents
 from optim.models.linear import solve_linear, without_plane
 from optim.models.problem import Problem, batches, usable_penalty
 from optim.models.rows import Rows
-from optim.search.contract import Floats
 
 _MULTIPLIER_BOUND = 25.0
 _MEMORY_BYTES = 64 * 2**20  # for the rules' outputs; beyond it, computing beats remembering
@@ -37,7 +38,7 @@ class PaperFuzzy(Problem[FuzzySystem]):
         each = len(self._blocks), 2, rules, LANES
         slots = population if 4 * population * np.prod(each) <= _MEMORY_BYTES else 0
         self._known = np.full((slots, *self.base.shape), np.nan)
-        self._outputs = aligned_zeros(slots, *each)
+        self._outputs = aligned_zeros((slots, *each))
 
     def start(self, population: int, rng: np.random.Generator) -> Floats:
         return np.ones((1, self.base.size))
@@ -48,7 +49,7 @@ class PaperFuzzy(Problem[FuzzySystem]):
             known = self._known[first:last]
             outputs = self._outputs[first:last].reshape(-1, 2, rules, LANES)
         else:
-            known, outputs = self._known[:0], aligned_zeros(1, 2, rules, LANES)
+            known, outputs = self._known[:0], aligned_zeros((1, 2, rules, LANES))
         fuzzy_rmse(
             points.reshape(-1, *self.base.shape), self.base, self._blocks, known, outputs, fitness
         )

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from optim.arrays import Floats
 from optim.models.fuzzy import FuzzySystem
 from optim.models.linear import solve_linear
 from optim.models.rows import Rows
-from optim.search.contract import Floats
 
 _FIRST_STEP = 0.01
 _LEAST_WIDTH = 1e-5  # as a share of the first

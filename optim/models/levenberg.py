@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from optim.arrays import Floats
 from optim.models.network import Network
 from optim.models.rows import Rows
-from optim.search.contract import Floats
 
 _FIRST_DAMPING, _LEAST_DAMPING, _MOST_DAMPING = 1e-3, 1e-20, 1e10
 _LEAST_GRADIENT = 1e-7

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from optim.arrays import Floats
 from optim.models.rows import Rows
-from optim.search.contract import Floats
 
 _SHRINKAGE = 1.5
 

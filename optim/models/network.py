@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from optim.search.contract import Floats
+from optim.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from optim.arrays import Floats, Singles
 from optim.compiled.algebra import add_products, explained
-from optim.compiled.kernel import Singles, helper, kernel
+from optim.compiled.kernel import helper, kernel
 from optim.compiled.lanes import LANES, load, spread, store, tanh, total
-from optim.search.contract import Floats
+from optim.compiled.memory import aligned_zeros
 
 # Blocks that every candidate passes over before the next are read, so that they stay in the cache.
 _STRETCH = 16
@@ -33,23 +34,57 @@ def _unit(weights: Singles, candidate: int, unit: int, blocks: Singles, block: i
     return tanh(activation)
 
 
+@helper
+def _four_squares(
+    weights: Singles, p: int, blocks: Singles, first: int, last: int
+) -> tuple[float, float, float, float]:
+    """Four candidates' squared errors. They share each load, and their sums run side by side."""
+    inputs = blocks.shape[1] - 2
+    hidden = weights.shape[1] // (inputs + 2)
+    outputs = hidden * (inputs + 1)
+    end = len(weights) - 1  # the last candidate fills a short four
+    a, b = np.uint64(p), np.uint64(min(p + 1, end))
+    c, d = np.uint64(min(p + 2, end)), np.uint64(min(p + 3, end))
+    sum_a = sum_b = sum_c = sum_d = spread(0)
+    for block in range(first, last):
+        y, at = load(blocks, (block, inputs)), np.uint64(outputs + hidden)
+        error_a, error_b = weights[a, at] - y, weights[b, at] - y
+        error_c, error_d = weights[c, at] - y, weights[d, at] - y
+        for h in range(hidden):
+            start = np.uint64(h * (inputs + 1))
+            at = start + np.uint64(inputs)
+            unit_a, unit_b = spread(weights[a, at]), spread(weights[b, at])
+            unit_c, unit_d = spread(weights[c, at]), spread(weights[d, at])
+            for j in range(inputs):
+                x, at = load(blocks, (block, j)), start + np.uint64(j)
+                unit_a += weights[a, at] * x
+                unit_b += weights[b, at] * x
+                unit_c += weights[c, at] * x
+                unit_d += weights[d, at] * x
+            at = np.uint64(outputs + h)
+            error_a += weights[a, at] * tanh(unit_a)
+            error_b += weights[b, at] * tanh(unit_b)
+            error_c += weights[c, at] * tanh(unit_c)
+            error_d += weights[d, at] * tanh(unit_d)
+        share = load(blocks, (block, inputs + 1))
+        sum_a += error_a * error_a * share
+        sum_b += error_b * error_b * share
+        sum_c += error_c * error_c * share
+        sum_d += error_d * error_d * share
+    return total(sum_a), total(sum_b), total(sum_c), total(sum_d)
+
+
 @kernel
 def network_rmse(points: Floats, blocks: Singles, fitness: Floats) -> None:
     """A point holds the hidden units, then the output's weights and bias."""
-    weights, inputs = _singles(points), blocks.shape[1] - 2
-    hidden = weights.shape[1] // (inputs + 2)
-    outputs = hidden * (inputs + 1)
+    weights, count = _singles(points), len(points)
     for first in range(0, len(blocks), _STRETCH):
-        last = first + _STRETCH if first + _STRETCH < len(blocks) else len(blocks)
-        for p in range(len(weights)):
-            squares = spread(0)
-            for block in range(first, last):
-                error = weights[p, outputs + hidden] - load(blocks, (block, inputs))
-                for h in range(hidden):
-                    error += weights[p, outputs + h] * _unit(weights, p, h, blocks, block)
-                squares += error * error * load(blocks, (block, inputs + 1))
-            summed = total(squares) + (fitness[p] if first else 0.0)
-            fitness[p] = summed if last < len(blocks) else np.sqrt(summed)
+        last = min(first + _STRETCH, len(blocks))
+        for p in range(0, count, 4):
+            squares = _four_squares(weights, p, blocks, first, last)
+            for k in range(min(4, count - p)):
+                summed = squares[k] + (fitness[p + k] if first else 0.0)
+                fitness[p + k] = summed if last < len(blocks) else np.sqrt(summed)
 
 
 @kernel
@@ -68,9 +103,9 @@ def hidden_layer_loss(
     """
     weights, inputs = _singles(points), blocks.shape[1] - 2
     hidden = weights.shape[1] // (inputs + 1)
-    units = np.zeros((hidden + hidden % 2, LANES), np.float32)
-    overlaps = np.zeros((len(weights), hidden * (hidden + 1) // 2, LANES), np.float32)
-    sums = np.zeros((len(weights), len(units), table.shape[1], LANES), np.float32)
+    units = aligned_zeros((hidden + hidden % 2, LANES))
+    overlaps = aligned_zeros((len(weights), hidden * (hidden + 1) // 2, LANES))
+    sums = aligned_zeros((len(weights), len(units), table.shape[1], LANES))
     system = np.empty((hidden, hidden + 1))
     for block in range(len(blocks)):
         for p in range(len(weights)):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from optim.arrays import Floats
 from optim.models.blocks import row_blocks, table_blocks
 from optim.models.levenberg import levenberg_marquardt, nguyen_widrow, unpack_network
 from optim.models.linear import solve_linear, without_plane
@@ -11,7 +12,6 @@ from optim.models.network import Network
 from optim.models.network_kernels import hidden_layer_loss, network_rmse
 from optim.models.problem import Problem, batches, usable_penalty
 from optim.models.rows import Rows
-from optim.search.contract import Floats
 
 WEIGHT_BOUND = 2.0
 _VALIDATION_FOLDS = 6  # one of them stops Levenberg-Marquardt

@@ -6,8 +6,8 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
+from optim.arrays import Floats
 from optim.models.rows import Rows
-from optim.search.contract import Floats
 
 Model = TypeVar("Model")
 

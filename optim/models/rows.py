@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from optim.search.contract import Floats
+from optim.arrays import Floats
 
 _BAG_FOLDS = 4
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from optim.arrays import Floats
 from optim.models.fuzzy import FuzzySystem
 from optim.models.linear import ridge_slopes
 from optim.models.network import Network
 from optim.models.rows import Rows
-from optim.search.contract import Floats
 
 
 @dataclass(frozen=True, eq=False)

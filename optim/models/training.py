@@ -8,8 +8,9 @@ from typing import Any, Generic
 
 import numpy as np
 
+from optim.arrays import Floats
 from optim.models.problem import Model, Problem
-from optim.search.contract import Floats, Points
+from optim.search.contract import Points
 from optim.search.registry import create_optimizer
 
 Callback = Callable[[float, Floats], object]

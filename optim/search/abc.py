@@ -5,11 +5,9 @@ once. The sources start as the better half of the first population.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from optim.search.contract import Floats, Optimizer, Search
-
-Indices = NDArray[np.intp]
+from optim.arrays import Floats, Indices
+from optim.search.contract import Optimizer, Search
 
 
 class BeeColony(Optimizer):

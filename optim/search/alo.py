@@ -10,9 +10,10 @@ random place in the pool, so its coordinates are independent and have the litera
 import numpy as np
 from numpy.typing import NDArray
 
+from optim.arrays import Floats, Indices
 from optim.compiled.draws import Stream, new_stream, uniform
-from optim.compiled.kernel import Indices, kernel
-from optim.search.contract import Floats, Optimizer, Search
+from optim.compiled.kernel import kernel
+from optim.search.contract import Optimizer, Search
 
 _PLACES = 2048  # in the pool, at which an ant may start to read
 _SHRINK_POWERS = ((0.95, 6), (0.9, 5), (0.75, 4), (0.5, 3), (0.1, 2))

@@ -7,7 +7,8 @@ converged. It searches without bounds, and its points are mirrored into the box.
 import numpy as np
 from cmaes import CMA, SepCMA
 
-from optim.search.contract import Floats, Optimizer, Search
+from optim.arrays import Floats
+from optim.search.contract import Optimizer, Search
 
 _FIRST_SIGMA = 0.1  # of the box's width
 # The library's full update holds population × D × D numbers, so a larger problem adapts the

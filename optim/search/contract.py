@@ -24,7 +24,8 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Floats = NDArray[np.float64]
+from optim.arrays import Floats
+
 Points = NDArray[np.floating[Any]]
 Search = Generator[Points, Floats, None]
 Seed = int | np.random.SeedSequence | np.random.Generator | None

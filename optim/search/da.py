@@ -7,8 +7,9 @@ share a coordinate, which is how it tells a dragonfly from itself.
 import numpy as np
 from numpy.typing import NDArray
 
+from optim.arrays import Floats
 from optim.compiled.kernel import helper, kernel
-from optim.search.contract import Floats, Optimizer, Search
+from optim.search.contract import Optimizer, Search
 from optim.search.levy import levy_steps
 
 

@@ -6,7 +6,8 @@ and one more for each dive that fails.
 
 import numpy as np
 
-from optim.search.contract import Floats, Optimizer, Search
+from optim.arrays import Floats
+from optim.search.contract import Optimizer, Search
 from optim.search.levy import levy_steps
 
 

@@ -6,11 +6,9 @@ A colony that revolts is evaluated once, after both its moves.
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
-from optim.search.contract import Floats, Optimizer, Search
-
-Indices = NDArray[np.intp]
+from optim.arrays import Floats, Indices
+from optim.search.contract import Optimizer, Search
 
 _EMPIRES = 10
 _COUNTRIES_AN_EMPIRE = 5  # at least, so that a small population has fewer empires

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from optim.arrays import Floats, Indices
 from optim.compiled.draws import Stream, new_stream, uniform
-from optim.compiled.kernel import Indices, helper, kernel
-from optim.search.contract import Floats, Optimizer, Search
+from optim.compiled.kernel import helper, kernel
+from optim.search.contract import Optimizer, Search
 
 _RETREAT = 0.2  # ψ1, from a loser
 _APPROACH = 1.0  # ψ2, to a winner

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from optim.search.contract import Floats
+from optim.arrays import Floats
 
 _SIGMA = 0.696575
 

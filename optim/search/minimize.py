@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from optim.search.contract import Floats, Points, Seed
+from optim.arrays import Floats
+from optim.search.contract import Points, Seed
 from optim.search.registry import create_optimizer
 
 

@@ -6,7 +6,8 @@ an iteration late. None of that is kept here.
 
 import numpy as np
 
-from optim.search.contract import Floats, Optimizer, Search
+from optim.arrays import Floats
+from optim.search.contract import Optimizer, Search
 
 # From this size on, a cluster's random terms are drawn as one normal sum.
 LARGE_CLUSTER = 8

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from optim.validation.arrays import Floats, Integers
+from optim.arrays import Floats, Integers
 
 # However many rows a group has, they say no more about rare errors than this many separate ones.
 _ROWS_A_GROUP_IS_WORTH = 10

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from optim.validation.arrays import Flags, Floats, Integers
+from optim.arrays import Flags, Floats, Integers
 
 _EM_STEPS = 20
 _TAIL_DEGREES = 5.0  # of the Student t whose weights keep wild rows from bending the fit

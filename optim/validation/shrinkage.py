@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from optim.validation.arrays import Floats, Integers
+from optim.arrays import Floats, Integers
 
 # (multiple of the offset's standard deviation, prior probability): most offsets are small
 _OFFSET_SCALES = ((0.5, 0.6), (1.0, 0.39), (4.0, 0.01))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from optim.validation.arrays import Floats, Integers
+from optim.arrays import Floats, Integers
 
 # 0 would weigh all rows alike, and 1 all groups.
 _DISCOUNT = 0.4

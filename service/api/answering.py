@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from service import limits
 from service.api.transfer import parse_json
-from service.errors import FieldError, InvalidInput, Problem, TooLarge
+from service.errors import InvalidInput, Problem, TooLarge, refusal
 from service.prediction.answer import AnswerOptions
 from service.prediction.predictor import Predictor
 from service.soil.sample import Sample, check_sample, labels_of
@@ -56,7 +56,7 @@ def _batch_records(batch: Any) -> list[Any]:
         or type(batch["samples"]) is not list
     ):
         message = 'A batch is {"samples": [...]}, and nothing else; options go in the query.'
-        raise InvalidInput("invalid_request", message, [FieldError("samples", message)])
+        raise refusal("invalid_request", "samples", message)
     records: list[Any] = batch["samples"]
     if len(records) > limits.BATCH_ROWS:
         raise TooLarge("too_many_rows", f"A batch holds at most {limits.BATCH_ROWS:,} samples.")

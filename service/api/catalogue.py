@@ -5,7 +5,7 @@ import threading
 
 from starlette.concurrency import run_in_threadpool
 
-from service.errors import FieldError, InvalidInput, NotFound
+from service.errors import NotFound, refusal
 from service.prediction.predictor import Predictor
 from service.store import Store
 
@@ -59,5 +59,5 @@ class Catalogue:
         predictor = self._loaded.get(model_id) or await run_in_threadpool(self.load, model_id)
         if predictor.document.target != target:
             message = f"This model predicts {predictor.document.target}, not {target}."
-            raise InvalidInput("wrong_target", message, [FieldError("model", message)])
+            raise refusal("wrong_target", "model", message)
         return predictor

@@ -15,14 +15,8 @@ from pydantic import (
 
 from service import limits
 from service.errors import TooLarge
-from service.soil.quantities import (
-    ALIASES,
-    LABELS,
-    QUANTITIES,
-    REQUIRED,
-    Quantity,
-    SoilType,
-)
+from service.soil.fields import QUANTITIES
+from service.soil.quantities import ALIASES, LABELS, REQUIRED, Quantity, SoilType
 from service.soil.sample import Record
 from service.soil.targets import TargetName
 from service.text import ShortText

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 
 from service.intake.reading import Cell, Percent
 from service.intake.tables.sheet import text_of
-from service.soil.quantities import ALIASES, FIELDS, REQUIRED
+from service.soil.fields import FIELDS
+from service.soil.quantities import ALIASES, REQUIRED
 from service.soil.sample import Record
 
 _FORMULA = re.compile(r"\s*'*[=+\-@]|[\t\r]")

@@ -15,7 +15,7 @@ from service.intake.tables.delimited import read_delimited
 from service.intake.tables.headings import Recogniser
 from service.intake.tables.read import read_tables
 from service.intake.tables.workbook import is_workbook, read_workbook
-from service.soil.quantities import QUANTITIES
+from service.soil.fields import QUANTITIES
 
 
 def read_files(
@@ -90,10 +90,10 @@ def _raise_errors(journal: Journal) -> None:
     unit = any(column.needs_unit for file in journal.files for column in file.columns)
     more = f" ({len(faults) - 1} more in `errors`.)" if len(faults) > 1 else ""
     code = "unit_required" if unit else "ambiguous_file"
-    raise refusal(code, errors[0].message + more, journal, errors)
+    raise refusal_with_report(code, errors[0].message + more, journal, errors)
 
 
-def refusal(
+def refusal_with_report(
     code: str, detail: str, journal: Journal, errors: Sequence[FieldError] = ()
 ) -> InvalidInput:
     """Carries the report, from which a page can offer the mapping."""

@@ -7,13 +7,13 @@ from pathlib import PurePosixPath
 
 from service import limits
 from service.errors import InvalidInput, TooLarge
-from service.intake.files import read_files, refusal
+from service.intake.files import read_files, refusal_with_report
 from service.intake.journal import Journal, Log
 from service.intake.options import ImportOptions, Upload
 from service.intake.reading import Row, Table
 from service.intake.repeats import Repeats
 from service.intake.report import ImportReport
-from service.soil.quantities import FIELDS, RESULTS
+from service.soil.fields import FIELDS, RESULTS
 from service.soil.sample import Record, Sample
 from service.soil.targets import TARGETS
 
@@ -86,7 +86,9 @@ def _unseen(rows: list[Row], table: Table, repeats: Repeats, log: Log) -> list[R
 def _measurement(target: str, table: Table) -> str:
     if target == "shear-strength":
         return _STRENGTH_TESTS[table.strength_test]
-    return "Compression coefficient a_v, load step not stated" if table.headings else _OEDOMETER
+    if target == "compression-coefficient":
+        return "Compression coefficient a_v, load step not stated" if table.headings else _OEDOMETER
+    return TARGETS[target].quantity.source
 
 
 def _listed(measurements: Iterable[str]) -> str:
@@ -113,9 +115,10 @@ def summarise_file(log: Log, records: list[Record], tables: list[Table]) -> None
     elif not records or any(not RESULTS.keys().isdisjoint(record) for record in usable):
         file.note = "Its tests are all in an earlier file."
     else:
-        file.note = "No sample has a measured shear strength or compression coefficient."
+        results = " or ".join(quantity.label.lower() for quantity in RESULTS.values())
+        file.note = f"No sample has a measured {results}."
 
 
 def nothing_usable(journal: Journal) -> InvalidInput:
     reasons = " ".join(f"{file.name}: {file.note}" for file in journal.files[:3])
-    return refusal("no_usable_samples", reasons or "No file was given.", journal)
+    return refusal_with_report("no_usable_samples", reasons or "No file was given.", journal)

@@ -4,7 +4,8 @@ import math
 from collections import defaultdict
 
 from service.intake.reading import Table
-from service.soil.quantities import REQUIRED, RESULTS
+from service.soil.fields import RESULTS
+from service.soil.quantities import REQUIRED
 from service.soil.sample import Record
 
 _WET = "wet_density_g_cm3"
@@ -41,9 +42,14 @@ def _same(one: Record, other: Record, exactly: bool) -> bool:
         return False
     if weighed and not math.isclose(one[_WET], other[_WET], abs_tol=0.0101):
         return False
-    strength, coefficient = ((one.get(name, 0), other.get(name, 0)) for name in RESULTS)
-    # Void ratios cut to two decimals move a_v by up to a fifth.
-    return _rounds_to(*strength) and math.isclose(*coefficient, rel_tol=0.2 if weighed else 0.02)
+    return all(_agree(name, one.get(name, 0), other.get(name, 0), weighed) for name in RESULTS)
+
+
+def _agree(result: str, one: float, other: float, weighed: bool) -> bool:
+    if result == "shear_strength_kpa":
+        return _rounds_to(one, other)
+    # Void ratios cut to two decimals move an oedometer's result by up to a fifth.
+    return math.isclose(one, other, rel_tol=0.2 if weighed else 0.02)
 
 
 def _rounds_to(one: float, other: float) -> bool:

@@ -5,7 +5,7 @@ import re
 import unicodedata
 
 from service.soil import units
-from service.soil.quantities import QUANTITIES
+from service.soil.fields import QUANTITIES
 
 _NOT_SPELLING = re.compile(r"[^\w%']|_")
 _LETTERS = str.maketrans({"γ": "gamma", "ɣ": "gamma", "ρ": "rho", "ω": "w", "′": "'", "’": "'"})

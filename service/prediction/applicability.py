@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from optim.validation.arrays import Floats
+from optim.arrays import Floats
 from service.prediction.document import ModelDocument
 from service.prediction.evaluator import Evaluator, as_row
 from service.prediction.soundness import EDGE, OUTSIDE, Doubt, doubt

@@ -6,7 +6,7 @@ import orjson
 from pydantic import Field, ValidationError, model_validator
 
 from service import limits
-from service.errors import FieldError, InvalidInput
+from service.errors import FieldError, InvalidInput, refusal
 from service.prediction.equation import Equation
 from service.prediction.parts import Number, Part, require
 from service.prediction.record import (
@@ -17,7 +17,6 @@ from service.prediction.record import (
     Metrics,
     Provenance,
 )
-from service.prediction.refusal import refusal
 from service.prediction.trust import MOST_GROUPS, Domain, InputGroup, Intervals
 from service.soil.quantities import INPUTS
 from service.soil.targets import TargetName

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from optim.arrays import Floats, Integers
 from optim.models.network import Network
-from optim.validation.arrays import Floats, Integers
 from optim.validation.gaussian import Gaussian, by_pattern
 from service.prediction.equation import (
     Adjustment,

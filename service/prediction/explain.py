@@ -5,7 +5,7 @@ from math import inf
 
 import numpy as np
 
-from optim.validation.arrays import Floats
+from optim.arrays import Floats
 from service.prediction.answer import Contributions
 from service.prediction.evaluator import Evaluator
 from service.soil.sample import Sample

@@ -5,7 +5,7 @@ from math import nan
 
 import numpy as np
 
-from optim.validation.arrays import Floats
+from optim.arrays import Floats
 from service.soil import phases
 from service.soil.quantities import INPUTS, REQUIRED
 from service.soil.sample import Sample

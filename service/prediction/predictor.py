@@ -5,15 +5,14 @@ from math import exp, log, log1p, nan, sqrt
 
 import numpy as np
 
-from optim.validation.arrays import Floats
-from service.errors import FieldError, InvalidInput, Problem
+from optim.arrays import Floats
+from service.errors import FieldError, InvalidInput, Problem, refusal
 from service.prediction.answer import Answer, AnswerOptions, Applicability
 from service.prediction.applicability import DomainJudge
 from service.prediction.document import ModelDocument
 from service.prediction.evaluator import Evaluator
 from service.prediction.explain import explain
 from service.prediction.inputs import input_matrix
-from service.prediction.refusal import refusal
 from service.prediction.soundness import OUTSIDE, Doubt, kind_doubt, number_doubts
 from service.soil.quantities import REQUIRED
 from service.soil.sample import Sample

@@ -4,7 +4,7 @@ from math import log, sqrt
 
 import numpy as np
 
-from optim.validation.arrays import Floats
+from optim.arrays import Floats
 from service.prediction.document import ModelDocument
 from service.prediction.equation import Feature
 from service.prediction.evaluator import Scaler

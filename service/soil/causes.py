@@ -4,7 +4,8 @@ import difflib
 import functools
 import math
 
-from service.soil.quantities import FIELDS, Quantity
+from service.soil.fields import FIELDS
+from service.soil.quantities import Quantity
 
 _SHORT_NAMES = {
     "w": "moisture_content_pct",

@@ -1,4 +1,4 @@
-"""Every number that a sample can hold, with its unit, its source and its possible range.
+"""Every input that a sample can hold, with its unit, its source and its possible range.
 
 A range bounds what any soil can be, peat included. What a model has seen is far narrower, and is
 judged by its applicability.
@@ -49,28 +49,7 @@ _INPUTS = (
     Quantity("liquidity_index", "Liquidity index", units.RATIO, -100, 100, "(w − PL) / PI"),
 )
 
-_RESULTS = (
-    Quantity(
-        "shear_strength_kpa",
-        "Shear strength",
-        units.STRESS,
-        0.1,
-        5000,
-        "Undrained: triaxial or vane test",
-    ),
-    Quantity(
-        "compression_coefficient_per_mpa",
-        "Compression coefficient",
-        units.COMPRESSIBILITY,
-        0.001,
-        200,
-        "Oedometer: −Δe/Δp on first loading, about 100 to 200 kPa",
-    ),
-)
-
 INPUTS = {quantity.name: quantity for quantity in _INPUTS}
-RESULTS = {quantity.name: quantity for quantity in _RESULTS}
-QUANTITIES = INPUTS | RESULTS
 
 REQUIRED = "moisture_content_pct"
 GRADING = ("sand_pct", "silt_pct", "clay_pct")
@@ -79,5 +58,3 @@ LABELS = ("id", "site", "borehole")
 
 SoilType = Literal["clay", "silt", "peat", "sand", "gravel", "made_ground"]
 SOIL_TYPES: tuple[str, ...] = get_args(SoilType)
-
-FIELDS = (*LABELS, *INPUTS, "non_plastic", "soil_type", *RESULTS)

@@ -9,15 +9,8 @@ from typing_extensions import TypedDict
 from service import limits
 from service.errors import FieldError, InvalidInput
 from service.soil import causes, phases
-from service.soil.quantities import (
-    ALIASES,
-    GRADING,
-    INPUTS,
-    LABELS,
-    REQUIRED,
-    RESULTS,
-    SOIL_TYPES,
-)
+from service.soil.fields import RESULTS
+from service.soil.quantities import ALIASES, GRADING, INPUTS, LABELS, REQUIRED, SOIL_TYPES
 from service.text import storable, text_fault
 
 Record = dict[str, Any]

@@ -1,17 +1,19 @@
-"""What Soilcast predicts. A new target is one entry here, over a measured quantity."""
+"""What Soilcast predicts. A new target is one entry here."""
 
 from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import AfterValidator, WithJsonSchema
 
-from service.soil.quantities import RESULTS, Quantity
+from service.soil import units
+from service.soil.quantities import Quantity
 
 
 @dataclass(frozen=True, slots=True)
 class Target:
     name: str
     quantity: Quantity
+    headings: tuple[str, str]  # the names, and the symbols, that a file's column may have
     default_algorithm: str
     paper_inputs: tuple[str, ...]
     paper_unit: str
@@ -33,7 +35,19 @@ TARGETS = {
     for target in (
         Target(
             name="shear-strength",
-            quantity=RESULTS["shear_strength_kpa"],
+            quantity=Quantity(
+                "shear_strength_kpa",
+                "Shear strength",
+                units.STRESS,
+                0.1,
+                5000,
+                "Undrained: triaxial or vane test",
+            ),
+            headings=(
+                "shear strength, undrained shear strength, undrained strength, "
+                "undrained cohesion, soil shear strength, strength",
+                "su, cu, sss",
+            ),
             default_algorithm="alo-ann",
             paper_inputs=(*_BEFORE_DENSITIES, "wet_density_g_cm3", *_PLASTICITY),
             paper_unit="kgf/cm2",
@@ -41,7 +55,20 @@ TARGETS = {
         ),
         Target(
             name="compression-coefficient",
-            quantity=RESULTS["compression_coefficient_per_mpa"],
+            quantity=Quantity(
+                "compression_coefficient_per_mpa",
+                "Compression coefficient",
+                units.COMPRESSIBILITY,
+                0.001,
+                200,
+                "Oedometer: −Δe/Δp on first loading, about 100 to 200 kPa",
+            ),
+            headings=(
+                "compression coefficient, coefficient of compression, "
+                "coefficient of compressibility, compressibility coefficient, "
+                "soil compression coefficient",
+                "av, a1-2, av1-2, a100-200, scc",
+            ),
             default_algorithm="lca-anfis",
             paper_inputs=(
                 *_BEFORE_DENSITIES,

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from service.errors import FieldError, InvalidInput
+from service.errors import refusal
 from service.soil.quantities import INPUTS, REQUIRED
 from service.studies.results import Candidate
 from service.studies.spec import StudySpec, family_of
@@ -116,7 +116,7 @@ def _training(
         error = invalid.errors()[0]
         name = str(error["loc"][0])
         message = f"This study would set {name} to {error['input']}. {error['msg']}."
-        raise InvalidInput("invalid_study", message, [FieldError(name, message)]) from None
+        raise refusal("invalid_study", name, message) from None
     return TrainingSpec(
         target=spec.target,
         algorithm=algorithm,

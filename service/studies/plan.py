@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from service import limits
-from service.errors import FieldError, InvalidInput
+from service.errors import refusal
 from service.soil.sample import Sample
 from service.studies.candidates import (
     LCA_STEPS,
@@ -24,7 +24,7 @@ def check_study(spec: StudySpec, samples: Sequence[Sample]) -> None:
     """Raises InvalidInput for a study that could not run to its end."""
     tested = tested_samples(spec.target, samples)
     if len(tested) < limits.FEWEST_STUDY_ROWS:
-        raise _refusal(
+        raise refusal(
             "too_few_rows",
             "target",
             f"A study splits its tests three ways, so it needs at least "
@@ -33,10 +33,10 @@ def check_study(spec: StudySpec, samples: Sequence[Sample]) -> None:
     table = build_table(spec.target, tested)
     if spec.kind == "inputs" and len(offered_inputs(spec, table)) < 2:
         message = "There is nothing to choose from: the only input is moisture content."
-        raise _refusal("invalid_study", "options.inputs", message)
+        raise refusal("invalid_study", "options.inputs", message)
     if (trials := _count_trials(spec, table)) > limits.STUDY_TRIALS:
         message = f"A study takes at most {limits.STUDY_TRIALS} fits, and this one needs {trials}."
-        raise _refusal("study_too_large", "seeds", f"{message} Use fewer seeds or values.")
+        raise refusal("study_too_large", "seeds", f"{message} Use fewer seeds or values.")
     trainings = (candidate.training for candidate in first_candidates(spec, table))
     heaviest = max(
         trainings, key=lambda each: each.recipes()[0].work(len(table), len(each.wanted_inputs))
@@ -116,7 +116,7 @@ def _grouping(spec: StudySpec, table: Table) -> Grouping:
     if grouping := choose_grouping(table, spec.preset, spec.seed, spec.seeds):
         return grouping
     message = "Too few of the tests differ to fill training, validation and test rows."
-    raise _refusal("too_few_rows", "target", message)
+    raise refusal("too_few_rows", "target", message)
 
 
 def _last_step(results: Sequence[TrialResult]) -> int:
@@ -125,7 +125,3 @@ def _last_step(results: Sequence[TrialResult]) -> int:
 
 def _of_step(results: Sequence[TrialResult], step: int) -> list[TrialResult]:
     return [result for result in results if result.trial.candidate.step == step]
-
-
-def _refusal(code: str, field: str, message: str) -> InvalidInput:
-    return InvalidInput(code, message, [FieldError(field, message)])

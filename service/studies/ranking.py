@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from pydantic import BaseModel, Field
 
-from optim.search.contract import Floats
+from optim.arrays import Floats
 
 
 class Rank(BaseModel):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from optim.validation.arrays import Integers
+from optim.arrays import Integers
 from service.studies.results import Grouping
 from service.training.table import Table
 
@@ -24,11 +24,9 @@ class Split(NamedTuple):
 
 
 def groups_of(table: Table, grouping: Grouping) -> Integers:
-    if grouping != "row":
-        return table.sites if grouping == "site" else table.boreholes
-    # A test entered twice must not be scored against its own copy, which the table puts beside it.
-    tests = np.nan_to_num(np.column_stack([table.matrix, table.measured]), nan=np.inf)
-    return np.concatenate(([0], (tests[1:] != tests[:-1]).any(axis=1).cumsum()))
+    if grouping == "row":
+        return table.copies()
+    return table.sites if grouping == "site" else table.boreholes
 
 
 def split_rows(groups: Integers, seed: int, repeat: int) -> Split:

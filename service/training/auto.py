@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from optim.validation.arrays import Floats
+from optim.arrays import Floats
 from optim.validation.splits import group_folds, mean_and_error
 from service.prediction.evaluator import Evaluator
 from service.prediction.record import Candidate

@@ -9,7 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import ConstantKernel, DotProduct, Matern, WhiteKernel
 
-from optim.validation.arrays import Floats
+from optim.arrays import Floats
 from service.prediction.record import Baseline, Baselines, Scores
 from service.training.design import Design
 from service.training.fitting import Report, ridge_plane

@@ -7,16 +7,16 @@ from typing import Literal
 
 import numpy as np
 
-from optim.validation.arrays import Floats, Integers
+from optim.arrays import Floats, Integers
 from optim.validation.shrinkage import Correction, Spreads, fit_correction
 from optim.validation.splits import group_folds
+from service.errors import refusal
 from service.prediction.document import LINEAGE_STEPS, ModelDocument, parse_document
 from service.prediction.equation import Adjustment
 from service.prediction.evaluator import Evaluator
 from service.prediction.explain import typical_output
 from service.prediction.inputs import input_matrix
 from service.prediction.record import Calibration
-from service.prediction.refusal import refusal
 from service.prediction.soundness import OUTSIDE, kind_doubt, number_doubts
 from service.prediction.trust import Intervals, Scatter
 from service.soil.sample import Sample

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from optim.validation.arrays import Flags, Floats, Integers
+from optim.arrays import Flags, Floats, Integers
 from optim.validation.gaussian import Gaussian, fit_gaussian
 from optim.validation.splits import group_weights
 from service.prediction.equation import Component, Equation, Feature, Gaps

@@ -7,7 +7,7 @@ from typing import get_args
 import numpy as np
 from scipy.special import chdtri
 
-from optim.validation.arrays import Floats
+from optim.arrays import Floats
 from service.prediction.evaluator import Evaluator
 from service.prediction.inputs import COLUMNS
 from service.prediction.soundness import OUTSIDE, number_doubts

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from optim.validation.arrays import Floats, Integers
+from optim.arrays import Floats, Integers
 from service.prediction.equation import Feature
 from service.prediction.evaluator import Scaler
 from service.prediction.inputs import COLUMNS

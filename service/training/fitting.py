@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from optim import AnfisRegressor, AnnRegressor
+from optim.arrays import Floats
 from optim.models.rows import Rows
 from optim.models.scaling import Scaling, ridge_scaling
-from optim.validation.arrays import Floats
 from service.prediction.equation import Component, FuzzyPart, LinearPart, NetworkPart
 from service.prediction.record import Candidate
 from service.progress import OnProgress, Progress

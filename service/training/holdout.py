@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from optim.validation.arrays import Integers
+from optim.arrays import Integers
 from optim.validation.splits import group_folds
 from service.prediction.record import SplitKind, Validation
 from service.training.spec import FOLDS
@@ -59,9 +59,7 @@ def _widest_groups(table: Table) -> tuple[SplitKind, Integers]:
         return "site", table.sites
     if np.mean(table.has("borehole")) >= 0.5 and _can_split(table.boreholes):
         return "borehole", table.boreholes
-    # A test entered twice must not be scored against its own copy.
-    tests = np.nan_to_num(np.column_stack([table.matrix, table.measured]), nan=np.inf)
-    copies = np.unique(tests, axis=0, return_inverse=True)[1].ravel()
+    copies = table.copies()
     return "row", copies if _can_split(copies) else np.arange(len(table))
 
 

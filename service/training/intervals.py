@@ -4,8 +4,8 @@ from math import floor
 
 import numpy as np
 
+from optim.arrays import Floats, Integers
 from optim.validation import conformal
-from optim.validation.arrays import Floats, Integers
 from optim.validation.shrinkage import nested_variances
 from optim.validation.splits import group_weights
 from service.errors import InvalidInput

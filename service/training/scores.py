@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from optim.validation.arrays import Floats
+from optim.arrays import Floats
 from service.prediction.record import Scores
 
 _WILDEST = 1e9  # an unpenalised fit can give anything; its scores must still be numbers

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from optim.validation.arrays import Floats, Integers
+from optim.arrays import Floats, Integers
 from service.prediction.inputs import input_matrix
 from service.soil.phases import PARTICLE_DENSITY
 from service.soil.sample import Sample
@@ -31,6 +31,11 @@ class Table:
         # NaN has many bit patterns, and zero has two.
         plain = np.nan_to_num(numbers, nan=np.inf) + 0.0
         return hashlib.sha256(plain.astype("<f8").tobytes()).hexdigest()
+
+    def copies(self) -> Integers:
+        """Equal rows share a number: a test entered twice must not be scored against its copy."""
+        tests = np.nan_to_num(np.column_stack([self.matrix, self.measured]), nan=np.inf)
+        return np.concatenate(([0], (tests[1:] != tests[:-1]).any(axis=1).cumsum()))
 
     def named(self, label: str) -> int:
         """How many sites or boreholes have a name."""

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from optim.validation.arrays import Flags, Floats
+from optim.arrays import Flags, Floats
 from service.prediction.document import CURVE_POINTS, ModelDocument
 from service.prediction.equation import Equation
 from service.prediction.evaluator import Evaluator

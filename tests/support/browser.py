@@ -48,7 +48,7 @@ class Visit:
 
     def _log(self, message):
         if message.type == "error":
-            self.errors.append(message.text)
+            self.errors.append(f"{message.text} at {message.location['url']}")
 
 
 def choose_file(page, label, name, content):

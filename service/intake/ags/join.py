@@ -12,7 +12,7 @@ from service.intake.ags.specimens import DRY, MOISTURE, WET, Specimen
 from service.intake.journal import Log
 from service.intake.reading import Row
 from service.intake.soil_names import principal_soil
-from service.soil.quantities import RESULTS
+from service.soil.fields import RESULTS
 from service.soil.sample import Record, check_sample
 from service.text import storable
 

@@ -22,7 +22,7 @@ from service.intake.ags.specimens import (
 )
 from service.intake.journal import Log
 from service.soil import phases
-from service.soil.quantities import QUANTITIES
+from service.soil.fields import QUANTITIES
 
 COEFFICIENT, VOIDS = "compression_coefficient_per_mpa", "void_ratio"
 _STRESS = "shear_strength_kpa"  # lends its units

@@ -13,7 +13,7 @@ from service.intake.journal import Log
 from service.intake.options import ImportOptions
 from service.intake.reading import Table
 from service.intake.spelling import means_missing
-from service.soil.quantities import RESULTS
+from service.soil.fields import RESULTS
 from service.text import storable
 
 GROUPS = frozenset(

@@ -16,7 +16,7 @@ from service.intake.spelling import (
     means_missing,
     means_non_plastic,
 )
-from service.soil.quantities import QUANTITIES
+from service.soil.fields import QUANTITIES
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 # Exporters lose the superscript, or write it in an encoding of their own.

@@ -14,7 +14,7 @@ from service.intake.ags.specimens import (
     weighed,
 )
 from service.intake.journal import Log
-from service.soil.quantities import RESULTS
+from service.soil.fields import RESULTS
 
 STRENGTH = "shear_strength_kpa"
 _MOISTURE_HEADINGS = {"TRIT": "TRIT_IMC", "TRIX": "TRIX_MC", "TRIG": ""}

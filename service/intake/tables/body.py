@@ -8,7 +8,8 @@ from service.intake.journal import quoted
 from service.intake.tables.cells import Written, parse
 from service.intake.tables.columns import Column
 from service.intake.tables.layout import Block
-from service.soil.quantities import QUANTITIES, REQUIRED
+from service.soil.fields import QUANTITIES
+from service.soil.quantities import REQUIRED
 
 SHORT_ROW = "The row has fewer cells than the header. Check that only its last ones are missing."
 _STATISTIC = re.compile(

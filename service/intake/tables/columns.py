@@ -12,7 +12,7 @@ from service.intake.tables.cells import Parsed, Written, parse
 from service.intake.tables.headings import Meaning, Recogniser, names_of
 from service.intake.tables.layout import Block
 from service.intake.tables.sheet import text_of
-from service.soil.quantities import QUANTITIES, RESULTS
+from service.soil.fields import QUANTITIES, RESULTS
 from service.text import storable
 
 STRENGTH = "shear_strength_kpa"

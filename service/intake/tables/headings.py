@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from service.errors import FieldError, InvalidInput
+from service.errors import refusal
 from service.intake.reading import Cell
 from service.intake.spelling import squash, unit_spellings
 from service.intake.tables import vocabulary
 from service.soil import causes
-from service.soil.quantities import ALIASES, FIELDS, QUANTITIES
+from service.soil.fields import FIELDS, QUANTITIES
+from service.soil.quantities import ALIASES
 
 _LONGEST_HEADING = 200
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
@@ -124,7 +125,7 @@ class Recogniser:
         for key, field in self.mapping.items():
             if field and field not in (*FIELDS, *vocabulary.TEXTS):
                 message = f"mapping: {key} → {field}. {causes.unknown_field(field)}"
-                raise InvalidInput("invalid_mapping", message, [FieldError("mapping", message)])
+                raise refusal("invalid_mapping", "mapping", message)
         self._spelled = {squash(key): key for key in mapping}
         self.seen: set[str] = set()  # every name, squashed, of the columns read so far
 

@@ -9,7 +9,8 @@ from service.intake.reading import Cell
 from service.intake.spelling import squash, unit_spellings
 from service.intake.tables.headings import Recogniser
 from service.intake.tables.sheet import Line, text_of
-from service.soil.quantities import GRADING, QUANTITIES, REQUIRED
+from service.soil.fields import QUANTITIES
+from service.soil.quantities import GRADING, REQUIRED
 
 _SEARCHED_ROWS = 100
 _HEADER_ROWS = 3

@@ -15,7 +15,8 @@ from service.intake.spelling import (
 from service.intake.tables.cells import Unusable, Written, decimal_marks
 from service.intake.tables.columns import Column
 from service.intake.tables.headings import names_of
-from service.soil.quantities import GRADING, QUANTITIES, REQUIRED
+from service.soil.fields import QUANTITIES
+from service.soil.quantities import GRADING, REQUIRED
 
 _SI_UNITS = {"kPa", "MPa", "kgf/cm2", "g/cm3", "kg/m3", "kN/m3", "1/MPa", "cm2/kgf"}
 _US_UNITS = {"pcf", "psf", "ksf", "tsf", "psi", "ft2/ton"}

@@ -15,7 +15,8 @@ from service.intake.tables.headings import Recogniser
 from service.intake.tables.layout import Block, find_blocks
 from service.intake.tables.records import checked, make_record, named_test
 from service.intake.tables.sheet import Sheet, check_sheet_count, text_of
-from service.soil.quantities import INPUTS, QUANTITIES, REQUIRED
+from service.soil.fields import QUANTITIES
+from service.soil.quantities import INPUTS, REQUIRED
 
 _NO_MOISTURE = (
     'No column of moisture content was found. Head it "w" or "Moisture content (%)", with one '

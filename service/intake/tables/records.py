@@ -2,7 +2,7 @@
 
 import re
 
-from service.errors import FieldError, InvalidInput
+from service.errors import InvalidInput, refusal
 from service.intake.journal import quoted
 from service.intake.soil_names import principal_soil
 from service.intake.spelling import means_non_plastic, squash
@@ -11,7 +11,8 @@ from service.intake.tables.columns import STRENGTH, Column
 from service.intake.tables.numbers import ZERO
 from service.intake.tables.sheet import text_of
 from service.soil import causes
-from service.soil.quantities import GRADING, LABELS, REQUIRED, RESULTS
+from service.soil.fields import RESULTS
+from service.soil.quantities import GRADING, LABELS, REQUIRED
 from service.soil.sample import Record, Sample, check_sample
 from service.text import storable
 
@@ -99,7 +100,7 @@ def _drop_placeholders(record: Record, dropped: Dropped) -> None:
 def checked(record: Record, dropped: Dropped) -> Sample | InvalidInput:
     if REQUIRED not in record:
         reason = f"No moisture content. {dropped.pop(REQUIRED, '')}".strip()
-        return InvalidInput("invalid_sample", reason, [FieldError(REQUIRED, reason)])
+        return refusal("invalid_sample", REQUIRED, reason)
     try:
         return check_sample(record)
     except InvalidInput as problem:

@@ -1,5 +1,7 @@
 """The headings that laboratories and papers use. Case, spacing and punctuation do not count."""
 
+from service.soil.targets import TARGETS
+
 # field: (names, symbols). A symbol may mean something else, so its values must bear it out.
 NUMBERS = {
     "depth_m": (
@@ -31,16 +33,7 @@ NUMBERS = {
     "plastic_limit_pct": ("plastic limit", "pl, wp, wpl, llpl pl"),
     "plasticity_index_pct": ("plasticity index, plastic index", "pi, ip, llpl pi"),
     "liquidity_index": ("liquidity index, liquid index", "li, il"),
-    "shear_strength_kpa": (
-        "shear strength, undrained shear strength, undrained strength, undrained cohesion, "
-        "soil shear strength, strength",
-        "su, cu, sss",
-    ),
-    "compression_coefficient_per_mpa": (
-        "compression coefficient, coefficient of compression, coefficient of compressibility, "
-        "compressibility coefficient, soil compression coefficient",
-        "av, a1-2, av1-2, a100-200, scc",
-    ),
+    **{target.field: target.headings for target in TARGETS.values()},
 }
 
 # Where several columns fit, the name that comes first here is taken.

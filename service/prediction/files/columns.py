@@ -9,7 +9,8 @@ from service.errors import Problem
 from service.intake.reading import Cell, Row, Table
 from service.prediction.answer import Answer
 from service.prediction.files.predictions import Answers, Predictions
-from service.soil.quantities import FIELDS, INPUTS, QUANTITIES, RESULTS
+from service.soil.fields import FIELDS, QUANTITIES, RESULTS
+from service.soil.quantities import INPUTS
 
 _TITLES = {"id": "Sample", "non_plastic": "Non-plastic"}
 _LONG_TEXTS = ("_warnings", "_error", "_model_id")  # they follow the numbers of every target

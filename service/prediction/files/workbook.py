@@ -17,7 +17,8 @@ from service.intake.tables.workbook import NOTES_TITLE
 from service.prediction.files.columns import Column, result_columns
 from service.prediction.files.notes import sections
 from service.prediction.files.predictions import Predictions
-from service.soil.quantities import LABELS, QUANTITIES
+from service.soil.fields import QUANTITIES
+from service.soil.quantities import LABELS
 
 Styles = Callable[..., Any]
 

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 
-from optim.validation.arrays import Floats
+from optim.arrays import Floats
 from service.errors import InvalidInput, Problem
 from service.prediction.answer import AnswerOptions
 from service.prediction.document import ModelDocument

@@ -7,7 +7,7 @@ from math import ceil
 import numpy as np
 from matplotlib.axes import Axes
 
-from optim.validation.arrays import Floats
+from optim.arrays import Floats
 from service.reports.printable.drawing import ACCENT, MEASURED, QUIET, chart, log_scale
 from service.reports.printable.page import Block, Table
 from service.reports.wording import short, with_unit

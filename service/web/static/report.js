@@ -17,8 +17,11 @@ async function show() {
     // From here on the page may run no script and call nothing, as when the API serves the report.
     const policy = "script-src 'none'; connect-src 'none'";
     document.head.append(h("meta", { "http-equiv": "Content-Security-Policy", content: policy }));
-    report.head.append(document.querySelector("link[rel=icon]"));
-    document.documentElement.replaceWith(report.documentElement);
+    // The head stays: without its icon even for a moment, the browser asks for /favicon.ico.
+    for (const sheet of document.querySelectorAll("link[rel=stylesheet]")) sheet.remove();
+    document.head.append(...report.querySelectorAll("head style"));
+    document.title = report.title;
+    document.body.replaceWith(report.body);
   } catch (error) {
     main.replaceChildren(failed(error, show));
   }

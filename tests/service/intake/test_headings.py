@@ -1,7 +1,7 @@
 import pytest
 
 from service.intake.soil_names import principal_soil
-from service.soil.quantities import QUANTITIES
+from service.soil.fields import QUANTITIES
 from tests.support.files import entries, read, refusal
 
 W, SU, AV = "moisture_content_pct", "shear_strength_kpa", "compression_coefficient_per_mpa"
