@@ -87,11 +87,11 @@ def _answer_columns(
 
     label = answers.target.quantity.label
     stem = answers.target.name.replace("-", "_")
-    unit = re.sub(r"\W", "_", answers.unit.lower().replace("1/", "per_"))
+    unit = re.sub(r"\W", "_", f"_{answers.unit}".lower().replace("1/", "per_")).rstrip("_")
     # "Predicted" in a heading is what stops the importer from reading it as a measurement.
     predicted = f"Predicted {label.lower()}"
     yield Column(
-        f"predicted_{stem}_{unit}",
+        f"predicted_{stem}{unit}",
         titled(predicted, answers.unit),
         each(lambda answer: _rounded(answer["value"])),
     )
@@ -100,7 +100,7 @@ def _answer_columns(
         ("upper", each(lambda answer: _rounded(answer["interval"]["upper"]))),
     ):
         title = titled(f"{predicted}, {end} end of {coverage * 100:g}% interval", answers.unit)
-        yield Column(f"predicted_{stem}_{end}_{unit}", title, values)
+        yield Column(f"predicted_{stem}_{end}{unit}", title, values)
     volume_change = each(lambda answer: _rounded(answer.get("mv_m2_per_mn")))
     if any(volume_change):
         yield Column("predicted_mv_m2_per_mn", "Predicted mv (m²/MN)", volume_change)

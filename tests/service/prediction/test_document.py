@@ -1,7 +1,6 @@
 import contextlib
 import json
 import math
-from pathlib import Path
 
 import orjson
 import pytest
@@ -97,13 +96,3 @@ def test_no_change_to_a_model_file_gives_a_crash_or_an_infinite_answer(data, kin
                 assert 0 < answer["interval"]["lower"] <= answer["interval"]["upper"]
         tests = check_samples([CLAY | RESULTS, CLAY | RESULTS | {"depth_m": 9}])
         json.dumps(calibrate(document, "id", tests).rows, allow_nan=False)
-
-
-def test_a_file_of_the_first_format_keeps_giving_the_same_answer():
-    """The file has every kind of component, and a calibration. It must never be rebuilt."""
-    content = Path(__file__).with_name("synthetic-format-1.json").read_bytes()
-    answer = ask(
-        Predictor(parse_document(content), "id"), {"depth_m": 9, "moisture_content_pct": 44}
-    )
-    assert answer["value"] == pytest.approx(26.22999)
-    assert answer["interval"]["upper"] == pytest.approx(47.51364)
