@@ -1,4 +1,4 @@
-"""JSON in, JSON out for predictions, without a pydantic model in between."""
+"""A prediction's options, and batches: JSON in, JSON out, without a pydantic model in between."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -31,13 +31,6 @@ class AnswerQuery(BaseModel):
 
     def options(self) -> AnswerOptions:
         return AnswerOptions(self.coverage, self.unit, self.extrapolate, self.explain)
-
-
-def answer_one(predictor: Predictor, options: AnswerOptions, body: bytes) -> bytes:
-    (answer,) = predictor.answer([check_sample(parse_json(body))], options)
-    if isinstance(answer, Problem):
-        raise answer
-    return orjson.dumps(answer)
 
 
 def answer_batch(predictor: Predictor, options: AnswerOptions, body: bytes) -> bytes:

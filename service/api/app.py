@@ -46,7 +46,7 @@ def create_app(settings: Settings) -> FastAPI:
         app.include_router(resource.router)
     pages.mount(app)
     handle_problems(app, [name for model in _NAMED_BY_USERS for name in model.model_fields])
-    app.add_middleware(Shortcut, catalogue=services.catalogue)
+    app.add_middleware(Shortcut, services=services)
     app.add_middleware(Gateway, services=services)
 
     generate = app.openapi

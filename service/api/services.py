@@ -14,6 +14,7 @@ from service.api.access import Access
 from service.api.catalogue import Catalogue
 from service.api.metrics import Metrics
 from service.api.offload import Offload
+from service.api.singles import Singles
 from service.errors import Unavailable
 from service.queue import Dispatcher
 from service.settings import Settings
@@ -28,6 +29,7 @@ class Services:
         self.dispatcher = Dispatcher(settings, self.store)
         self.access = Access(settings, self.store)
         self.catalogue = Catalogue(self.store)
+        self.singles = Singles()
         self.metrics = Metrics(self.store, self.dispatcher)
         self.offload = Offload()
         self._stopping = threading.Event()

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from starlette.concurrency import run_in_threadpool
 
 from service import limits
-from service.api.answering import AnswerQuery, answer_batch, answer_one
+from service.api.answering import AnswerQuery, answer_batch
 from service.api.problems import Fault, documented
 from service.api.schemas import EXAMPLE_SAMPLE, SampleRecord, TableFormat, TargetPath
 from service.api.services import ServicesDep
@@ -72,7 +72,7 @@ async def predict(
     Refusals: `invalid_sample`, `outside_domain`, `coverage_unsupported`, `non_positive_prediction`.
     """
     predictor = await services.catalogue.predictor(target, query.model)
-    content = answer_one(predictor, query.options(), await request.body())
+    content = await services.singles.answer(predictor, query.options(), await request.body())
     return Response(content, media_type="application/json")
 
 

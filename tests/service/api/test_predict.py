@@ -159,13 +159,14 @@ def test_serving_imports_neither_numba_nor_scikit_learn():
     program = """
 import sys
 import soilcast.cli, service.api.app
-from service.api.answering import answer_one
+from service.api.answering import answer_batch
 from service.prediction.answer import AnswerOptions
 from service.prediction.predictor import Predictor
 from service.starters import starter_models
 
 for model_id, document in starter_models():
-    answer_one(Predictor(document, model_id), AnswerOptions(), b'{"moisture_content_pct": 25}')
+    body = b'{"samples": [{"moisture_content_pct": 25}]}'
+    answer_batch(Predictor(document, model_id), AnswerOptions(), body)
 print(*{"numba", "sklearn", "scipy", "matplotlib"} & sys.modules.keys())
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == ""

@@ -1,0 +1,41 @@
+"""Single predictions that arrive together are computed together.
+
+Most of a lone row's cost is NumPy's cost per call. A request gives way once, to those that the
+event loop has already read, and never waits for any to arrive.
+"""
+
+import asyncio
+from dataclasses import dataclass, field
+
+import orjson
+
+from service.api.transfer import parse_json
+from service.errors import Problem
+from service.prediction.answer import Answer, AnswerOptions
+from service.prediction.predictor import Predictor
+from service.soil.sample import Sample, check_sample
+
+
+@dataclass(slots=True)
+class _Round:
+    samples: list[Sample] = field(default_factory=list)
+    answers: list[Answer | Problem] | None = None
+
+
+class Singles:
+    def __init__(self) -> None:
+        self._open: dict[tuple[Predictor, AnswerOptions], _Round] = {}
+
+    async def answer(self, predictor: Predictor, options: AnswerOptions, body: bytes) -> bytes:
+        sample = check_sample(parse_json(body))
+        shared = self._open.setdefault((predictor, options), _Round())
+        place = len(shared.samples)
+        shared.samples.append(sample)
+        await asyncio.sleep(0)
+        # Whichever request resumes first does the work, so a cancelled one strands no other.
+        if shared.answers is None:
+            self._open.pop((predictor, options), None)
+            shared.answers = predictor.answer(shared.samples, options)
+        if isinstance(answer := shared.answers[place], Problem):
+            raise answer
+        return orjson.dumps(answer)
