@@ -63,22 +63,24 @@ def fit_gaussian(rows: Floats, weights: Floats) -> Gaussian:
     """
     size = rows.shape[1]
     weights = weights / weights.mean()
-    patterns = by_pattern(rows)
+    given, patterns = ~np.isnan(rows), by_pattern(rows)
+    pairs = np.array([np.outer(columns, columns) for columns, _ in patterns])
+    shares = np.array([weights[members].sum() for _, members in patterns])
+    full_trust = weights * (_TAIL_DEGREES + given.sum(axis=1))
     prior = np.diag(np.maximum(np.nanvar(rows, axis=0), 0.01))
-    fitted = Gaussian(np.nanmedian(rows, axis=0), prior)
+    mean, covariance, pulls = np.nanmedian(rows, axis=0), prior, np.empty(rows.shape)
     for _ in range(_EM_STEPS):
-        centred = np.nan_to_num(rows - fitted.mean)
-        trust = weights.copy()
-        unexplained = _PRIOR_ROWS * prior
-        for given, members in patterns:
-            block, filling = centred[members], fitted.filling(given)
-            squared = np.square(block @ fitted.whitening(given)).sum(axis=1)
-            trust[members] *= (_TAIL_DEGREES + given.sum()) / (_TAIL_DEGREES + squared)
-            centred[members] = block @ filling
-            left = fitted.covariance @ (np.eye(size) - filling)
-            unexplained = unexplained + weights[members].sum() * left
-        step = trust @ centred / trust.sum()
-        centred -= step
-        covariance = ((centred.T * trust) @ centred + unexplained) / (len(rows) + _PRIOR_ROWS)
-        fitted = Gaussian(fitted.mean + step, (covariance + covariance.T) / 2)
-    return Gaussian(fitted.mean, fitted.covariance + _NOISE * prior)
+        # For every pattern at once, the inverse of its given block, with zeros for its gaps.
+        precisions = np.linalg.inv(np.where(pairs, covariance, np.eye(size))) * pairs
+        centred = np.where(given, rows - mean, 0)
+        for precision, (_, members) in zip(precisions, patterns, strict=True):
+            pulls[members] = centred[members] @ precision
+        trust = full_trust / (_TAIL_DEGREES + (pulls * centred).sum(axis=1))
+        filled = pulls @ covariance
+        step = trust @ filled / trust.sum()
+        filled -= step
+        explained = covariance @ np.tensordot(shares, precisions, 1) @ covariance
+        scatter = (filled.T * trust) @ filled + len(rows) * covariance - explained
+        scatter = (scatter + _PRIOR_ROWS * prior) / (len(rows) + _PRIOR_ROWS)
+        mean, covariance = mean + step, (scatter + scatter.T) / 2
+    return Gaussian(mean, covariance + _NOISE * prior)
