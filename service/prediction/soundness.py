@@ -13,7 +13,7 @@ Doubt = tuple[int, Notice]
 
 # No soil has these percentages so low, while nearly every soil has the fractions so low.
 FRACTION_BELOW = {REQUIRED: 1.5, "liquid_limit_pct": 5.0, "plastic_limit_pct": 2.0}
-SATURATION_EDGE, SATURATION_OUTSIDE = 120, 150
+SATURATION_EDGE, SATURATION_OUTSIDE = phases.PLAUSIBLE_SATURATION_PCT, 150
 DENSITY_MISMATCH_EDGE, DENSITY_MISMATCH_OUTSIDE = 0.05, 0.15
 ORGANIC_MOISTURE = 100
 ORGANIC_PARTICLE_DENSITY = 1.5

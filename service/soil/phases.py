@@ -9,6 +9,8 @@ Number = TypeVar("Number", float, NDArray[np.float64])
 
 # Typical of mineral soil; peat is nearer 1.5.
 PARTICLE_DENSITY = 2.7
+# Rounding, and the assumed particle density, often take a real specimen somewhat past 100%.
+PLAUSIBLE_SATURATION_PCT = 120
 
 
 def dry_density(wet: Number, moisture_pct: Number) -> Number:

@@ -103,7 +103,9 @@ def compare(
     measure = "RMSE" if preset == "paper" else "error in ln(target)"
     unbeaten = [f"{m.name} ({error(m.held_out):.3g})" for m in models if not m.beaten]
     verdict = f"With a held-out {measure} of {error(model):.3g}, the model " + (
-        f"does not beat {', '.join(unbeaten)}." if unbeaten else "beats every baseline."
+        f"does not beat {', '.join(unbeaten)} by {_TIE:.0%} or more."
+        if unbeaten
+        else "beats every baseline."
     )
     if not models[0].beaten:
         verdict += " It is no better than using the mean for every sample: do not rely on it."

@@ -12,6 +12,7 @@ from service.intake.ags.specimens import DRY, MOISTURE, WET, Specimen
 from service.intake.journal import Log
 from service.intake.reading import Row
 from service.intake.soil_names import principal_soil
+from service.soil import phases
 from service.soil.fields import RESULTS
 from service.soil.sample import Record, check_sample
 from service.text import storable
@@ -132,13 +133,9 @@ def _fill(
             record |= values
             continue
         lender = f"{storable(source.key.sample.label)} (line {source.line})"
-        if (index := _liquidity(record[MOISTURE], values) if name == "limits" else 0) > (
-            _HIGHEST_BORROWED_LI
-        ):
-            notes.append(
-                f"The limits of {lender} were left out: they give a liquidity index of {index:.1f}."
-            )
-            log.add("dropped", specimen.line, notes[-1], LIQUID)
+        if name != "moisture" and (misfit := _misfit(record[MOISTURE], values)):
+            notes.append(f"Not taken from {lender}: its {name} would give {misfit}.")
+            log.add("dropped", specimen.line, notes[-1], next(iter(values)))
             continue
         record |= values
         if source.key.sample != specimen.key.sample:
@@ -149,7 +146,14 @@ def _fill(
     return borrowed, notes
 
 
-def _liquidity(moisture: float, limits: Record) -> float:
-    if LIQUID not in limits or PLASTIC not in limits or limits[LIQUID] == limits[PLASTIC]:
-        return 0
-    return float((moisture - limits[PLASTIC]) / (limits[LIQUID] - limits[PLASTIC]))
+def _misfit(moisture: float, lent: Record) -> str | None:
+    """Why another specimen's values cannot belong with this moisture content."""
+    if LIQUID in lent and PLASTIC in lent and lent[LIQUID] > lent[PLASTIC]:
+        index = (moisture - lent[PLASTIC]) / (lent[LIQUID] - lent[PLASTIC])
+        if index > _HIGHEST_BORROWED_LI:
+            return f"a liquidity index of {index:.1f}"
+    if dry := lent.get(DRY) or (WET in lent and phases.dry_density(lent[WET], moisture)):
+        saturation = phases.saturation_pct(moisture, max(phases.void_ratio(dry), 1e-3))
+        if saturation > phases.PLAUSIBLE_SATURATION_PCT:
+            return f"a saturation of {saturation:.0f}%"
+    return None

@@ -37,6 +37,14 @@ def test_borrowed_limits_that_give_a_liquidity_index_above_five_are_dropped():
     assert "liquidity index of 6.5" in entries(imported, "dropped")[0][1]
 
 
+@pytest.mark.parametrize("heading", ["LDEN_BDEN", "LDEN_DDEN"])
+def test_a_borrowed_density_that_leaves_no_room_for_the_water_is_dropped(heading):
+    sound, dense = (read(TEST + lab("LDEN", heading, (at(5.5, "2"), d))) for d in (1.5, 2.2))
+    assert [name for name in sound.records[0] if "density" in name]
+    assert not [name for name in dense.records[0] if "density" in name]
+    assert "its density would give a saturation of" in entries(dense, "dropped")[0][1]
+
+
 def test_the_report_names_the_lender_and_its_line():
     text = investigation()
     line, reason = entries(read(text), "borrowed")[0]

@@ -37,7 +37,7 @@ function bestBaseline(record) {
     "span",
     h(
       "span.badge",
-      { class: best.beaten ? "good" : "warn" },
+      { class: best.beaten ? "good" : "warn", title: "A lead of less than 1% is no win." },
       best.beaten ? "Beats" : "Does not beat",
     ),
     ` ${words(best.name)} ${error}`,
