@@ -2,6 +2,7 @@
 
 import functools
 import re
+import unicodedata
 
 _TYPES = {
     **{name: name for name in ("clay", "silt", "peat", "sand", "gravel")},
@@ -12,7 +13,11 @@ _NOUN = f"({'|'.join(_TYPES)})"
 _CAPITALISED = re.compile(rf"\b{_NOUN.upper()}S?\b")
 _ANY_CASE = re.compile(rf"\b{_NOUN}s?\b")
 _MADE_GROUND = re.compile(r"\bmade[\s_-]*ground\b|^\W*fill\b|\(fill\)", re.IGNORECASE)
-_ROCK = re.compile(r"\b(\w{3,}STONE|CHALK|COAL|SHALE|BASALT|DOLERITE|GRANITE|TOPSOIL)\b")
+_ROCK = re.compile(
+    r"\b(?:(?:BED)?ROCK|\w{3,}STONE|CHALK|COAL|SHALE|CONGLOMERATE|BRECCIA|DOLOMITE"
+    r"|SLATE|SCHIST|GNEISS|PSAMMITE|PELITE|QUARTZITE|BASALT|DOLERITE|GRANITE|ANDESITE|TUFF)\b"
+    r"(?!(?i:\s(?:fragment|clast|lump|band|gravel|cobble|boulder|fill)))"
+)
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _MINOR_PARTS = re.compile(r"\b(?:with|containing|trace|some)\b|\.\s|;", re.IGNORECASE)
 _GROUP_SYMBOL = re.compile(r"(?:([CMSG])[LIHVEWPMC]|PT)(?:[-/ ]+[CMSG][LIHVEWPMC])?")
@@ -21,7 +26,8 @@ _GROUP_TYPES = {"C": "clay", "M": "silt", "S": "sand", "G": "gravel", None: "pea
 
 @functools.lru_cache(maxsize=4096)
 def principal_soil(description: str) -> str | None:
-    """None for rock, topsoil, and a mixture of fine and coarse soil such as "SAND and CLAY"."""
+    """None for topsoil, and for a mixture of fine and coarse soil such as "SAND and CLAY"."""
+    description = unicodedata.normalize("NFKC", description)
     if symbol := _GROUP_SYMBOL.fullmatch(description.strip().upper()):
         return _GROUP_TYPES[symbol[1]]
     if _MADE_GROUND.search(description):
@@ -34,7 +40,10 @@ def principal_soil(description: str) -> str | None:
             types = [_TYPES[name.lower()] for name in names]
             mixed = len({name in ("sand", "gravel") for name in types}) > 1
             return None if mixed else types[0]
-        if _ROCK.search(part):
+        if "TOPSOIL" in part:
             return None
-    names = _ANY_CASE.findall(parts[0].lower())
-    return _TYPES[names[-1]] if names else None
+        if _ROCK.search(part) and (part is parts[0] or not _ANY_CASE.search(parts[0].lower())):
+            return "rock"
+    if names := _ANY_CASE.findall(parts[0].lower()):
+        return _TYPES[names[-1]]
+    return "rock" if _ROCK.search(parts[0].upper()) else None

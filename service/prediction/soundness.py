@@ -22,6 +22,7 @@ MINERAL_SOLIDS, ORGANIC_SOLIDS = (1.8, 2.3, 3.1, 3.7), (1.0, 1.2, 3.1, 3.7)
 COARSE_BELOW_FINES = 15
 
 MADE_GROUND = "Made ground varies too much for index tests to describe it well."
+ROCK = "This is rock, and the model describes soil."
 RARE_PEAT = "The model has seen little or no peat."
 
 
@@ -48,6 +49,9 @@ def number_doubts(sample: Sample) -> list[Doubt]:
 def kind_doubt(sample: Sample, target: Target, familiar: Collection[str]) -> Doubt | None:
     """`familiar` names the soil types that were common among the training rows."""
     kind, values = sample.soil_type, sample.values
+    if kind == "rock" and kind not in familiar:
+        # Rock that has weathered to a plastic clay is tested as a soil.
+        return doubt(EDGE if "plasticity_index_pct" in values else OUTSIDE, kind, "soil_type", ROCK)
     if kind == "sand" or kind == "gravel":
         code, field, soil = "coarse_soil", "soil_type", kind.capitalize()
     elif sample.non_plastic:

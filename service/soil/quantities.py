@@ -56,5 +56,5 @@ GRADING = ("sand_pct", "silt_pct", "clay_pct")
 ALIASES = {"loam_pct": "silt_pct"}
 LABELS = ("id", "site", "borehole")
 
-SoilType = Literal["clay", "silt", "peat", "sand", "gravel", "made_ground"]
+SoilType = Literal["clay", "silt", "peat", "sand", "gravel", "made_ground", "rock"]
 SOIL_TYPES: tuple[str, ...] = get_args(SoilType)

@@ -135,6 +135,9 @@ def _kinds(document: ModelDocument) -> Iterator[Check]:
         f"With under {fines}% of silt and clay, this soil {why}",
     )
     yield _when('soil_type="made_ground"', EDGE, soundness.MADE_GROUND)
+    if "rock" not in familiar:
+        by_plasticity = f"IF(COUNT(plasticity_index_pct)=1,{EDGE},{OUTSIDE})"
+        yield Check(soundness.ROCK, f'IF(soil_type="rock",{by_plasticity},0)')
     if "peat" not in familiar:
         yield _when('soil_type="peat"', EDGE, soundness.RARE_PEAT)
 

@@ -30,6 +30,8 @@ AWKWARD = [
     {W: 24, "non_plastic": True, "plastic_limit_pct": 20, "extrapolate": True},
     {W: 24, "soil_type": "Made ground"},
     {W: 12, "soil_type": "sand"},
+    {W: 12, "soil_type": "rock"},
+    {W: 18, "soil_type": "rock", "liquid_limit_pct": 40, "plastic_limit_pct": 20},
     {W: 12, "silt_pct": 6, "clay_pct": 2},
     {W: 320, "soil_type": "peat", "void_ratio": 5, "wet_density_g_cm3": 1.05, "extrapolate": True},
     {W: 0.24},
