@@ -36,7 +36,7 @@ from benchmarks.accuracy_runs import (
 from benchmarks.harness import data_dir, machine, print_table
 from optim.arrays import Floats
 from service.progress import ignore_progress
-from service.soil.quantities import REQUIRED
+from service.soil.quantities import MOISTURE
 from service.soil.targets import TARGETS
 from service.training.spec import TrainingSpec
 from service.training.train import train_model
@@ -81,7 +81,7 @@ def _stacked(runs: Sequence[Run], view: str = VIEWS[0]) -> Floats:
 def _print_errors(
     table: RealTable, runs: dict[str, list[Run]], peers: list[dict[str, Floats]]
 ) -> None:
-    mineral = table.column(REQUIRED) <= 100
+    mineral = table.column(MOISTURE) <= 100
     rows = []
     for name, own in runs.items():
         errors, *fewer = (_stacked(own, view)[..., ERROR] for view in VIEWS)
@@ -104,7 +104,7 @@ def _print_coverage(table: RealTable, runs: dict[str, list[Run]]) -> None:
         "Without limits": (VIEWS[0], ~limits),
         "Densities and void ratio removed": (VIEWS[1], every),
         "Depth and moisture only": (VIEWS[2], every),
-        "Wetter than 40%": (VIEWS[0], table.column(REQUIRED) > 40),
+        "Wetter than 40%": (VIEWS[0], table.column(MOISTURE) > 40),
     }
     rows = [
         [case, chosen.sum(), *(c for own in runs.values() for c in _cells(own, view, chosen))]

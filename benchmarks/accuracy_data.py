@@ -7,13 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from optim.arrays import Floats, Integers
+from service.soil.checking import check_samples
 from service.soil.fields import QUANTITIES
-from service.soil.quantities import REQUIRED
-from service.soil.sample import Record, Sample, check_samples
+from service.soil.quantities import MOISTURE
+from service.soil.sample import Record, Sample
 from service.soil.targets import TARGETS
 
 DENSITIES = ("wet_density_g_cm3", "dry_density_g_cm3", "void_ratio")
-TWO_INPUTS = ("depth_m", REQUIRED)
+TWO_INPUTS = ("depth_m", MOISTURE)
 # What a model is given of each unseen row
 VIEWS = ("as given", "no densities", "depth and moisture")
 

@@ -26,7 +26,7 @@ from sklearn.preprocessing import StandardScaler
 from benchmarks.accuracy_data import TWO_INPUTS, RealTable
 from benchmarks.harness import peer_python
 from optim.arrays import Floats
-from service.soil.quantities import GRADING, INPUTS, REQUIRED
+from service.soil.quantities import GRADING, INPUTS, MOISTURE
 
 TWO_INPUT_RIDGE = "Ridge fitted on depth and moisture"
 _CATBOOST = """
@@ -92,5 +92,5 @@ def _features(table: RealTable) -> Floats:
     columns["plasticity_index_pct"] = index = columns["liquid_limit_pct"] - plastic
     del columns["liquidity_index"]
     scaled = [column if name in GRADING else np.log(column) for name, column in columns.items()]
-    scaled.append(np.arcsinh((columns[REQUIRED] - plastic) / index))
+    scaled.append(np.arcsinh((columns[MOISTURE] - plastic) / index))
     return np.column_stack([column for column in scaled if np.isfinite(column).any()])

@@ -8,12 +8,12 @@ import numpy as np
 from benchmarks.accuracy_data import VIEWS, RealTable
 from optim.arrays import Floats
 from service.errors import InvalidInput, Problem
+from service.model.document import ModelDocument
 from service.prediction.answer import AnswerOptions
-from service.prediction.document import ModelDocument
 from service.prediction.predictor import Predictor
 from service.progress import ignore_progress
+from service.site.calibrate import calibrate
 from service.soil.sample import Sample
-from service.training.calibrate import calibrate
 from service.training.spec import TrainingSpec
 from service.training.train import train_model
 

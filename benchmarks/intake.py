@@ -23,7 +23,7 @@ from pathlib import Path
 
 from benchmarks.harness import data_dir, machine, peer_python, print_table
 from service.errors import InvalidInput
-from service.intake.ags.reader import ags_version, normalise_lines
+from service.intake.ags.syntax import ags_version, normalise_lines
 from service.intake.decoding import decode
 from service.intake.importer import import_files
 from service.intake.options import Upload

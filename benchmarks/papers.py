@@ -21,9 +21,10 @@ from benchmarks.harness import data_dir, machine, print_table
 from optim.arrays import Floats
 from service.intake.importer import import_files
 from service.intake.options import ImportOptions, Upload
-from service.prediction.record import Scores
+from service.model.history import Scores
 from service.progress import ignore_progress
-from service.soil.sample import Sample, check_samples
+from service.soil.checking import check_samples
+from service.soil.sample import Sample
 from service.soil.targets import TARGETS
 from service.studies.plan import next_trials
 from service.studies.ranking import paired_p_value, rank_test
@@ -32,9 +33,9 @@ from service.studies.spec import StudySpec
 from service.studies.split import groups_of, split_rows
 from service.studies.table import StudyTable, summarise
 from service.studies.trial import run_trial
+from service.training.rows import training_rows
 from service.training.scores import score
 from service.training.spec import TrainingSpec
-from service.training.table import build_table
 from service.training.train import fit_only
 
 SHEAR, COMPRESSION = "shear-strength", "compression-coefficient"
@@ -86,7 +87,7 @@ def paper_unit(target: str) -> float:
 
 
 def score_models(target: str, seed: int) -> Scored:
-    table = build_table(target, samples_of(target))
+    table = training_rows(target, samples_of(target))
     split = split_rows(groups_of(table, "row"), seed, repeat=0)
     parts = {"training": np.concatenate([split.training, split.validation]), "test": split.test}
     training = [table.samples[row] for row in parts["training"]]

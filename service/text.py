@@ -1,4 +1,4 @@
-"""Users' short text: names and labels that every database and file format can hold."""
+"""Users' text: names, labels and descriptions that every database and file format can hold."""
 
 import re
 from typing import Annotated
@@ -11,23 +11,24 @@ from service import limits
 _UNSTORABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]")
 
 
-def text_fault(text: str) -> str | None:
-    if len(text) > limits.TEXT_CHARACTERS:
-        return f"The text is longer than {limits.TEXT_CHARACTERS} characters."
+def text_fault(text: str, longest: int = limits.TEXT_CHARACTERS) -> str | None:
+    if len(text) > longest:
+        return f"The text is longer than {longest} characters."
     if _UNSTORABLE.search(text):
         return "The text holds a control character or is not valid Unicode."
     return None
 
 
-def storable(text: str) -> str:
+def storable(text: str, longest: int = limits.TEXT_CHARACTERS) -> str:
     """For text that must be shown whatever it holds, such as a file's name."""
-    return _UNSTORABLE.sub("\ufffd", text[: limits.TEXT_CHARACTERS])
+    return _UNSTORABLE.sub("\ufffd", text[:longest])
 
 
 def _checked(text: str) -> str:
-    if fault := text_fault(text):
+    if fault := text_fault(text, len(text)):
         raise ValueError(fault)
     return text
 
 
 ShortText = Annotated[str, Field(max_length=limits.TEXT_CHARACTERS), AfterValidator(_checked)]
+LongText = Annotated[str, Field(max_length=limits.DESCRIPTION_CHARACTERS), AfterValidator(_checked)]

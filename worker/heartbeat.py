@@ -11,7 +11,7 @@ from typing import Self
 from service.errors import Unavailable
 from service.progress import Progress
 from service.settings import Settings
-from service.store.protocol import Claim, Protocol
+from service.store.leases import Claim, Leases
 from service.store.views import Failure
 
 logger = logging.getLogger(__name__)
@@ -24,9 +24,9 @@ class Interrupted(BaseException):
 
 
 class Heartbeat:
-    def __init__(self, settings: Settings, protocol: Protocol, claim: Claim) -> None:
+    def __init__(self, settings: Settings, leases: Leases, claim: Claim) -> None:
         self._settings = settings
-        self._protocol = protocol
+        self._leases = leases
         self._claim = claim
         self._progress: Progress | None = None
         self._computing = True
@@ -57,10 +57,10 @@ class Heartbeat:
                 return
             with suppress(Unavailable):
                 if self._computing and time.monotonic() > deadline:
-                    self._protocol.finish(self._claim, self._too_slow())
+                    self._leases.finish(self._claim, self._too_slow())
                     self._lost = True
                 else:
-                    self._lost = not self._protocol.renew(self._claim, self._progress)
+                    self._lost = not self._leases.renew(self._claim, self._progress)
         # Work that reports no progress cannot be interrupted. The pool replaces its process.
         if not self._ended.wait(self._settings.lease) and self._computing:
             logger.error("The job does not stop, so its process is ended")

@@ -88,7 +88,7 @@ class Worker:
             with suppress(ProcessLookupError):
                 os.kill(process.pid, signal.SIGKILL)
         with self._renewing, suppress(Unavailable):  # failing that, the leases run out
-            self._store.protocol.retire(self._id)
+            self._store.leases.retire(self._id)
         logger.info("Worker %s has stopped", self._id)
         os._exit(status)
 

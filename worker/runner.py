@@ -10,9 +10,10 @@ from service.errors import Unavailable
 from service.logs import job_id
 from service.progress import OnProgress
 from service.settings import Settings
-from service.soil.sample import Sample, check_samples
+from service.soil.checking import check_samples
+from service.soil.sample import Sample
 from service.store import Store
-from service.store.protocol import Claim
+from service.store.leases import Claim
 from service.store.studies import describe_failure
 from service.store.views import Failure
 from service.studies.results import Trial, TrialResult
@@ -37,7 +38,7 @@ class Runner:
     def drain(self) -> None:
         """Works until the queue is empty, so that work goes on while the broker is down."""
         try:
-            while claim := self._store.protocol.claim(self._worker_id):
+            while claim := self._store.leases.claim(self._worker_id):
                 token = job_id.set(claim.id)
                 try:
                     self._run(claim)
@@ -54,7 +55,7 @@ class Runner:
         level = logging.DEBUG if claim.study_id else logging.INFO
         logger.log(level, "Job started, attempt %d", claim.attempt)
         started = time.monotonic()
-        with Heartbeat(self._settings, self._store.protocol, claim) as heartbeat:
+        with Heartbeat(self._settings, self._store.leases, claim) as heartbeat:
             try:
                 outcome = self._compute(claim, heartbeat.report)
                 ending = "succeeded" if self._finish(claim, outcome, heartbeat) else None
@@ -83,10 +84,10 @@ class Runner:
         self, claim: Claim, outcome: Trained | TrialResult | Failure, heartbeat: Heartbeat
     ) -> bool:
         heartbeat.work_is_done()
-        return _through_outage(lambda: self._store.protocol.finish(claim, outcome))
+        return _through_outage(lambda: self._store.leases.finish(claim, outcome))
 
     def _read_samples(self, dataset_id: str) -> list[Sample]:
-        return check_samples(self._store.protocol.records(dataset_id))
+        return check_samples(self._store.leases.records(dataset_id))
 
 
 def _through_outage(action: Callable[[], T]) -> T:

@@ -12,8 +12,8 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from service import limits
+from service.api.backend import Backend
 from service.api.problems import http_error_response, problem_response
-from service.api.services import Services
 from service.errors import Problem
 from service.logs import request_id
 
@@ -37,9 +37,9 @@ _BODY_LIMITS = {
 class Gateway:
     """Plain ASGI, because each microsecond here is paid by every prediction."""
 
-    def __init__(self, app: ASGIApp, services: Services) -> None:
+    def __init__(self, app: ASGIApp, backend: Backend) -> None:
         self._app = app
-        self._services = services
+        self._backend = backend
         self._id_prefix = secrets.token_hex(4).encode()
         self._count = itertools.count(1)
 
@@ -63,7 +63,7 @@ class Gateway:
             await send(message)
 
         try:
-            self._services.access.check(scope, headers)
+            self._backend.access.check(scope, headers)
             await self._app(scope, _limited(scope["path"], headers, receive), send_with_headers)
         except ClientDisconnect:
             status = status or 499  # nginx's number for a caller who left
@@ -79,7 +79,7 @@ class Gateway:
         # The route's pattern, never the URL: a caller may have put a key in that.
         route = getattr(scope.get("route"), "path", "other")
         method = scope["method"] if route != "other" else "other"
-        self._services.metrics.observe(method, route, status, seconds)
+        self._backend.metrics.observe(method, route, status, seconds)
         routine = status < 400 and (method != "DELETE" if method != "POST" else "predict" in route)
         level = logging.DEBUG if routine else logging.INFO
         if logger.isEnabledFor(level):

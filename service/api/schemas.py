@@ -15,8 +15,10 @@ from pydantic import (
 
 from service import limits
 from service.errors import TooLarge
+from service.soil.details import DETAILS
 from service.soil.fields import QUANTITIES
-from service.soil.quantities import ALIASES, LABELS, REQUIRED, Quantity, SoilType
+from service.soil.quantities import ALIASES, INPUTS, LABELS, SoilType
+from service.soil.quantity import Quantity
 from service.soil.sample import Record
 from service.soil.targets import TargetName
 from service.text import ShortText
@@ -32,13 +34,13 @@ EXAMPLE_SAMPLE: Record = {
 def _number(quantity: Quantity) -> tuple[Any, Any]:
     unit = f", in {quantity.unit}" if quantity.unit else ""
     field = Field(
-        ... if quantity.name == REQUIRED else None,
+        None,
         ge=quantity.lowest,
         le=quantity.highest,
         title=quantity.label,
         description=f"{quantity.label}{unit}. {quantity.source}.",
     )
-    return (float if quantity.name == REQUIRED else float | None), field
+    return float | None, field
 
 
 def _sample_model() -> type[BaseModel]:
@@ -53,6 +55,13 @@ def _sample_model() -> type[BaseModel]:
         )
     fields["non_plastic"] = (bool | None, Field(None, description="It has no plastic limit."))
     fields["soil_type"] = (SoilType | None, Field(None, description="For applicability only."))
+    for name, category in INPUTS.items():
+        if category.levels:
+            meaning = f"{', '.join(category.levels)}; or two of them joined by `_to_`."
+            fields[name] = (str | None, Field(None, title=category.label, description=meaning))
+    for name, detail in DETAILS.items():
+        described = Field(None, title=detail.label, description=detail.meaning)
+        fields[name] = (detail.annotation | None, described)
     return create_model(
         "Sample",
         __doc__="One soil sample. Null, or a field left out, means not measured.",

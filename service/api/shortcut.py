@@ -11,8 +11,8 @@ from pydantic import ValidationError
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from service.api.answering import AnswerQuery
-from service.api.services import Services
+from service.api.backend import Backend
+from service.api.batches import AnswerQuery
 from service.prediction.answer import AnswerOptions
 from service.soil.targets import TARGETS
 
@@ -21,9 +21,9 @@ _ROUTE = SimpleNamespace(path="/predict/{target}")
 
 
 class Shortcut:
-    def __init__(self, app: ASGIApp, services: Services) -> None:
+    def __init__(self, app: ASGIApp, backend: Backend) -> None:
         self._app = app
-        self._services = services
+        self._backend = backend
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         target = scope.get("method") == "POST" and _TARGETS_BY_PATH.get(scope["path"])
@@ -32,8 +32,8 @@ class Shortcut:
             return
         scope["route"] = _ROUTE
         model_id, options = query
-        predictor = await self._services.catalogue.predictor(target, model_id)
-        content = await self._services.singles.answer(predictor, options, await _body(receive))
+        predictor = await self._backend.catalogue.predictor(target, model_id)
+        content = await self._backend.singles.answer(predictor, options, await _body(receive))
         headers = (
             (b"content-type", b"application/json"),
             (b"content-length", b"%d" % len(content)),

@@ -9,11 +9,12 @@ from dataclasses import dataclass, field
 
 import orjson
 
-from service.api.transfer import parse_json
+from service.api.uploads import parse_json
 from service.errors import Problem
 from service.prediction.answer import Answer, AnswerOptions
 from service.prediction.predictor import Predictor
-from service.soil.sample import Sample, check_sample
+from service.soil.checking import check_sample
+from service.soil.sample import Sample
 
 
 @dataclass(slots=True)

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from service import limits
 from service.errors import FieldError, InvalidInput, TooLarge
 from service.intake.ags.read import GROUPS, read_ags
-from service.intake.ags.reader import ags_version, normalise_lines
+from service.intake.ags.syntax import ags_version, normalise_lines
 from service.intake.decoding import decode
 from service.intake.journal import Journal, Log, quoted
 from service.intake.options import ImportOptions, Upload
-from service.intake.reading import Table
+from service.intake.parsed import ParsedTable
 from service.intake.spelling import squash
 from service.intake.tables.delimited import read_delimited
 from service.intake.tables.headings import Recogniser
@@ -20,7 +20,7 @@ from service.soil.fields import QUANTITIES
 
 def read_files(
     uploads: Sequence[Upload], options: ImportOptions, journal: Journal
-) -> list[tuple[Log, list[Table]]]:
+) -> list[tuple[Log, list[ParsedTable]]]:
     """An unreadable file costs that file. Raises when the user must settle something first."""
     check_upload_size(len(uploads), sum(len(upload.content) for upload in uploads))
     recognise = Recogniser(options.mapping)
@@ -47,7 +47,9 @@ def check_upload_size(files: int, size: int) -> None:
         raise TooLarge("file_too_large", f"Give at most {megabytes} MB of files at a time.")
 
 
-def _read(content: bytes, recognise: Recogniser, options: ImportOptions, log: Log) -> list[Table]:
+def _read(
+    content: bytes, recognise: Recogniser, options: ImportOptions, log: Log
+) -> list[ParsedTable]:
     if is_workbook(content):
         log.file.format = "workbook"
         return read_tables(read_workbook(content, log), recognise, options, log)

@@ -10,7 +10,7 @@ from service.errors import InvalidInput, TooLarge
 from service.intake.files import read_files, refusal_with_report
 from service.intake.journal import Journal, Log
 from service.intake.options import ImportOptions, Upload
-from service.intake.reading import Row, Table
+from service.intake.parsed import ParsedTable, Row
 from service.intake.repeats import Repeats
 from service.intake.report import ImportReport
 from service.soil.fields import FIELDS, RESULTS
@@ -72,7 +72,7 @@ def name_sites(rows: list[Row], log: Log, options: ImportOptions, by_file: bool 
                 row.outcome.labels["site"] = site
 
 
-def _unseen(rows: list[Row], table: Table, repeats: Repeats, log: Log) -> list[Record]:
+def _unseen(rows: list[Row], table: ParsedTable, repeats: Repeats, log: Log) -> list[Record]:
     records = []
     for row in rows:
         record = {name: row.record[name] for name in FIELDS if name in row.record}
@@ -83,7 +83,7 @@ def _unseen(rows: list[Row], table: Table, repeats: Repeats, log: Log) -> list[R
     return records
 
 
-def _measurement(target: str, table: Table) -> str:
+def _measurement(target: str, table: ParsedTable) -> str:
     if target == "shear-strength":
         return _STRENGTH_TESTS[table.strength_test]
     if target == "compression-coefficient":
@@ -95,7 +95,7 @@ def _listed(measurements: Iterable[str]) -> str:
     return "; ".join(dict.fromkeys(measurements))
 
 
-def summarise_file(log: Log, records: list[Record], tables: list[Table]) -> None:
+def summarise_file(log: Log, records: list[Record], tables: list[ParsedTable]) -> None:
     file = log.file
     file.samples = len(records)
     file.sites = list(dict.fromkeys(r["site"] for r in records if "site" in r))[: limits.PAGE_ROWS]

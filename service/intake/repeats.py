@@ -3,9 +3,9 @@
 import math
 from collections import defaultdict
 
-from service.intake.reading import Table
+from service.intake.parsed import ParsedTable
 from service.soil.fields import RESULTS
-from service.soil.quantities import REQUIRED
+from service.soil.quantities import MOISTURE
 from service.soil.sample import Record
 
 _WET = "wet_density_g_cm3"
@@ -15,9 +15,9 @@ _FEWEST_FIELDS = 4  # rows with fewer may be equal by chance
 
 class Repeats:
     def __init__(self) -> None:
-        self._seen: dict[object, list[tuple[Record, Table, str]]] = defaultdict(list)
+        self._seen: dict[object, list[tuple[Record, ParsedTable, str]]] = defaultdict(list)
 
-    def earlier(self, record: Record, table: Table, source: str) -> str | None:
+    def earlier(self, record: Record, table: ParsedTable, source: str) -> str | None:
         """The source that already gave this sample. If none did, the sample is remembered."""
         results = tuple(name for name in RESULTS if name in record)
         if "borehole" in record and "depth_m" in record:
@@ -36,9 +36,9 @@ class Repeats:
 
 def _same(one: Record, other: Record, exactly: bool) -> bool:
     if exactly:
-        return all(one.get(name) == other.get(name) for name in (REQUIRED, *RESULTS))
+        return all(one.get(name) == other.get(name) for name in (MOISTURE, *RESULTS))
     weighed = _WET in one and _WET in other
-    if not _rounds_to(one[REQUIRED], other[REQUIRED]):
+    if not _rounds_to(one[MOISTURE], other[MOISTURE]):
         return False
     if weighed and not math.isclose(one[_WET], other[_WET], abs_tol=0.0101):
         return False

@@ -1,1 +1,1 @@
-"""The model file, and sample → answer. NumPy and pydantic only."""
+"""Sample → answer. NumPy and pydantic only."""

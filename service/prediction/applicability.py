@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from optim.arrays import Floats
-from service.prediction.document import ModelDocument
-from service.prediction.evaluator import Evaluator, as_row
-from service.prediction.soundness import EDGE, OUTSIDE, Doubt, doubt
-from service.prediction.trust import DistanceLimits, InputRange
+from service.model.document import ModelDocument
+from service.model.evaluator import Evaluator, as_row
+from service.model.intervals import DistanceLimits, InputRange
+from service.prediction.plausibility import EDGE, OUTSIDE, Finding, finding
 from service.soil.quantities import INPUTS
 
 
@@ -47,12 +47,12 @@ class DomainJudge:
         codes: list[int] = beyond.dot(self._evaluator.bits).tolist()
         return codes
 
-    def range_doubts(self, unusual: int, chosen: list[float]) -> list[Doubt]:
+    def range_findings(self, unusual: int, chosen: list[float]) -> list[Finding]:
         return [judge(chosen[i]) for i, judge in enumerate(self._ranges) if unusual >> i & 1]
 
-    def combination_doubts(
+    def combination_findings(
         self, is_outside: bool, unusual: int, chosen: list[float], blame: list[float]
-    ) -> list[Doubt]:
+    ) -> list[Finding]:
         """Names the two inputs that add most to the distance, unless a range has said as much."""
         first, *rest = sorted(range(len(blame)), key=blame.__getitem__, reverse=True)
         if unusual >> first & 1 and not is_outside:
@@ -63,7 +63,7 @@ class DomainJudge:
         how = "far from" if is_outside else "rare among"
         message = f"The inputs together are {how} the training rows, above all {named}."
         severity = OUTSIDE if is_outside else EDGE
-        return [doubt(severity, "unusual_combination", self._inputs[first], message)]
+        return [finding(severity, "unusual_combination", self._inputs[first], message)]
 
 
 class _RangeJudge:
@@ -78,16 +78,16 @@ class _RangeJudge:
             f"{low:.4g} to {high:.4g}{self._unit}" for low, high in (span.seen, span.usual)
         )
 
-    def __call__(self, value: float) -> Doubt:
+    def __call__(self, value: float) -> Finding:
         start = f"{self._label} {value:.4g}{self._unit} is"
         if self._seen[0] <= value <= self._seen[1]:
             message = f"{start} rare among the training rows; most have {self._usual_text}."
-            return doubt(EDGE, "rare_value", self._name, message)
+            return finding(EDGE, "rare_value", self._name, message)
         if self._allowed[0] <= value <= self._allowed[1]:
             message = f"{start} just beyond the training range, {self._seen_text}."
-            return doubt(EDGE, "beyond_range", self._name, message)
+            return finding(EDGE, "beyond_range", self._name, message)
         message = f"{start} far beyond the training range, {self._seen_text}."
-        return doubt(OUTSIDE, "outside_range", self._name, message)
+        return finding(OUTSIDE, "outside_range", self._name, message)
 
     def describe(self, value: float) -> str:
         return f"{self._label.lower()} {value:.4g}{self._unit} (most have {self._usual_text})"

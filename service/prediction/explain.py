@@ -6,8 +6,8 @@ from math import inf
 import numpy as np
 
 from optim.arrays import Floats
+from service.model.evaluator import Evaluator
 from service.prediction.answer import Contributions
-from service.prediction.evaluator import Evaluator
 from service.soil.sample import Sample
 
 _STEPS = 4

@@ -7,14 +7,14 @@ import numpy as np
 
 from optim.arrays import Floats
 from service.errors import FieldError, InvalidInput, Problem, refusal
+from service.model.document import ModelDocument
+from service.model.evaluator import Evaluator
+from service.model.inputs import input_matrix
 from service.prediction.answer import Answer, AnswerOptions, Applicability
 from service.prediction.applicability import DomainJudge
-from service.prediction.document import ModelDocument
-from service.prediction.evaluator import Evaluator
 from service.prediction.explain import explain
-from service.prediction.inputs import input_matrix
-from service.prediction.soundness import OUTSIDE, Doubt, kind_doubt, number_doubts
-from service.soil.quantities import REQUIRED
+from service.prediction.plausibility import OUTSIDE, Finding, number_findings, soil_type_finding
+from service.soil.quantities import MOISTURE
 from service.soil.sample import Sample
 from service.soil.targets import TARGETS
 
@@ -112,24 +112,26 @@ class Predictor:
         answers: list[Answer | Problem] = []
         for row, (sample, ln_value, code, unusual, squared) in enumerate(rows):
             pattern = judge.pattern(code)
-            doubts = number_doubts(sample)
-            if kind := kind_doubt(sample, target, familiar):
-                doubts.append(kind)
+            findings = number_findings(sample)
+            if kind := soil_type_finding(sample, target, familiar):
+                findings.append(kind)
             if unusual:
-                doubts += judge.range_doubts(unusual, chosen[row].tolist())
+                findings += judge.range_findings(unusual, chosen[row].tolist())
             half = widths[pattern.whole_groups] * (
-                1 + slope * log1p(abs(log(sample.values[REQUIRED]) - centre))
+                1 + slope * log1p(abs(log(sample.values[MOISTURE]) - centre))
             )
             if (distance := sqrt(abs(squared))) > pattern.edge:
                 numbers = chosen[row].tolist(), blame[row].tolist()
-                doubts += judge.combination_doubts(distance > pattern.outside, unusual, *numbers)
+                findings += judge.combination_findings(
+                    distance > pattern.outside, unusual, *numbers
+                )
             verdict, warnings = 0, sample.warnings.copy()
-            if doubts:
-                verdict = max(severity for severity, _ in doubts)
+            if findings:
+                verdict = max(severity for severity, _ in findings)
                 if verdict == OUTSIDE and not options.extrapolate:
-                    answers.append(_outside(doubts))
+                    answers.append(_outside(findings))
                     continue
-                warnings += [notice for _, notice in doubts]
+                warnings += [notice for _, notice in findings]
                 half *= max(
                     WIDENING_BY_VERDICT[verdict], (distance / pattern.edge) ** DISTANCE_POWER
                 )
@@ -173,10 +175,10 @@ class Predictor:
         return refusal("impossible_prediction", self._target.field, message)
 
 
-def _outside(doubts: list[Doubt]) -> InvalidInput:
+def _outside(findings: list[Finding]) -> InvalidInput:
     errors = [
         FieldError(notice["field"], notice["message"])
-        for severity, notice in doubts
+        for severity, notice in findings
         if severity == OUTSIDE
     ]
     detail = (

@@ -43,7 +43,7 @@ class Dispatcher:
         steady_since = last_sweep = time.monotonic()
         while not self._stopping.wait(_TICK_SECONDS):
             try:
-                running = self._store.protocol.any_running()
+                running = self._store.leases.any_running()
                 if running:
                     self._store.ping()
                 now = time.monotonic()
@@ -51,7 +51,7 @@ class Dispatcher:
                     steady_since = now
                 last_sweep = now
                 if running and now - steady_since > lease:
-                    self._store.protocol.expire()
+                    self._store.leases.expire()
                 self._store.studies.advance()
             except Unavailable:
                 steady_since = time.monotonic()
@@ -77,6 +77,6 @@ class Dispatcher:
 
     def _wanted(self) -> int:
         try:
-            return self._store.protocol.wanted_wake_ups()
+            return self._store.leases.wanted_wake_ups()
         except Unavailable:
             return 0

@@ -5,7 +5,7 @@ import functools
 import math
 
 from service.soil.fields import FIELDS
-from service.soil.quantities import Quantity
+from service.soil.quantity import Quantity
 
 _SHORT_NAMES = {
     "w": "moisture_content_pct",

@@ -6,14 +6,13 @@ from typing import Annotated
 from pydantic import AfterValidator, WithJsonSchema
 
 from service.soil import units
-from service.soil.quantities import Quantity
+from service.soil.quantity import Quantity
 
 
 @dataclass(frozen=True, slots=True)
 class Target:
     name: str
     quantity: Quantity
-    headings: tuple[str, str]  # the names, and the symbols, that a file's column may have
     default_algorithm: str
     paper_inputs: tuple[str, ...]
     paper_unit: str
@@ -42,11 +41,10 @@ TARGETS = {
                 0.1,
                 5000,
                 "Undrained: triaxial or vane test",
-            ),
-            headings=(
-                "shear strength, undrained shear strength, undrained strength, "
+                symbol="su",
+                headings="shear strength, undrained shear strength, undrained strength, "
                 "undrained cohesion, soil shear strength, strength",
-                "su, cu, sss",
+                abbreviations="su, cu, sss",
             ),
             default_algorithm="alo-ann",
             paper_inputs=(*_BEFORE_DENSITIES, "wet_density_g_cm3", *_PLASTICITY),
@@ -62,12 +60,11 @@ TARGETS = {
                 0.001,
                 200,
                 "Oedometer: −Δe/Δp on first loading, about 100 to 200 kPa",
-            ),
-            headings=(
-                "compression coefficient, coefficient of compression, "
+                symbol="a_v",
+                headings="compression coefficient, coefficient of compression, "
                 "coefficient of compressibility, compressibility coefficient, "
                 "soil compression coefficient",
-                "av, a1-2, av1-2, a100-200, scc",
+                abbreviations="av, a1-2, av1-2, a100-200, scc",
             ),
             default_algorithm="lca-anfis",
             paper_inputs=(

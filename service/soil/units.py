@@ -12,3 +12,8 @@ RATIO = {"": 1.0}
 DENSITY = {"g/cm3": 1.0, "kg/m3": 0.001, "kN/m3": 1 / GRAVITY_M_S2, "pcf": G_CM3_PER_PCF}
 STRESS = {"kPa": 1.0, "kgf/cm2": KPA_PER_KGF_CM2, "psf": KPA_PER_PSF}
 COMPRESSIBILITY = {"1/MPa": 1.0, "cm2/kgf": 1000 / KPA_PER_KGF_CM2}
+VOLUME_COMPRESSIBILITY = {
+    "m2/MN": 1.0,
+    "cm2/kgf": 1000 / KPA_PER_KGF_CM2,
+    "ft2/kip": 1 / KPA_PER_PSF,
+}

@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-from service.prediction.document import ModelDocument, parse_document
+from service.model.document import ModelDocument, parse_document
 
 FOLDER = Path(__file__).parent
 

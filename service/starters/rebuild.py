@@ -9,9 +9,9 @@ from pathlib import Path
 
 from service.intake.importer import Imported, import_files
 from service.intake.options import ImportOptions, Upload
-from service.prediction.document import ModelDocument
+from service.model.document import ModelDocument
 from service.progress import ignore_progress
-from service.soil.sample import check_samples
+from service.soil.checking import check_samples
 from service.starters import FOLDER
 from service.training.spec import TrainingSpec
 from service.training.train import train_model

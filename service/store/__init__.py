@@ -6,8 +6,8 @@ from service.store.database import Database
 from service.store.datasets import Datasets
 from service.store.jobs import Jobs
 from service.store.keys import Keys
+from service.store.leases import Leases
 from service.store.models import Models
-from service.store.protocol import Protocol
 from service.store.rows import new_id
 from service.store.schema import migrate
 from service.store.studies import Studies
@@ -23,7 +23,7 @@ class Store:
         self.models = Models(self.database)
         self.jobs = Jobs(self.database, settings.queued_jobs)
         self.studies = Studies(self.database, settings.queued_jobs)
-        self.protocol = Protocol(self.database, settings.lease)
+        self.leases = Leases(self.database, settings.lease)
         self.workers = Workers(self.database, settings.lease)
         self.keys = Keys(self.database)
 

@@ -16,7 +16,7 @@ from sqlalchemy import URL, Connection, select
 from service.errors import Conflict, InvalidInput
 from service.store import rows, tables
 from service.store.database import Database
-from service.store.protocol import BACK_IN_QUEUE
+from service.store.leases import BACK_IN_QUEUE
 from service.store.schema import migrate
 
 _ROWS_AT_ONCE = {tables.samples: 2_000, tables.jobs: 200}  # a row of any other table may be large

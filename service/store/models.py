@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, RowMapping, func, select
 
 from service.errors import Conflict
-from service.prediction.document import ModelDocument, parse_document
+from service.model.document import ModelDocument, parse_document
 from service.store.database import Database, Now
 from service.store.rows import find, has_id, insert_new, page
 from service.store.tables import models, promotions

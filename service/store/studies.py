@@ -7,7 +7,8 @@ from typing import Any
 from sqlalchemy import Connection, RowMapping, func, select
 
 from service.errors import Problem
-from service.soil.sample import Record, Sample, check_samples
+from service.soil.checking import check_samples
+from service.soil.sample import Record, Sample
 from service.store import rows
 from service.store.database import Database, Now
 from service.store.datasets import read_records

@@ -10,7 +10,8 @@ from sqlalchemy import Connection, Table, select
 
 from service import limits
 from service.errors import Busy, Conflict, FieldError, InvalidInput, TooLarge
-from service.soil.sample import Record, Sample, check_samples
+from service.soil.checking import check_samples
+from service.soil.sample import Record, Sample
 from service.store import rows
 from service.store.database import Database
 from service.store.datasets import insert_dataset, listed, read_records

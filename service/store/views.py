@@ -6,7 +6,7 @@ from typing import Generic, Literal, TypeVar
 from pydantic import BaseModel, Field
 
 from service.intake.report import ImportReport
-from service.prediction.record import Metrics
+from service.model.history import Metrics
 from service.studies.spec import StudySpec
 from service.training.spec import TrainingSpec
 

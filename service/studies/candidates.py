@@ -7,12 +7,12 @@ from typing import Any
 from pydantic import ValidationError
 
 from service.errors import refusal
-from service.soil.quantities import INPUTS, REQUIRED
+from service.soil.quantities import INPUTS, MOISTURE
 from service.studies.results import Candidate
 from service.studies.spec import StudySpec, family_of
 from service.training.features import usable_inputs
+from service.training.rows import TrainingRows
 from service.training.spec import TrainingOptions, TrainingSpec
-from service.training.table import Table
 
 PAPER_POPULATIONS = (10, 25, 50, 75, 100, 200, 300, 400, 500)
 PAPER_SUCCESS_PROBABILITIES = (0.2, 0.4, 0.6, 0.8, 0.99)
@@ -20,7 +20,7 @@ LCA_STEPS = 3
 _SIZES = range(1, 11)
 
 
-def first_candidates(spec: StudySpec, table: Table) -> list[Candidate]:
+def first_candidates(spec: StudySpec, table: TrainingRows) -> list[Candidate]:
     match spec.kind:
         case "population" | "lca-steps":
             return _sweep(
@@ -33,12 +33,14 @@ def first_candidates(spec: StudySpec, table: Table) -> list[Candidate]:
         case "inputs":
             # Moisture alone and everything at once are the two ends that a choice must beat.
             return [
-                _with_inputs(spec, 1, [REQUIRED], "Moisture content alone"),
+                _with_inputs(spec, 1, [MOISTURE], "Moisture content alone"),
                 _with_inputs(spec, 1, offered_inputs(spec, table), "All inputs"),
             ]
 
 
-def later_candidates(spec: StudySpec, table: Table, step: int, best: Candidate) -> list[Candidate]:
+def later_candidates(
+    spec: StudySpec, table: TrainingRows, step: int, best: Candidate
+) -> list[Candidate]:
     """`best` is the candidate that this step builds on."""
     options = best.training.options
     if spec.kind == "inputs":
@@ -54,11 +56,11 @@ def later_candidates(spec: StudySpec, table: Table, step: int, best: Candidate) 
     return _sweep(spec, step, options, "formation", ("recent", "best"))
 
 
-def offered_inputs(spec: StudySpec, table: Table) -> list[str]:
+def offered_inputs(spec: StudySpec, table: TrainingRows) -> list[str]:
     """Moisture content, and the inputs asked for or else all that the tests can support."""
     usual = _training(spec, spec.chosen_algorithms[0], spec.options).wanted_inputs
     return list(
-        dict.fromkeys([REQUIRED, *(spec.options.inputs or usable_inputs(table.matrix, usual))])
+        dict.fromkeys([MOISTURE, *(spec.options.inputs or usable_inputs(table.matrix, usual))])
     )
 
 

@@ -16,8 +16,8 @@ from service.studies.results import Candidate, Grouping, Trial, TrialResult
 from service.studies.spec import StudySpec
 from service.studies.split import choose_grouping
 from service.studies.standings import leader
+from service.training.rows import TrainingRows, training_rows
 from service.training.spec import check_training, tested_samples
-from service.training.table import Table, build_table
 
 
 def check_study(spec: StudySpec, samples: Sequence[Sample]) -> None:
@@ -30,7 +30,7 @@ def check_study(spec: StudySpec, samples: Sequence[Sample]) -> None:
             f"A study splits its tests three ways, so it needs at least "
             f"{limits.FEWEST_STUDY_ROWS} with a measured {spec.target}. There are {len(tested)}.",
         )
-    table = build_table(spec.target, tested)
+    table = training_rows(spec.target, tested)
     if spec.kind == "inputs" and len(offered_inputs(spec, table)) < 2:
         message = "There is nothing to choose from: the only input is moisture content."
         raise refusal("invalid_study", "options.inputs", message)
@@ -97,7 +97,7 @@ def _builds_on(spec: StudySpec, results: Sequence[TrialResult]) -> Candidate | N
     return best if best.step == step and not none_left else None
 
 
-def _count_trials(spec: StudySpec, table: Table) -> int:
+def _count_trials(spec: StudySpec, table: TrainingRows) -> int:
     first = first_candidates(spec, table)
     count = len(first)
     if spec.kind == "lca-steps":
@@ -108,11 +108,11 @@ def _count_trials(spec: StudySpec, table: Table) -> int:
     return count * spec.seeds
 
 
-def _table(spec: StudySpec, samples: Sequence[Sample]) -> Table:
-    return build_table(spec.target, tested_samples(spec.target, samples))
+def _table(spec: StudySpec, samples: Sequence[Sample]) -> TrainingRows:
+    return training_rows(spec.target, tested_samples(spec.target, samples))
 
 
-def _grouping(spec: StudySpec, table: Table) -> Grouping:
+def _grouping(spec: StudySpec, table: TrainingRows) -> Grouping:
     if grouping := choose_grouping(table, spec.preset, spec.seed, spec.seeds):
         return grouping
     message = "Too few of the tests differ to fill training, validation and test rows."

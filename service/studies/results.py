@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from service.prediction.record import Scores
+from service.model.history import Scores
 from service.training.spec import TrainingSpec
 
 Grouping = Literal["site", "borehole", "row"]

@@ -10,7 +10,7 @@ import numpy as np
 
 from optim.arrays import Integers
 from service.studies.results import Grouping
-from service.training.table import Table
+from service.training.rows import TrainingRows
 
 _HELD_OUT = 0.2
 # Groups are too few or too uneven when a part falls below its share.
@@ -23,7 +23,7 @@ class Split(NamedTuple):
     test: Integers
 
 
-def groups_of(table: Table, grouping: Grouping) -> Integers:
+def groups_of(table: TrainingRows, grouping: Grouping) -> Integers:
     if grouping == "row":
         return table.copies()
     return table.sites if grouping == "site" else table.boreholes
@@ -35,7 +35,7 @@ def split_rows(groups: Integers, seed: int, repeat: int) -> Split:
     return Split(training, validation, test)
 
 
-def choose_grouping(table: Table, preset: str, seed: int, repeats: int) -> Grouping | None:
+def choose_grouping(table: TrainingRows, preset: str, seed: int, repeats: int) -> Grouping | None:
     """The widest that fills all three parts in every repeat. The papers split by row."""
     groupings: tuple[Grouping, ...] = ("row",) if preset == "paper" else ("site", "borehole", "row")
     for grouping in groupings:
@@ -61,7 +61,7 @@ def _hold_out(
     return rows[~held], rows[held]
 
 
-def _is_usable(split: Split, table: Table) -> bool:
+def _is_usable(split: Split, table: TrainingRows) -> bool:
     training, validation, test = map(len, split)
     enough_held_out = min(validation, test) >= max(2, _LEAST_HELD_OUT * len(table))
     enough_training = training >= _LEAST_TRAINING * len(table)

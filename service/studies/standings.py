@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Literal
 
-from service.prediction.record import Scores
+from service.model.history import Scores
 from service.studies.results import TrialResult
 
 Criterion = Literal["rmse", "rmse_ln"]

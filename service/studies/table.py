@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from service.prediction.record import Scores
+from service.model.history import Scores
 from service.soil.quantities import INPUTS
 from service.soil.targets import TARGETS
 from service.studies.plan import is_complete

@@ -7,13 +7,14 @@ from functools import cache
 import numpy as np
 
 from service.progress import OnProgress, ignore_progress
-from service.soil.sample import Sample, check_samples
+from service.soil.checking import check_samples
+from service.soil.sample import Sample
 from service.soil.synthetic import synthetic_records
 from service.studies.results import Curve, Trial, TrialResult
 from service.studies.split import groups_of, split_rows
+from service.training.rows import training_rows
 from service.training.scores import score
 from service.training.spec import TrainingOptions, TrainingSpec, tested_samples
-from service.training.table import build_table
 from service.training.train import fit_only
 
 _CURVE_POINTS = 100
@@ -23,7 +24,7 @@ def run_trial(
     trial: Trial, samples: Sequence[Sample], on_progress: OnProgress, threads: int = 1
 ) -> TrialResult:
     spec = trial.candidate.training
-    table = build_table(spec.target, tested_samples(spec.target, samples))
+    table = training_rows(spec.target, tested_samples(spec.target, samples))
     split = split_rows(groups_of(table, trial.kept_together), spec.seed, trial.repeat)
     training = [table.samples[row] for row in split.training]
     seeded = spec.model_copy(update={"seed": spec.seed + trial.repeat})

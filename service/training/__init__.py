@@ -1,1 +1,1 @@
-"""Samples → a validated model, and its calibration to a site. Runs without Celery."""
+"""Samples → a validated model. Runs without Celery."""

@@ -7,8 +7,8 @@ import numpy as np
 
 from optim.arrays import Floats
 from optim.validation.splits import group_folds, mean_and_error
-from service.prediction.evaluator import Evaluator
-from service.prediction.record import Candidate
+from service.model.evaluator import Evaluator
+from service.model.history import Candidate
 from service.training.design import Design
 from service.training.fitting import Effort, Fit, Report, fit_recipe, ridge_plane, within
 from service.training.recipe import Recipe

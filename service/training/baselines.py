@@ -10,7 +10,7 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import ConstantKernel, DotProduct, Matern, WhiteKernel
 
 from optim.arrays import Floats
-from service.prediction.record import Baseline, Baselines, Scores
+from service.model.history import Baseline, Baselines, Scores
 from service.training.design import Design
 from service.training.fitting import Report, ridge_plane
 from service.training.scores import score

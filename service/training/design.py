@@ -8,10 +8,10 @@ import numpy as np
 from optim.arrays import Flags, Floats, Integers
 from optim.validation.gaussian import Gaussian, fit_gaussian
 from optim.validation.splits import group_weights
-from service.prediction.equation import Component, Equation, Feature, Gaps
-from service.prediction.evaluator import Scaler
+from service.model.equation import Component, Equation, Feature, Gaps
+from service.model.evaluator import Scaler
 from service.soil.phases import PARTICLE_DENSITY
-from service.soil.quantities import REQUIRED
+from service.soil.quantities import MOISTURE
 from service.training.features import USUAL_GAPS, make_features, usable_inputs
 
 
@@ -72,7 +72,7 @@ def make_design(
 ) -> Design:
     """Everything here is learned from these rows alone, so a fold leaks nothing."""
     # One fold can hold nearly all the values of a rare input.
-    inputs = usable_inputs(matrix, wanted) or [REQUIRED]
+    inputs = usable_inputs(matrix, wanted) or [MOISTURE]
     is_robust = preset == "robust"
     features = make_features(matrix, inputs, preset)
     weights = group_weights(groups)

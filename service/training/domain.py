@@ -8,10 +8,10 @@ import numpy as np
 from scipy.special import chdtri
 
 from optim.arrays import Floats
-from service.prediction.evaluator import Evaluator
-from service.prediction.inputs import COLUMNS
-from service.prediction.soundness import OUTSIDE, number_doubts
-from service.prediction.trust import DistanceLimits, Domain, InputGroup, InputRange
+from service.model.evaluator import Evaluator
+from service.model.inputs import COLUMNS
+from service.model.intervals import DistanceLimits, Domain, InputGroup, InputRange
+from service.prediction.plausibility import OUTSIDE, number_findings
 from service.soil.quantities import GRADING, SoilType
 from service.soil.sample import Sample
 from service.training.features import PHYSICAL, keep_groups
@@ -34,7 +34,7 @@ def fit_domain(
     matrix: Floats,
 ) -> Domain:
     # An impossible row must not stretch the domain, unless the data is made of little else.
-    is_sound = np.array([all(s < OUTSIDE for s, _ in number_doubts(each)) for each in samples])
+    is_sound = np.array([all(s < OUTSIDE for s, _ in number_findings(each)) for each in samples])
     sound = matrix[is_sound] if is_sound.mean() > 0.5 else matrix
     kinds = Counter(sample.soil_type for sample in samples)
     return Domain(

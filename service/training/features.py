@@ -1,15 +1,16 @@
 """Which inputs a model reads, and on what scale."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Literal
 
 import numpy as np
 
 from optim.arrays import Floats, Integers
-from service.prediction.equation import Feature
-from service.prediction.evaluator import Scaler
-from service.prediction.inputs import COLUMNS
-from service.prediction.trust import InputGroup
+from service.model.equation import Feature
+from service.model.evaluator import Scaler
+from service.model.inputs import COLUMNS
+from service.model.intervals import InputGroup
 from service.soil.quantities import GRADING, INPUTS
 
 # An input with fewer values than this cannot be told from noise.
@@ -45,25 +46,7 @@ def _feature(
     )
 
 
-# In logarithms, the power laws and ratios of soil mechanics (w / LL, a_v / e, strength over
-# overburden) are straight lines.
-PHYSICAL = {
-    feature.input: feature
-    for feature in (
-        # The shift stands for the crust: strength does not vanish at the surface.
-        _feature("depth_m", "log", shift=1.0),
-        *(_feature(name, "identity") for name in GRADING),
-        _feature("moisture_content_pct", "log", lowest=1.0),
-        _feature("wet_density_g_cm3", "log"),
-        _feature("dry_density_g_cm3", "log"),
-        _feature("void_ratio", "log", lowest=0.1),
-        _feature("liquid_limit_pct", "log", lowest=5.0),
-        _feature("plastic_limit_pct", "log", lowest=2.0),
-        # A PI of a point or two is the rounding of the limits, and makes LI meaningless.
-        _feature("plasticity_index_pct", "log", lowest=3.0),
-        _feature("liquidity_index", "asinh", lowest=-1.0, highest=3.0),
-    )
-}
+PHYSICAL = {name: _feature(name, **asdict(quantity.scale)) for name, quantity in INPUTS.items()}
 # Of a transformed input: a smaller spread is the test's own scatter, not a range of soils.
 _LEAST_SPREAD = {"identity": 0.5, "log": 0.005, "asinh": 0.01}
 

@@ -10,8 +10,8 @@ from optim import AnfisRegressor, AnnRegressor
 from optim.arrays import Floats
 from optim.models.rows import Rows
 from optim.models.scaling import Scaling, ridge_scaling
-from service.prediction.equation import Component, FuzzyPart, LinearPart, NetworkPart
-from service.prediction.record import Candidate
+from service.model.equation import Component, FuzzyComponent, LinearComponent, NetworkComponent
+from service.model.history import Candidate
 from service.progress import OnProgress, Progress
 from service.training.design import Design
 from service.training.recipe import Recipe
@@ -45,12 +45,12 @@ def within(report: Report, start: float, end: float) -> Report:
     return lambda fraction, curve: report(start + (end - start) * fraction, curve)
 
 
-def ridge_plane(design: Design) -> LinearPart:
+def ridge_plane(design: Design) -> LinearComponent:
     """The plane that the `robust` estimators start from."""
     ridge = ridge_scaling(Rows(design.X, design.y, design.weights, design.groups))
     slopes = ridge.trend / ridge.x_scale
     intercept = float(ridge.y_centre - slopes @ ridge.x_centre)
-    return LinearPart(slopes=slopes.tolist(), intercept=intercept)
+    return LinearComponent(slopes=slopes.tolist(), intercept=intercept)
 
 
 def fit_recipe(design: Design, recipe: Recipe, effort: Effort, report: Report) -> Fit:
@@ -76,11 +76,13 @@ def fit_recipe(design: Design, recipe: Recipe, effort: Effort, report: Report) -
     )
     components: list[Component]
     if isinstance(estimator, AnnRegressor):
-        components = [NetworkPart(**_as_lists(estimator.network_))]
+        components = [NetworkComponent(**_as_lists(estimator.network_))]
     else:
         back = Scaling(-centre / scale, 1 / scale, 0.0, 1.0, np.zeros_like(scale))
         systems = [back.raw_system(system) for system in estimator.systems_]
-        components = [FuzzyPart(weight=1 / len(systems), **_as_lists(each)) for each in systems]
+        components = [
+            FuzzyComponent(weight=1 / len(systems), **_as_lists(each)) for each in systems
+        ]
     return Fit(components, estimator.history_.tolist(), int(estimator.n_evaluations_))
 
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from optim.arrays import Integers
 from optim.validation.splits import group_folds
-from service.prediction.record import SplitKind, Validation
+from service.model.history import SplitKind, Validation
+from service.training.rows import TrainingRows
 from service.training.spec import FOLDS
-from service.training.table import Table
 
 _FEWEST_LEFT_TO_FIT = 10
 _MEANINGS: dict[SplitKind, str] = {
@@ -43,7 +43,7 @@ class Holdout:
         )
 
 
-def plan_holdout(table: Table, preset: str, seed: int) -> Holdout:
+def plan_holdout(table: TrainingRows, preset: str, seed: int) -> Holdout:
     rng = np.random.default_rng(seed)
     if preset == "paper":
         # Fold 0 is the smallest, which gives the papers' 63 of 315 and 99 of 496.
@@ -53,7 +53,7 @@ def plan_holdout(table: Table, preset: str, seed: int) -> Holdout:
     return Holdout(kind, groups, group_folds(groups, FOLDS, rng))
 
 
-def _widest_groups(table: Table) -> tuple[SplitKind, Integers]:
+def _widest_groups(table: TrainingRows) -> tuple[SplitKind, Integers]:
     """Rows without a label stay together, since they may all come from one place."""
     if np.mean(table.has("site")) >= 0.5 and table.named("site") > 1 and _can_split(table.sites):
         return "site", table.sites

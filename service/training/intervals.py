@@ -9,9 +9,9 @@ from optim.validation import conformal
 from optim.validation.shrinkage import nested_variances
 from optim.validation.splits import group_weights
 from service.errors import InvalidInput
-from service.prediction.inputs import MOISTURE
-from service.prediction.trust import Intervals, Scatter, Widening
-from service.training.table import Table
+from service.model.inputs import MOISTURE_COLUMN
+from service.model.intervals import Intervals, Scatter, Widening
+from service.training.rows import TrainingRows
 
 _COVERAGES = (
     *(0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.875, 0.9),
@@ -23,7 +23,7 @@ _NARROWEST, _WIDEST = 1e-3, 20.0
 
 
 def fit_intervals(
-    table: Table, groups: Integers, predicted: Floats, patterns: Integers
+    table: TrainingRows, groups: Integers, predicted: Floats, patterns: Integers
 ) -> Intervals:
     """`predicted` is (patterns, rows), and NaN for a row that was never held out. `patterns`
     is each row's own."""
@@ -39,7 +39,7 @@ def fit_intervals(
     weights = group_weights(groups)
 
     # Moisture is the one input that every sample has, so no gap can change this distance.
-    wetness = np.log(table.matrix[answered, MOISTURE])
+    wetness = np.log(table.matrix[answered, MOISTURE_COLUMN])
     centre = float(np.median(wetness))
     distances = np.log1p(np.abs(wetness - centre))
     # Files hold both kinds of sample: those with every input, and those with moisture alone.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from typing_extensions import TypedDict
 
-from service.prediction.document import ModelDocument
+from service.model.document import ModelDocument
 
 
 class RowResult(TypedDict):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from optim.arrays import Floats
-from service.prediction.record import Scores
+from service.model.history import Scores
 
 _WILDEST = 1e9  # an unpenalised fit can give anything; its scores must still be numbers
 

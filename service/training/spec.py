@@ -9,8 +9,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, WithJsonSchem
 from optim.search.registry import OPTIMIZERS
 from service import limits
 from service.errors import refusal
-from service.prediction.inputs import COLUMNS, input_matrix
-from service.prediction.parts import InputName
+from service.model.bounded import InputName
+from service.model.inputs import COLUMNS, input_matrix
 from service.soil.phases import PARTICLE_DENSITY
 from service.soil.quantities import INPUTS
 from service.soil.sample import Sample

@@ -10,13 +10,13 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from optim.arrays import Flags, Floats
-from service.prediction.document import CURVE_POINTS, ModelDocument
-from service.prediction.equation import Equation
-from service.prediction.evaluator import Evaluator
+from service.model.document import CURVE_POINTS, ModelDocument
+from service.model.equation import Equation
+from service.model.evaluator import Evaluator
+from service.model.history import Importance, Metrics, Provenance
+from service.model.inputs import input_matrix
+from service.model.intervals import InputGroup
 from service.prediction.explain import contributions
-from service.prediction.inputs import input_matrix
-from service.prediction.record import Importance, Metrics, Provenance
-from service.prediction.trust import InputGroup
 from service.progress import OnProgress
 from service.soil.sample import Sample
 from service.training.auto import fit_auto
@@ -28,9 +28,9 @@ from service.training.fitting import Effort, Fit, Report, fit_recipe, reporter, 
 from service.training.holdout import Holdout, plan_holdout
 from service.training.intervals import fit_intervals
 from service.training.outcome import Trained
+from service.training.rows import TrainingRows, training_rows
 from service.training.scores import score
 from service.training.spec import TrainingSpec, check_training, tested_samples
-from service.training.table import Table, build_table
 
 UNSTATED_MEASUREMENT = "Test not stated"
 # Under `paper`, further fifths are held out for the interval's sake until there are this many.
@@ -137,7 +137,7 @@ def train_model(
 class _Job:
     def __init__(self, spec: TrainingSpec, samples: Sequence[Sample], effort: Effort) -> None:
         self._spec, self._effort = spec, effort
-        self.table = build_table(spec.target, tested_samples(spec.target, samples))
+        self.table = training_rows(spec.target, tested_samples(spec.target, samples))
         self.holdout: Holdout = plan_holdout(self.table, spec.preset, spec.seed)
 
     def design(self, rows: Flags, preset: str) -> Design:
@@ -198,7 +198,7 @@ def _importance(evaluator: Evaluator, inputs: Sequence[str], matrix: Floats) -> 
     return [Importance(input=name, share=share) for share, name in ranked]
 
 
-def _provenance(spec: TrainingSpec, table: Table, inputs: list[str]) -> Provenance:
+def _provenance(spec: TrainingSpec, table: TrainingRows, inputs: list[str]) -> Provenance:
     options: dict[str, Any] = {"inputs": inputs}
     for recipe in spec.recipes():
         prefix = f"{recipe.family}." if spec.algorithm == "auto" else ""

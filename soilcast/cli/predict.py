@@ -12,7 +12,7 @@ from service.errors import Conflict, InvalidInput, NotFound, TooLarge
 from soilcast.cli import files
 
 if TYPE_CHECKING:
-    from service.prediction.document import ModelDocument
+    from service.model.document import ModelDocument
 
     Models = list[tuple[str, ModelDocument]]
 
@@ -49,11 +49,11 @@ def predict(
     decimal: files.Decimal = None,
 ) -> None:
     """Predict for every sample in a file that has a moisture content."""
+    from service.export.results.formats import render
+    from service.export.results.notes import tally
     from service.prediction.answer import AnswerOptions
-    from service.prediction.files.formats import render
-    from service.prediction.files.notes import tally
-    from service.prediction.files.predictions import predict_upload
     from service.prediction.predictor import Predictor
+    from service.workflows.predict_file import predict_upload
 
     format = format or (_FORMATS.get(output.suffix.lower()) if output else "csv")
     if format is None or (format == "xlsx" and not output):
@@ -85,7 +85,7 @@ def _find_models(names: list[str], data_dir: Path | None) -> "Models":
 
 
 def _read_model(path: Path) -> "tuple[str, ModelDocument]":
-    from service.prediction.document import parse_document
+    from service.model.document import parse_document
 
     with files.file_errors():
         if path.stat().st_size > limits.MODEL_FILE_BYTES:

@@ -12,7 +12,7 @@ from soilcast.cli import files
 
 if TYPE_CHECKING:
     from service.intake.report import ImportReport
-    from service.prediction.document import ModelDocument
+    from service.model.document import ModelDocument
     from service.soil.sample import Sample
     from service.training.outcome import Trained
     from service.training.spec import TrainingSpec
@@ -61,7 +61,7 @@ def train(
     """Train a model on files of tests, and compare it with simple baselines."""
     from service.intake.importer import import_files
     from service.settings import load_settings
-    from service.soil.sample import check_samples
+    from service.soil.checking import check_samples
     from service.store import Store, prepare
     from service.training.spec import TrainingSpec, check_training
 

@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 from typer.testing import CliRunner
 
-from service.intake.export import records_to_csv
+from service.export.delimited import records_to_csv
 from service.soil.synthetic import synthetic_records
 from soilcast.cli import app
 from tests.support.files import investigation

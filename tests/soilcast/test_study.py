@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from service.intake.export import records_to_csv
+from service.export.delimited import records_to_csv
 from service.soil.synthetic import synthetic_records
 from tests.support.servers import wait_until
 from tests.support.service import Service

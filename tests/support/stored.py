@@ -2,7 +2,7 @@
 
 import functools
 
-from service.intake.export import records_to_csv
+from service.export.delimited import records_to_csv
 from service.intake.importer import import_files
 from service.intake.options import Upload
 from service.soil.synthetic import synthetic_records
@@ -60,7 +60,7 @@ def outlive_leases(store):
     with store.database.write() as connection:
         for table in (tables.jobs, tables.workers):
             connection.execute(table.update().values(lease_until=0))
-    store.protocol.expire()
+    store.leases.expire()
 
 
 def contents(store):

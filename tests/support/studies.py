@@ -1,7 +1,7 @@
 """Studies run on invented results, so that a test decides which candidate is best."""
 
-from service.prediction.record import Scores
-from service.soil.sample import check_samples
+from service.model.history import Scores
+from service.soil.checking import check_samples
 from service.soil.synthetic import synthetic_records
 from service.studies.plan import next_trials
 from service.studies.results import Curve, TrialResult

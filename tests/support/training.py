@@ -5,7 +5,7 @@ from functools import cache
 from service.prediction.answer import AnswerOptions
 from service.prediction.predictor import Predictor
 from service.progress import ignore_progress
-from service.soil.sample import check_sample, check_samples
+from service.soil.checking import check_sample, check_samples
 from service.soil.synthetic import synthetic_records
 from service.starters import starter_models
 from service.training.spec import TrainingSpec

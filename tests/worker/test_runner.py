@@ -88,7 +88,7 @@ def test_a_job_takes_the_threads_that_its_neighbours_leave(store, drain):
         submit_job(store)
         drain(work, threads=8)
         submit_job(store)
-        store.protocol.claim("w")
+        store.leases.claim("w")
     assert given == [8, 4]
 
 

@@ -7,11 +7,11 @@ from pydantic import Field
 from starlette.concurrency import run_in_threadpool
 
 from service import limits
+from service.api.backend import BackendDep
 from service.api.problems import documented
 from service.api.schemas import Id, PagingQuery, TargetPaging
-from service.api.services import ServicesDep
-from service.api.transfer import ImportForm, also_as, attachment, read_upload
-from service.intake.export import records_to_csv
+from service.api.uploads import ImportForm, also_as, attachment, read_upload
+from service.export.delimited import records_to_csv
 from service.intake.importer import import_files
 from service.store.views import Dataset, DatasetSummary, Page
 from service.text import ShortText
@@ -36,38 +36,38 @@ class SamplePage(Page[dict[str, Any]]):
 async def create_dataset(
     form: Annotated[DatasetForm, Form(media_type="multipart/form-data")],
     response: Response,
-    services: ServicesDep,
+    backend: BackendDep,
 ) -> Dataset:
     """Reads one or more files as one dataset, and keeps them.
 
     A refusal that `mapping`, `units` or `decimal` can mend carries the import `report`.
     """
     uploads = [await read_upload(file) for file in form.files]
-    imported = await services.offload.run(import_files, uploads, form.options())
+    imported = await backend.offload.run(import_files, uploads, form.options())
     name = form.name or uploads[0].name
-    dataset = await run_in_threadpool(services.store.datasets.add, name, uploads, imported)
+    dataset = await run_in_threadpool(backend.store.datasets.add, name, uploads, imported)
     response.headers["Location"] = f"/datasets/{dataset.id}"
     return dataset
 
 
 @router.get("")
-def list_datasets(paging: PagingQuery, services: ServicesDep) -> Page[DatasetSummary]:
+def list_datasets(paging: PagingQuery, backend: BackendDep) -> Page[DatasetSummary]:
     """The newest first."""
-    return services.store.datasets.list(paging.limit, paging.offset)
+    return backend.store.datasets.list(paging.limit, paging.offset)
 
 
 @router.get("/{dataset_id}")
-def get_dataset(dataset_id: Id, services: ServicesDep) -> Dataset:
+def get_dataset(dataset_id: Id, backend: BackendDep) -> Dataset:
     """Its counts and its import report."""
-    return services.store.datasets.get(dataset_id)
+    return backend.store.datasets.get(dataset_id)
 
 
 @router.get("/{dataset_id}/samples", response_model=SamplePage, responses=also_as("csv"))
 def list_samples(
-    dataset_id: Id, query: Annotated[SamplesQuery, Query()], services: ServicesDep
+    dataset_id: Id, query: Annotated[SamplesQuery, Query()], backend: BackendDep
 ) -> SamplePage | Response:
     """All samples, or with `target` those that were tested for it."""
-    datasets = services.store.datasets
+    datasets = backend.store.datasets
     if query.format == "csv":
         content = records_to_csv(datasets.records(dataset_id, query.target))
         return attachment(content, f"{dataset_id}.csv", "csv")
@@ -84,14 +84,14 @@ def list_samples(
 def download_dataset_file(
     dataset_id: Id,
     index: Annotated[int, Path(ge=0, lt=limits.UPLOAD_FILES, description="Into `files`.")],
-    services: ServicesDep,
+    backend: BackendDep,
 ) -> Response:
     """A file exactly as it was uploaded."""
-    upload = services.store.datasets.upload(dataset_id, index)
+    upload = backend.store.datasets.upload(dataset_id, index)
     return attachment(upload.content, upload.name, "bin")
 
 
 @router.delete("/{dataset_id}", status_code=204, responses=documented(409))
-def delete_dataset(dataset_id: Id, services: ServicesDep) -> None:
+def delete_dataset(dataset_id: Id, backend: BackendDep) -> None:
     """Refused while an unfinished job or study uses it. Models trained on it stay."""
-    services.store.datasets.delete(dataset_id)
+    backend.store.datasets.delete(dataset_id)

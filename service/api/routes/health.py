@@ -7,7 +7,7 @@ from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel, Field
 
-from service.api.services import ServicesDep
+from service.api.backend import BackendDep
 from service.errors import Unavailable
 from service.soil.targets import TARGETS
 
@@ -38,15 +38,15 @@ async def get_liveness() -> Liveness:
     "/health/ready",
     responses={503: {"model": Readiness, "description": "Some routes would fail."}},
 )
-def get_readiness(response: Response, services: ServicesDep) -> Readiness:
+def get_readiness(response: Response, backend: BackendDep) -> Readiness:
     """What works just now."""
     try:
-        services.store.ping()
-        database, workers = True, services.store.workers.alive()
+        backend.store.ping()
+        database, workers = True, backend.store.workers.alive()
     except Unavailable:
         database, workers = False, 0
-    broker = services.dispatcher.broker_ok
-    predictions = services.catalogue.default_ids.keys() >= TARGETS.keys()
+    broker = backend.dispatcher.broker_ok
+    predictions = backend.catalogue.default_ids.keys() >= TARGETS.keys()
     status: Literal["ready", "degraded", "unavailable"] = "ready"
     if not (database and predictions):
         status, response.status_code = "unavailable", 503
@@ -58,6 +58,6 @@ def get_readiness(response: Response, services: ServicesDep) -> Readiness:
 
 
 @router.get("/metrics", response_class=PlainTextResponse)
-def get_metrics(services: ServicesDep) -> Response:
+def get_metrics(backend: BackendDep) -> Response:
     """In Prometheus's text format."""
-    return Response(generate_latest(services.metrics.registry), media_type=CONTENT_TYPE_LATEST)
+    return Response(generate_latest(backend.metrics.registry), media_type=CONTENT_TYPE_LATEST)

@@ -9,9 +9,9 @@ from fastapi.responses import StreamingResponse
 from pydantic import ConfigDict
 from starlette.concurrency import run_in_threadpool
 
+from service.api.backend import BackendDep
 from service.api.problems import documented
 from service.api.schemas import Id, IdempotencyKey, Paging, SampleSource
-from service.api.services import ServicesDep
 from service.errors import NotFound, Unavailable
 from service.store import Store
 from service.store.views import ACTIVE, Job, Page, State
@@ -41,33 +41,33 @@ class JobsQuery(Paging):
 def train(
     request: TrainingRequest,
     response: Response,
-    services: ServicesDep,
+    backend: BackendDep,
     idempotency_key: IdempotencyKey = None,
 ) -> Job:
     """Queues a job, which ends in one model or one failure. The default model does not change."""
     spec = TrainingSpec.model_validate(request.model_dump(include=set(TrainingSpec.model_fields)))
-    job = services.store.jobs.submit(spec, request.dataset_id, request.samples, idempotency_key)
-    services.dispatcher.wake()
+    job = backend.store.jobs.submit(spec, request.dataset_id, request.samples, idempotency_key)
+    backend.dispatcher.wake()
     response.headers["Location"] = f"/train/{job.id}"
     return job
 
 
 @router.get("")
-def list_jobs(query: Annotated[JobsQuery, Query()], services: ServicesDep) -> Page[Job]:
+def list_jobs(query: Annotated[JobsQuery, Query()], backend: BackendDep) -> Page[Job]:
     """The newest first. A study lists its own jobs."""
-    return services.store.jobs.list(query.state, query.limit, query.offset)
+    return backend.store.jobs.list(query.state, query.limit, query.offset)
 
 
 @router.get("/{job_id}")
-def get_job(job_id: Id, services: ServicesDep) -> Job:
+def get_job(job_id: Id, backend: BackendDep) -> Job:
     """Its state and progress, and in the end its `model_id` or `error`."""
-    return services.store.jobs.get(job_id)
+    return backend.store.jobs.get(job_id)
 
 
 @router.post("/{job_id}/cancel", responses=documented(409))
-def cancel_job(job_id: Id, services: ServicesDep) -> Job:
+def cancel_job(job_id: Id, backend: BackendDep) -> Job:
     """A job that has already ended stays as it is."""
-    return services.store.jobs.cancel(job_id)
+    return backend.store.jobs.cancel(job_id)
 
 
 @router.get(
@@ -75,11 +75,11 @@ def cancel_job(job_id: Id, services: ServicesDep) -> Job:
     response_class=StreamingResponse,
     responses={200: {"content": {"text/event-stream": {"schema": _EVENT}}}},
 )
-def watch_job(job_id: Id, services: ServicesDep) -> StreamingResponse:
+def watch_job(job_id: Id, backend: BackendDep) -> StreamingResponse:
     """Server-sent events: the job as JSON at each change, until it ends."""
-    job = services.store.jobs.get(job_id)
+    job = backend.store.jobs.get(job_id)
     headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
-    return StreamingResponse(_changes(services.store, job), 200, headers, "text/event-stream")
+    return StreamingResponse(_changes(backend.store, job), 200, headers, "text/event-stream")
 
 
 async def _changes(store: Store, job: Job) -> AsyncIterator[str]:
@@ -102,6 +102,6 @@ async def _changes(store: Store, job: Job) -> AsyncIterator[str]:
 
 
 @router.delete("/{job_id}", status_code=204, responses=documented(409))
-def delete_job(job_id: Id, services: ServicesDep) -> None:
+def delete_job(job_id: Id, backend: BackendDep) -> None:
     """Refused until the job has ended. Its model stays."""
-    services.store.jobs.delete(job_id)
+    backend.store.jobs.delete(job_id)

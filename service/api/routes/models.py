@@ -8,28 +8,28 @@ from pydantic import ConfigDict, Field
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 
+from service.api.backend import BackendDep
 from service.api.problems import documented
 from service.api.schemas import EXAMPLE_SAMPLE, Id, SampleSource, TargetPaging
-from service.api.services import ServicesDep
-from service.api.transfer import also_as, attachment, printable_page
+from service.api.uploads import also_as, attachment, printable_page
 from service.errors import InvalidInput
-from service.prediction.document import ModelDocument, parse_document
-from service.prediction.record import (
+from service.export.formula.text import formula_text
+from service.export.formula.workbook import formula_workbook
+from service.export.printable import draw_model_report
+from service.model.document import ModelDocument, parse_document
+from service.model.history import (
     Baselines,
     Calibration,
     Candidate,
     Importance,
     Provenance,
 )
-from service.prediction.trust import InputRange
-from service.reports.formula.text import formula_text
-from service.reports.formula.workbook import formula_workbook
-from service.reports.printable import draw_model_report
-from service.soil.sample import check_samples
+from service.model.intervals import InputRange
+from service.site.calibrate import calibrate
+from service.soil.checking import check_samples
 from service.soil.targets import TARGETS, TargetName
 from service.store.views import ModelSummary, Page, Promotion
 from service.text import ShortText
-from service.training.calibrate import calibrate
 
 router = APIRouter(prefix="/models", tags=["Models"], responses=documented(404, 422))
 
@@ -83,17 +83,15 @@ def _record(summary: ModelSummary, document: ModelDocument) -> Model:
 
 
 @router.get("")
-def list_models(
-    query: Annotated[TargetPaging, Query()], services: ServicesDep
-) -> Page[ModelSummary]:
+def list_models(query: Annotated[TargetPaging, Query()], backend: BackendDep) -> Page[ModelSummary]:
     """The newest first."""
-    return services.store.models.list(query.target, query.limit, query.offset)
+    return backend.store.models.list(query.target, query.limit, query.offset)
 
 
 @router.get("/promotions")
-def list_promotions(services: ServicesDep, target: TargetName | None = None) -> list[Promotion]:
+def list_promotions(backend: BackendDep, target: TargetName | None = None) -> list[Promotion]:
     """Which model became the default when, the newest first. To go back, promote that one again."""
-    return services.store.models.promotions(target)
+    return backend.store.models.promotions(target)
 
 
 @router.post(
@@ -103,11 +101,11 @@ def list_promotions(services: ServicesDep, target: TargetName | None = None) -> 
     openapi_extra={"requestBody": {"required": True, "content": _MODEL_FILE}},
 )
 async def import_model(
-    request: Request, response: Response, services: ServicesDep, name: ShortText | None = None
+    request: Request, response: Response, backend: BackendDep, name: ShortText | None = None
 ) -> Model:
     """Takes an exported model, as the body or as the form's `file`, and gives it a new id."""
     document = await run_in_threadpool(parse_document, await _model_file(request))
-    summary = await run_in_threadpool(services.store.models.add, document, (), name)
+    summary = await run_in_threadpool(backend.store.models.add, document, (), name)
     response.headers["Location"] = f"/models/{summary.id}"
     return _record(summary, document)
 
@@ -122,58 +120,58 @@ async def _model_file(request: Request) -> bytes:
 
 
 @router.get("/{model_id}")
-def get_model(model_id: Id, services: ServicesDep) -> Model:
+def get_model(model_id: Id, backend: BackendDep) -> Model:
     """Its scores beside the baselines, its domain and its provenance."""
-    models = services.store.models
+    models = backend.store.models
     return _record(models.get(model_id), models.document(model_id))
 
 
 @router.get("/{model_id}/export", response_model=ModelDocument)
-def export_model(model_id: Id, services: ServicesDep) -> Response:
+def export_model(model_id: Id, backend: BackendDep) -> Response:
     """The whole model as JSON. It holds no training row."""
-    content = services.store.models.document(model_id).model_dump_json().encode()
+    content = backend.store.models.document(model_id).model_dump_json().encode()
     return attachment(content, f"{model_id}.json", "json")
 
 
 @router.get("/{model_id}/formula", response_class=PlainTextResponse, responses=also_as("xlsx"))
 def get_formula(
-    model_id: Id, services: ServicesDep, format: Literal["text", "xlsx"] = "text"
+    model_id: Id, backend: BackendDep, format: Literal["text", "xlsx"] = "text"
 ) -> Response:
     """Its equations or rules as text, or as a workbook with live formulas."""
-    document = services.store.models.document(model_id)
+    document = backend.store.models.document(model_id)
     if format == "text":
         return PlainTextResponse(formula_text(document, model_id))
     return attachment(formula_workbook(document, model_id), f"{model_id}.xlsx", "xlsx")
 
 
 @router.get("/{model_id}/report", response_class=HTMLResponse)
-async def get_model_report(model_id: Id, services: ServicesDep) -> Response:
+async def get_model_report(model_id: Id, backend: BackendDep) -> Response:
     """One printable HTML file."""
-    models = services.store.models
+    models = backend.store.models
     document, summary, rows = await run_in_threadpool(
         lambda: (models.document(model_id), models.get(model_id), models.rows(model_id))
     )
-    page = await services.offload.run(draw_model_report, document, model_id, summary.name, rows)
+    page = await backend.offload.run(draw_model_report, document, model_id, summary.name, rows)
     return printable_page(page)
 
 
 @router.post("/{model_id}/promote")
-def promote_model(model_id: Id, services: ServicesDep) -> Model:
+def promote_model(model_id: Id, backend: BackendDep) -> Model:
     """Makes it the default for its target, at once."""
-    summary = services.store.models.promote(model_id)
-    services.catalogue.refresh()
-    return _record(summary, services.catalogue.load(model_id).document)
+    summary = backend.store.models.promote(model_id)
+    backend.catalogue.refresh()
+    return _record(summary, backend.catalogue.load(model_id).document)
 
 
 @router.post("/{model_id}/calibrate", status_code=201, responses=documented(400, 413))
 def calibrate_model(
-    model_id: Id, request: CalibrationRequest, response: Response, services: ServicesDep
+    model_id: Id, request: CalibrationRequest, response: Response, backend: BackendDep
 ) -> Model:
     """A new model: this one, shrunk toward a few tests from one site.
 
     The last step of its `lineage` has the error before and after, on tests left out.
     """
-    store = services.store
+    store = backend.store
     parent = store.models.document(model_id)
     records, measurement = request.samples or [], request.measurement
     if request.dataset_id is not None:
@@ -187,7 +185,7 @@ def calibrate_model(
 
 
 @router.delete("/{model_id}", status_code=204, responses=documented(409))
-def delete_model(model_id: Id, services: ServicesDep) -> None:
+def delete_model(model_id: Id, backend: BackendDep) -> None:
     """Refused for a default model and for a starter."""
-    services.store.models.delete(model_id)
-    services.catalogue.refresh()
+    backend.store.models.delete(model_id)
+    backend.catalogue.refresh()

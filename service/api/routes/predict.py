@@ -8,14 +8,14 @@ from pydantic import BaseModel, ConfigDict, Field
 from starlette.concurrency import run_in_threadpool
 
 from service import limits
-from service.api.answering import AnswerQuery, answer_batch
+from service.api.backend import BackendDep
+from service.api.batches import AnswerQuery, answer_batch
 from service.api.problems import Fault, documented
 from service.api.schemas import EXAMPLE_SAMPLE, SampleRecord, TableFormat, TargetPath
-from service.api.services import ServicesDep
-from service.api.transfer import ImportForm, also_as, attachment, read_upload
+from service.api.uploads import ImportForm, also_as, attachment, read_upload
+from service.export.results import predict_file
 from service.intake.report import ImportReport
 from service.prediction.answer import Answer
-from service.prediction.files import predict_file
 
 router = APIRouter(prefix="/predict", tags=["Predictions"], responses=documented(404, 413, 422))
 
@@ -65,14 +65,14 @@ async def predict(
     target: TargetPath,
     query: Annotated[AnswerQuery, Query()],
     request: Request,
-    services: ServicesDep,
+    backend: BackendDep,
 ) -> Response:
     """One sample's value, with its interval and applicability. Only moisture content is required.
 
     Refusals: `invalid_sample`, `outside_domain`, `coverage_unsupported`, `non_positive_prediction`.
     """
-    predictor = await services.catalogue.predictor(target, query.model)
-    content = await services.singles.answer(predictor, query.options(), await request.body())
+    predictor = await backend.catalogue.predictor(target, query.model)
+    content = await backend.singles.answer(predictor, query.options(), await request.body())
     return Response(content, media_type="application/json")
 
 
@@ -81,10 +81,10 @@ async def predict_batch(
     target: TargetPath,
     query: Annotated[AnswerQuery, Query()],
     request: Request,
-    services: ServicesDep,
+    backend: BackendDep,
 ) -> Response:
     """Many samples at once. A bad row gets an `error` in its place, and spoils no other."""
-    predictor = await services.catalogue.predictor(target, query.model)
+    predictor = await backend.catalogue.predictor(target, query.model)
     body = await request.body()
     content = await run_in_threadpool(answer_batch, predictor, query.options(), body)
     return Response(content, media_type="application/json")
@@ -99,12 +99,12 @@ async def predict_from_file(
     target: TargetPath,
     query: Annotated[FileQuery, Query()],
     form: Annotated[FileForm, Form(media_type="multipart/form-data")],
-    services: ServicesDep,
+    backend: BackendDep,
 ) -> Response:
     """Every sample in a file that has a moisture content, tested or not. Nothing is stored."""
-    predictor = await services.catalogue.predictor(target, query.model)
+    predictor = await backend.catalogue.predictor(target, query.model)
     upload = await read_upload(form.file)
-    content = await services.offload.run(
+    content = await backend.offload.run(
         predict_file, upload, form.options(), [predictor], query.options(), query.format
     )
     name = f"{PurePosixPath(upload.name).stem}-{target}.{query.format}"

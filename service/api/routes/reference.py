@@ -7,8 +7,9 @@ from pydantic import BaseModel, Field
 
 from optim.models.presets import ANFIS_PRESETS, ANN_PRESETS, Preset
 from service import limits
-from service.api.transfer import also_as, attachment
-from service.soil.quantities import INPUTS, REQUIRED, SOIL_TYPES, Quantity
+from service.api.uploads import also_as, attachment
+from service.soil.quantities import INPUTS, MOISTURE, SOIL_TYPES
+from service.soil.quantity import Quantity
 from service.soil.synthetic import EXAMPLE_FILE
 from service.soil.targets import TARGETS
 from service.training.spec import ALGORITHMS
@@ -43,7 +44,7 @@ class Reference(BaseModel):
 
 
 def _describe(quantity: Quantity) -> QuantityInfo:
-    return QuantityInfo(**asdict(quantity), unit=quantity.unit, required=quantity.name == REQUIRED)
+    return QuantityInfo(**asdict(quantity), unit=quantity.unit, required=quantity.name == MOISTURE)
 
 
 @router.get("")

@@ -6,11 +6,11 @@ from pydantic import BaseModel, ConfigDict, Field
 from starlette.concurrency import run_in_threadpool
 
 from service import limits
+from service.api.backend import BackendDep
 from service.api.problems import documented
 from service.api.schemas import Id, IdempotencyKey, PagingQuery, SampleSource
-from service.api.services import ServicesDep
-from service.api.transfer import printable_page
-from service.reports.printable import draw_study_report
+from service.api.uploads import printable_page
+from service.export.printable import draw_study_report
 from service.store import Store
 from service.store.views import Job, Page, State, Study
 from service.studies.spec import StudySpec
@@ -49,54 +49,54 @@ def _detail(store: Store, study: Study) -> StudyDetail:
 def create_study(
     request: StudyRequest,
     response: Response,
-    services: ServicesDep,
+    backend: BackendDep,
     idempotency_key: IdempotencyKey = None,
 ) -> StudyDetail:
     """Queues a study. It counts once against the queue's limit, and single jobs go before it."""
     spec = StudySpec.model_validate(request.model_dump(include=set(StudySpec.model_fields)))
-    store = services.store
+    store = backend.store
     study = store.studies.submit(spec, request.dataset_id, request.samples, idempotency_key)
-    services.dispatcher.wake()
+    backend.dispatcher.wake()
     response.headers["Location"] = f"/studies/{study.id}"
     return _detail(store, study)
 
 
 @router.get("")
-def list_studies(paging: PagingQuery, services: ServicesDep) -> Page[Study]:
+def list_studies(paging: PagingQuery, backend: BackendDep) -> Page[Study]:
     """The newest first."""
-    return services.store.studies.list(paging.limit, paging.offset)
+    return backend.store.studies.list(paging.limit, paging.offset)
 
 
 @router.get("/{study_id}")
-def get_study(study_id: Id, services: ServicesDep) -> StudyDetail:
+def get_study(study_id: Id, backend: BackendDep) -> StudyDetail:
     """Its progress, its jobs and its table."""
-    return _detail(services.store, services.store.studies.get(study_id))
+    return _detail(backend.store, backend.store.studies.get(study_id))
 
 
 @router.get("/{study_id}/jobs")
-def list_study_jobs(study_id: Id, paging: PagingQuery, services: ServicesDep) -> Page[Job]:
+def list_study_jobs(study_id: Id, paging: PagingQuery, backend: BackendDep) -> Page[Job]:
     """Its trials, in the order of their planning."""
-    return services.store.studies.jobs(study_id, paging.limit, paging.offset)
+    return backend.store.studies.jobs(study_id, paging.limit, paging.offset)
 
 
 @router.get("/{study_id}/report", response_class=HTMLResponse)
-async def get_study_report(study_id: Id, services: ServicesDep) -> Response:
+async def get_study_report(study_id: Id, backend: BackendDep) -> Response:
     """One printable HTML file."""
-    studies = services.store.studies
+    studies = backend.store.studies
     study, results = await run_in_threadpool(
         lambda: (studies.get(study_id), studies.results(study_id))
     )
-    page = await services.offload.run(draw_study_report, study_id, study.spec, results)
+    page = await backend.offload.run(draw_study_report, study_id, study.spec, results)
     return printable_page(page)
 
 
 @router.post("/{study_id}/cancel")
-def cancel_study(study_id: Id, services: ServicesDep) -> StudyDetail:
+def cancel_study(study_id: Id, backend: BackendDep) -> StudyDetail:
     """Finished trials keep their results."""
-    return _detail(services.store, services.store.studies.cancel(study_id))
+    return _detail(backend.store, backend.store.studies.cancel(study_id))
 
 
 @router.delete("/{study_id}", status_code=204, responses=documented(409))
-def delete_study(study_id: Id, services: ServicesDep) -> None:
+def delete_study(study_id: Id, backend: BackendDep) -> None:
     """Refused until the study has ended."""
-    services.store.studies.delete(study_id)
+    backend.store.studies.delete(study_id)

@@ -10,11 +10,12 @@ from service.intake.ags.index_tests import LIQUID, PLASTIC
 from service.intake.ags.rows import AgsRow
 from service.intake.ags.specimens import DRY, MOISTURE, WET, Specimen
 from service.intake.journal import Log
-from service.intake.reading import Row
-from service.intake.soil_names import principal_soil
+from service.intake.parsed import Row
 from service.soil import phases
+from service.soil.checking import check_sample
+from service.soil.descriptions.soil_type import principal_soil
 from service.soil.fields import RESULTS
-from service.soil.sample import Record, check_sample
+from service.soil.sample import Record
 from service.text import storable
 
 _SETS = ("moisture", "density", "limits", "grading")

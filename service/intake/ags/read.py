@@ -6,12 +6,12 @@ from pathlib import PurePosixPath
 from service.intake.ags.index_tests import index_specimens
 from service.intake.ags.join import Ground, join
 from service.intake.ags.oedometer import oedometer_specimens
-from service.intake.ags.reader import read_groups
 from service.intake.ags.rows import Groups, rows_by_group
 from service.intake.ags.strength import triaxial_specimens, vane_specimens
+from service.intake.ags.syntax import read_groups
 from service.intake.journal import Log
 from service.intake.options import ImportOptions
-from service.intake.reading import Table
+from service.intake.parsed import ParsedTable
 from service.intake.spelling import means_missing
 from service.soil.fields import RESULTS
 from service.text import storable
@@ -22,7 +22,7 @@ GROUPS = frozenset(
 )
 
 
-def read_ags(text: str, version: int, options: ImportOptions, log: Log) -> Table:
+def read_ags(text: str, version: int, options: ImportOptions, log: Log) -> ParsedTable:
     first_entry = len(log.journal.entries)
     groups = rows_by_group(read_groups(text, version, GROUPS, log), options.units, log)
     log.file.project = _project(groups)
@@ -42,7 +42,7 @@ def read_ags(text: str, version: int, options: ImportOptions, log: Log) -> Table
             if entry.kind == "skipped" and entry.field in RESULTS
         )
         log.file.note = _why_no_tests(groups, skipped, vane, bool(rows))
-    return Table(rows, strength_test=options.strength_test)
+    return ParsedTable(rows, strength_test=options.strength_test)
 
 
 def _project(groups: Groups) -> str | None:

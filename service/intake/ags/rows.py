@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from service.intake.ags.reader import Group
+from service.intake.ags.syntax import Group
 from service.intake.journal import Log, quoted
 from service.intake.spelling import (
     PLACEHOLDERS,

@@ -9,7 +9,7 @@ from service.intake.tables.cells import Written, parse
 from service.intake.tables.columns import Column
 from service.intake.tables.layout import Block
 from service.soil.fields import QUANTITIES
-from service.soil.quantities import REQUIRED
+from service.soil.quantities import MOISTURE
 
 SHORT_ROW = "The row has fewer cells than the header. Check that only its last ones are missing."
 _STATISTIC = re.compile(
@@ -71,6 +71,6 @@ def unlabelled_total(columns: list[Column]) -> str | None:
             if not any(math.isclose(last, x, rel_tol=0.005) for x in (total, total / len(above))):
                 return None
             checked.add(name)
-    if REQUIRED in checked and len(checked) > 1:
+    if MOISTURE in checked and len(checked) > 1:
         return "The last row is the sum or the mean of the rows above, not a sample."
     return None

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from service.intake.journal import quoted
-from service.intake.reading import Cell, Percent
+from service.intake.parsed import Cell, Percent
 from service.intake.spelling import find_unit, means_missing, means_non_plastic
 
 _PLAIN = re.compile(r"-?(?:\d+|\d+\.\d{1,2}|0\.\d+)", re.ASCII)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from service.intake.journal import Log, quoted
 from service.intake.options import ImportOptions
-from service.intake.reading import Cell
+from service.intake.parsed import Cell
 from service.intake.report import ColumnReport
 from service.intake.spelling import squash
 from service.intake.tables.cells import Parsed, Written, parse

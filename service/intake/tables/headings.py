@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from service.errors import refusal
-from service.intake.reading import Cell
+from service.intake.parsed import Cell
 from service.intake.spelling import squash, unit_spellings
 from service.intake.tables import vocabulary
 from service.soil import causes

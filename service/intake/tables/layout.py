@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from service.intake.reading import Cell
+from service.intake.parsed import Cell
 from service.intake.spelling import squash, unit_spellings
 from service.intake.tables.headings import Recogniser
 from service.intake.tables.sheet import Line, text_of
 from service.soil.fields import QUANTITIES
-from service.soil.quantities import GRADING, REQUIRED
+from service.soil.quantities import GRADING, MOISTURE
 
 _SEARCHED_ROWS = 100
 _HEADER_ROWS = 3
@@ -71,7 +71,7 @@ def _best_header(
             fields = _fields(lines[first:end], recognise)
             if (score := (len(fields), first - end)) > best_score:
                 best, best_score = (first, end), score
-                complete = REQUIRED in fields and len(fields) > 1
+                complete = MOISTURE in fields and len(fields) > 1
     first, end = best
     for _ in range(_HEADER_ROWS - 1):
         if end < len(lines) and _continues_header(lines[end][1], recognise):

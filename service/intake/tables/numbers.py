@@ -16,7 +16,7 @@ from service.intake.tables.cells import Unusable, Written, decimal_marks
 from service.intake.tables.columns import Column
 from service.intake.tables.headings import names_of
 from service.soil.fields import QUANTITIES
-from service.soil.quantities import GRADING, REQUIRED
+from service.soil.quantities import GRADING, MOISTURE
 
 _SI_UNITS = {"kPa", "MPa", "kgf/cm2", "g/cm3", "kg/m3", "kN/m3", "1/MPa", "cm2/kgf"}
 _US_UNITS = {"pcf", "psf", "ksf", "tsf", "psi", "ft2/ton"}
@@ -53,7 +53,7 @@ def convert(
             message = f"Column {column.name} is converted from {unit}."
             log.add("converted", header, message, name)
         _scale(name, column, unit or QUANTITIES[name].unit)
-    _drop_stray_fractions(columns[REQUIRED])
+    _drop_stray_fractions(columns[MOISTURE])
     return options.decimal or ("," if table_marks == {","} else ".")
 
 
@@ -185,7 +185,7 @@ def _holds_fractions(name: str, numbers: list[float], columns: dict[str, Column]
 def _drop_stray_fractions(moisture: Column) -> None:
     """A lone 0.35 among percentages is a cell that a spreadsheet showed as 35%."""
     numbers = _bare_numbers(moisture)
-    if moisture.report.heading != REQUIRED and numbers and median(numbers) > _SOIL_MOISTURE_PCT:
+    if moisture.report.heading != MOISTURE and numbers and median(numbers) > _SOIL_MOISTURE_PCT:
         for index, value in enumerate(moisture.values):
             if isinstance(value, float) and 0 < value < 1:
                 reason = f"{value:g} looks like a fraction, in a column of percentages."

@@ -7,7 +7,7 @@ from service import limits
 from service.errors import InvalidInput
 from service.intake.journal import Log
 from service.intake.options import ImportOptions
-from service.intake.reading import Row, Table
+from service.intake.parsed import ParsedTable, Row
 from service.intake.tables import numbers
 from service.intake.tables.body import SHORT_ROW, false_rows, short_rows, unlabelled_total
 from service.intake.tables.columns import STRENGTH, Column, choose_columns, settle_rivals
@@ -16,17 +16,17 @@ from service.intake.tables.layout import Block, find_blocks
 from service.intake.tables.records import checked, make_record, named_test
 from service.intake.tables.sheet import Sheet, check_sheet_count, text_of
 from service.soil.fields import QUANTITIES
-from service.soil.quantities import INPUTS, REQUIRED
+from service.soil.quantities import INPUTS, MOISTURE
 
 _NO_MOISTURE = (
     'No column of moisture content was found. Head it "w" or "Moisture content (%)", with one '
-    f'sample a row, or name it in the mapping: {{"its heading": "{REQUIRED}"}}.'
+    f'sample a row, or name it in the mapping: {{"its heading": "{MOISTURE}"}}.'
 )
 
 
 def read_tables(
     sheets: Iterable[Sheet], recognise: Recogniser, options: ImportOptions, log: Log
-) -> list[Table]:
+) -> list[ParsedTable]:
     tables = []
     for sheet in sheets:
         sheet_log = replace(log, sheet=sheet.name)
@@ -41,7 +41,7 @@ def read_tables(
 
 def _read_block(
     block: Block, sheet: Sheet, recognise: Recogniser, options: ImportOptions, log: Log
-) -> Table | None:
+) -> ParsedTable | None:
     refused = false_rows(block, separated=sheet.separator is not None)
     body = [(line, cells) for line, cells in block.body if line not in refused]
     columns = choose_columns(replace(block, body=body), recognise, options)
@@ -50,7 +50,7 @@ def _read_block(
         column.report.sheet = sheet.name
     room = max(2 * limits.FILE_COLUMNS - len(log.file.columns), 0)
     log.file.columns += [column.report for column in columns[:room]]
-    if all(column.report.field != REQUIRED for column in columns):
+    if all(column.report.field != MOISTURE for column in columns):
         log.add("skipped", block.line, _NO_MOISTURE)
         return None
     settle_rivals(columns, block.line, log)
@@ -73,7 +73,7 @@ def _read_block(
             for name, reason in dropped.items():
                 log.add("dropped", line, reason, name)
                 row.notes.append(f"{QUANTITIES[name].label} was left out: {reason}")
-            if line in short and REQUIRED in record:
+            if line in short and MOISTURE in record:
                 log.add("note", line, SHORT_ROW)
                 row.notes.append(SHORT_ROW)
             row.notes += [note for column, note in unused if text_of(column.cells[places[line]])]
@@ -81,7 +81,7 @@ def _read_block(
             field = next((error.field for error in row.outcome.errors), None)
             log.add("skipped", line, row.outcome.detail, field)
         rows.append(row)
-    return Table(
+    return ParsedTable(
         rows,
         sheet.name,
         headings=[" ".join(parts) for parts in block.headings],

@@ -4,16 +4,17 @@ import re
 
 from service.errors import InvalidInput, refusal
 from service.intake.journal import quoted
-from service.intake.soil_names import principal_soil
 from service.intake.spelling import means_non_plastic, squash
 from service.intake.tables.cells import NON_PLASTIC, Unusable
 from service.intake.tables.columns import STRENGTH, Column
 from service.intake.tables.numbers import ZERO
 from service.intake.tables.sheet import text_of
 from service.soil import causes
+from service.soil.checking import check_sample
+from service.soil.descriptions.soil_type import principal_soil
 from service.soil.fields import RESULTS
-from service.soil.quantities import GRADING, LABELS, REQUIRED
-from service.soil.sample import Record, Sample, check_sample
+from service.soil.quantities import GRADING, LABELS, MOISTURE
+from service.soil.sample import Record, Sample
 from service.text import storable
 
 Dropped = dict[str, str]
@@ -98,9 +99,9 @@ def _drop_placeholders(record: Record, dropped: Dropped) -> None:
 
 
 def checked(record: Record, dropped: Dropped) -> Sample | InvalidInput:
-    if REQUIRED not in record:
-        reason = f"No moisture content. {dropped.pop(REQUIRED, '')}".strip()
-        return refusal("invalid_sample", REQUIRED, reason)
+    if MOISTURE not in record:
+        reason = f"No moisture content. {dropped.pop(MOISTURE, '')}".strip()
+        return refusal("invalid_sample", MOISTURE, reason)
     try:
         return check_sample(record)
     except InvalidInput as problem:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from service import limits
 from service.errors import TooLarge
-from service.intake.reading import Cell, Percent
+from service.intake.parsed import Cell, Percent
 
 Line = tuple[int, list[Cell]]
 

@@ -1,39 +1,12 @@
 """The headings that laboratories and papers use. Case, spacing and punctuation do not count."""
 
-from service.soil.targets import TARGETS
+from service.soil.fields import QUANTITIES
 
 # field: (names, symbols). A symbol may mean something else, so its values must bear it out.
 NUMBERS = {
-    "depth_m": (
-        "depth, depth of sample, depth bgl, depth below ground level, mid depth, top depth, "
-        "depth top, depth from, from depth, depth to top, sample top, top of sample",
-        "top, from, samp top, spec dpth",
-    ),
-    "sand_pct": ("sand, sand content, sand fraction", "grag sand"),
-    "silt_pct": ("silt, silt content, silt fraction, loam, loam content", "grag silt"),
-    "clay_pct": (
-        "clay, clay content, clay fraction, clay <2 µm, clay <0.002 mm",
-        "cf, grag clay",
-    ),
-    "moisture_content_pct": (
-        "moisture content, water content, moisture, moisture cont, water cont",
-        "w, mc, wc, wn, w0, wo, wnat, nmc, nwc, lnmc mc",
-    ),
-    "wet_density_g_cm3": (
-        "wet density, bulk density, total density, moist density, density, unit weight, unit wt, "
-        "bulk unit weight, wet unit weight, total unit weight, moist unit weight, bulk unit wt",
-        "γ, γb, γt, γn, γ bulk, γ wet, ρ, ρb, ρt, ρn, ρ bulk, ρ wet, bd, lden bden",
-    ),
-    "dry_density_g_cm3": (
-        "dry density, dry unit weight, dry unit wt, dry bulk density",
-        "γd, γ dry, ρd, ρ dry, dd, lden dden",
-    ),
-    "void_ratio": ("void ratio, voids ratio", "e, e0, eo"),
-    "liquid_limit_pct": ("liquid limit", "ll, wl, wll, llpl ll"),
-    "plastic_limit_pct": ("plastic limit", "pl, wp, wpl, llpl pl"),
-    "plasticity_index_pct": ("plasticity index, plastic index", "pi, ip, llpl pi"),
-    "liquidity_index": ("liquidity index, liquid index", "li, il"),
-    **{target.field: target.headings for target in TARGETS.values()},
+    name: (quantity.headings, quantity.abbreviations)
+    for name, quantity in QUANTITIES.items()
+    if quantity.headings
 }
 
 # Where several columns fit, the name that comes first here is taken.

@@ -19,7 +19,7 @@ from python_calamine import (
 
 from service.errors import InvalidInput
 from service.intake.journal import Log
-from service.intake.reading import Cell, Percent
+from service.intake.parsed import Cell, Percent
 from service.intake.tables.archive import Places, check_extent, percent_cells
 from service.intake.tables.sheet import Line, Sheet, check_sheet_count, check_size, text_of
 from service.text import storable

@@ -159,7 +159,7 @@ def test_serving_imports_neither_numba_nor_scikit_learn():
     program = """
 import sys
 import soilcast.cli, service.api.app
-from service.api.answering import answer_batch
+from service.api.batches import answer_batch
 from service.prediction.answer import AnswerOptions
 from service.prediction.predictor import Predictor
 from service.starters import starter_models

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from service import limits
 from service.errors import Problem, TooLarge
-from service.intake.export import records_to_csv
-from service.soil.sample import check_samples
+from service.export.delimited import records_to_csv
+from service.soil.checking import check_samples
 from service.soil.synthetic import example_records
 from tests.support.files import entries, read, refusal
 

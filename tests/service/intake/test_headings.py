@@ -1,6 +1,6 @@
 import pytest
 
-from service.intake.soil_names import principal_soil
+from service.soil.descriptions.soil_type import principal_soil
 from service.soil.fields import QUANTITIES
 from tests.support.files import entries, read, refusal
 

@@ -4,10 +4,10 @@ import csv
 
 import pytest
 
-from service.intake.export import records_to_csv
+from service.export.delimited import records_to_csv
 from service.intake.importer import import_files
 from service.intake.options import Upload
-from service.soil.sample import check_samples
+from service.soil.checking import check_samples
 from tests.support.files import read
 
 TABLES = {

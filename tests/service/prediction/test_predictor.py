@@ -11,11 +11,11 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from service.errors import InvalidInput
+from service.model.document import parse_document
 from service.prediction.answer import AnswerOptions
-from service.prediction.document import parse_document
 from service.prediction.predictor import Predictor
-from service.soil.quantities import GRADING, INPUTS, REQUIRED
-from service.soil.sample import check_sample, check_samples
+from service.soil.checking import check_sample, check_samples
+from service.soil.quantities import GRADING, INPUTS, MOISTURE
 from service.soil.synthetic import example_records
 from tests.support.training import (
     CLAY,
@@ -122,7 +122,7 @@ def test_the_interval_widens_with_every_group_removed(target):
 def test_the_interval_widens_with_coverage_and_toward_the_edge(target):
     by_coverage = [factor(ask(starter(target), CLAY, coverage=c)) for c in (0.01, 0.5, 0.9, 0.99)]
     wetter = [
-        factor(ask(starter(target), {REQUIRED: moisture}, extrapolate=True))
+        factor(ask(starter(target), {MOISTURE: moisture}, extrapolate=True))
         for moisture in (20, 30, 60, 200, 2000)
     ]
     for factors in (by_coverage, wetter):
@@ -140,7 +140,7 @@ def test_a_void_ratio_stands_in_for_a_density():
 @both_targets
 def test_contributions_multiply_to_the_value_and_name_given_inputs_only(target, preset):
     predictor = Predictor(trained(target, preset).document, "id")
-    record = {"depth_m": 12, REQUIRED: 40, "void_ratio": 1.1}
+    record = {"depth_m": 12, MOISTURE: 40, "void_ratio": 1.1}
     answer = ask(predictor, record, explain=True)
     typical, factors = answer["contributions"].values()
     assert set(factors) == set(record)
@@ -148,21 +148,21 @@ def test_contributions_multiply_to_the_value_and_name_given_inputs_only(target, 
 
 
 def test_wet_soil_is_explained_as_weak_and_deep_soil_as_strong():
-    answer = ask(starter(), {"depth_m": 15, REQUIRED: 35}, explain=True)
+    answer = ask(starter(), {"depth_m": 15, MOISTURE: 35}, explain=True)
     factors = answer["contributions"]["factors"]
-    assert factors[REQUIRED] < 1 < factors["depth_m"]
+    assert factors[MOISTURE] < 1 < factors["depth_m"]
 
 
 def test_a_value_below_zero_is_refused_not_clipped():
     content = trained(preset="paper").document.model_dump()
     content["equation"]["components"][0]["output_bias"] -= 1e4
-    refusal = ask(Predictor(parse_document(content), "id"), {REQUIRED: 40}, extrapolate=True)
+    refusal = ask(Predictor(parse_document(content), "id"), {MOISTURE: 40}, extrapolate=True)
     assert refusal.code == "non_positive_prediction"
 
 
 ANY_SOIL = st.fixed_dictionaries(
-    {REQUIRED: st.floats(0.01, 3000)},
-    optional={n: st.floats(q.lowest, q.highest) for n, q in INPUTS.items() if n != REQUIRED},
+    {MOISTURE: st.floats(0.01, 3000)},
+    optional={n: st.floats(q.lowest, q.highest) for n, q in INPUTS.items() if n != MOISTURE},
 )
 
 
@@ -187,7 +187,7 @@ def test_a_predictor_can_be_sent_to_another_process():
 
 def test_serving_and_calibrating_import_no_heavy_library():
     program = (
-        "import sys, service.prediction.predictor, service.starters, service.training.calibrate\n"
+        "import sys, service.prediction.predictor, service.starters, service.site.calibrate\n"
         "print({'numba', 'sklearn', 'scipy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from service.errors import InvalidInput
+from service.soil.checking import check_sample, check_samples
 from service.soil.fields import FIELDS
 from service.soil.quantities import INPUTS
-from service.soil.sample import check_sample, check_samples
 from service.soil.synthetic import EXAMPLE_FILE, example_records
 
 W = {"moisture_content_pct": 40}

@@ -28,10 +28,10 @@ def fill(store):
     add_dataset(store)
     store.keys.create("kept")
     submit_study(store)
-    claim = store.protocol.claim("w")
-    store.protocol.finish(claim, trial_result(claim))
+    claim = store.leases.claim("w")
+    store.leases.finish(claim, trial_result(claim))
     job = submit_job(store, key="kept")
-    store.protocol.finish(store.protocol.claim("w"), trained())
+    store.leases.finish(store.leases.claim("w"), trained())
     store.models.promote(store.jobs.get(job.id).model_id)
 
 
@@ -47,7 +47,7 @@ def test_a_backup_restores_into_either_database(store, destination, new_settings
 
 
 def test_a_database_in_use_is_replaced_only_on_request(store):
-    job, claim = submit_job(store), store.protocol.claim("w")
+    job, claim = submit_job(store), store.leases.claim("w")
     backup = backup_of(store)
     fill(store)
     before = contents(store)
@@ -57,7 +57,7 @@ def test_a_database_in_use_is_replaced_only_on_request(store):
 
     restore_backup(io.BytesIO(backup), store.database, replace=True)
     assert [(found.id, found.state) for found in store.jobs.list().items] == [(job.id, "queued")]
-    assert not store.protocol.finish(claim, trained())
+    assert not store.leases.finish(claim, trained())
 
 
 def test_a_bad_backup_changes_nothing(store, tmp_path):

@@ -1,7 +1,7 @@
 import pytest
 
 from service.errors import Conflict, NotFound
-from service.intake.export import records_to_csv
+from service.export.delimited import records_to_csv
 from service.store import prepare
 from service.store.keys import hash_key
 from service.training.spec import TrainingSpec
@@ -31,7 +31,7 @@ def test_deleting_spares_what_is_in_use_and_every_model(store):
         with pytest.raises(Conflict):
             delete(identifier)
 
-    store.protocol.finish(store.protocol.claim("w"), trained())
+    store.leases.finish(store.leases.claim("w"), trained())
     store.datasets.delete(dataset.id)
     job = store.jobs.get(job.id)
     assert job.dataset_id is None

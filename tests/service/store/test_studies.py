@@ -8,8 +8,8 @@ from tests.support.stored import contents, submit_job, submit_study, trial_resul
 
 
 def finish_trial(store):
-    claim = store.protocol.claim("w")
-    assert store.protocol.finish(claim, trial_result(claim))
+    claim = store.leases.claim("w")
+    assert store.leases.finish(claim, trial_result(claim))
 
 
 def test_each_step_is_planned_once_when_the_last_has_ended(store, settings, open_store):
@@ -34,25 +34,25 @@ def test_each_step_is_planned_once_when_the_last_has_ended(store, settings, open
 
 def test_single_jobs_go_first_and_studies_take_turns(store):
     first, second, job = submit_study(store), submit_study(store), submit_job(store)
-    claims = [store.protocol.claim("w") for _ in range(5)]
+    claims = [store.leases.claim("w") for _ in range(5)]
     assert [claim.study_id or claim.id for claim in claims] == [job.id, *[first.id, second.id] * 2]
     assert [claim.neighbours for claim in claims] == [0, 1, 2, 3, 4]
 
 
 def test_a_failed_trial_fails_the_study_and_stops_the_rest(store):
-    study, claim = submit_study(store), store.protocol.claim("w")
-    store.protocol.finish(claim, Failure(code="worker_lost", detail="It died."))
+    study, claim = submit_study(store), store.leases.claim("w")
+    store.leases.finish(claim, Failure(code="worker_lost", detail="It died."))
     store.studies.advance()
     ended = store.studies.get(study.id)
     assert (ended.state, ended.error.code) == ("failed", "worker_lost")
     assert ended.error.detail == f"{store.jobs.get(claim.id).label}: It died."
-    assert store.protocol.claim("w") is None
+    assert store.leases.claim("w") is None
 
 
 def test_a_cancelled_study_keeps_its_results_and_plans_no_more(store):
     study = submit_study(store)
     finish_trial(store)
-    running = store.protocol.claim("w")
+    running = store.leases.claim("w")
     for refused in (store.jobs.cancel, store.jobs.delete):
         with pytest.raises(Conflict, match=study.id):
             refused(running.id)
@@ -60,9 +60,9 @@ def test_a_cancelled_study_keeps_its_results_and_plans_no_more(store):
         store.studies.delete(study.id)
 
     assert store.studies.cancel(study.id).state == "cancelled"
-    assert not store.protocol.finish(running, trial_result(running))
+    assert not store.leases.finish(running, trial_result(running))
     store.studies.advance()
-    assert store.protocol.claim("w") is None
+    assert store.leases.claim("w") is None
     assert len(store.studies.results(study.id)) == 1
 
     store.studies.delete(study.id)

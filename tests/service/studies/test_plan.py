@@ -5,7 +5,7 @@ import pytest
 from pydantic import ValidationError
 
 from service.errors import InvalidInput
-from service.soil.sample import check_samples
+from service.soil.checking import check_samples
 from service.studies.plan import check_study, expected_trials, next_trials
 from service.studies.results import TrialResult
 from service.studies.table import summarise

@@ -3,13 +3,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from service.soil.sample import check_samples
+from service.soil.checking import check_samples
 from service.studies.split import choose_grouping, groups_of, split_rows
-from service.training.table import build_table
+from service.training.rows import training_rows
 
 
 def table_of(records):
-    return build_table("shear-strength", check_samples(records))
+    return training_rows("shear-strength", check_samples(records))
 
 
 def measured(strength):

@@ -10,7 +10,7 @@ from service.studies.plan import next_trials
 from service.studies.split import groups_of, split_rows
 from service.studies.table import summarise
 from service.studies.trial import run_trial
-from service.training.table import build_table
+from service.training.rows import training_rows
 from tests.support.studies import SAMPLES, run_study, study
 
 TINY = {"population": 8, "iterations": 6, "members": 1}
@@ -45,7 +45,7 @@ def test_a_classical_trainer_can_join_a_comparison():
 @pytest.mark.parametrize("part", ["validation", "test"])
 def test_held_out_rows_change_their_own_score_and_nothing_else(preset, part):
     distinct = [replace(sample, measured={FIELD: 10.0 + row}) for row, sample in enumerate(SAMPLES)]
-    trial, table = first_trial(preset), build_table("shear-strength", distinct)
+    trial, table = first_trial(preset), training_rows("shear-strength", distinct)
     split = split_rows(groups_of(table, trial.kept_together), seed=0, repeat=0)
     changed = list(table.samples)
     for row in getattr(split, part):

@@ -1,19 +1,19 @@
 import numpy as np
 import pytest
 
+from service.soil.checking import check_samples
 from service.soil.quantities import INPUTS
-from service.soil.sample import check_samples
 from service.soil.synthetic import synthetic_records
 from service.training.design import make_design
 from service.training.holdout import plan_holdout
-from service.training.table import build_table
+from service.training.rows import training_rows
 from tests.support.training import STRENGTH, without
 
 RECORDS = synthetic_records(80)
 
 
 def plan(records, preset="robust"):
-    table = build_table(STRENGTH, check_samples(records))
+    table = training_rows(STRENGTH, check_samples(records))
     return plan_holdout(table, preset, 0), table
 
 

@@ -3,7 +3,7 @@ from pydantic import ValidationError
 
 from service import limits
 from service.errors import InvalidInput
-from service.soil.sample import check_samples
+from service.soil.checking import check_samples
 from service.soil.synthetic import synthetic_records
 from service.soil.targets import TARGETS
 from service.training.spec import ALGORITHMS, TrainingSpec, check_training

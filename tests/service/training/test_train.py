@@ -7,7 +7,7 @@ from sklearn import metrics
 from service.errors import InvalidInput
 from service.prediction.predictor import Predictor
 from service.progress import ignore_progress
-from service.soil.sample import check_samples
+from service.soil.checking import check_samples
 from service.soil.synthetic import example_records, synthetic_records
 from service.soil.targets import TARGETS
 from service.training.spec import ALGORITHMS

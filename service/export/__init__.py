@@ -1,0 +1,1 @@
+"""Tables, AGS, formulas and reports."""

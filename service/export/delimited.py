@@ -1,0 +1,46 @@
+"""Rows → CSV that a spreadsheet opens safely."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+
+from service.intake.parsed import Cell, Percent
+from service.intake.tables.sheet import text_of
+from service.soil.fields import FIELDS
+from service.soil.quantities import ALIASES, MOISTURE
+from service.soil.sample import Record
+
+_FORMULA = re.compile(r"\s*'*[=+\-@]|[\t\r]")
+_HARMLESS = re.compile(r"\s*(?:[-+]?[\d.,]+(?:[eE][-+]?\d+)?%?|-+)\s*")
+
+
+def records_to_csv(records: Sequence[Record]) -> bytes:
+    """Imports again to the same records."""
+    named = [{ALIASES.get(name, name): value for name, value in r.items()} for r in records]
+    present = {name for record in named for name, value in record.items() if value is not None}
+    fields = [name for name in FIELDS if name in present or name == MOISTURE]
+    return write_csv([fields, *([record.get(name) for name in fields] for record in named)])
+
+
+def write_csv(
+    rows: Iterable[Sequence[Cell | None]], separator: str = ",", decimal: str = "."
+) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=separator)
+    writer.writerows([_written(cell, decimal) for cell in row] for row in rows)
+    # Without the byte-order mark, Excel reads UTF-8 as a Windows code page.
+    return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig")
+
+
+def _written(cell: Cell | None, decimal: str) -> str:
+    if cell is None:
+        return ""
+    if isinstance(cell, str):
+        return f"'{cell}" if _FORMULA.match(cell) and not _HARMLESS.fullmatch(cell) else cell
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    if isinstance(cell, float):
+        text = text_of(cell) if isinstance(cell, Percent) else repr(cell).removesuffix(".0")
+        return text.replace(".", decimal)
+    return str(cell)

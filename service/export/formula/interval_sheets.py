@@ -1,0 +1,75 @@
+"""The sheets that say how far to trust the value: its applicability and its interval."""
+
+from service.export.formula.checks import INVALID, checks
+from service.export.formula.sheet import Formula, Sheet
+from service.model.document import ModelDocument
+from service.prediction.plausibility import OUTSIDE
+from service.prediction.predictor import DISTANCE_POWER, WIDENING_BY_VERDICT, WIDEST
+from service.soil.quantities import MOISTURE
+
+
+def write_checks(sheet: Sheet, document: ModelDocument) -> None:
+    """Defines `verdict`, the worst severity, and its `reason`."""
+    sheet.heading("Check", "0 passed, 1 edge, 2 outside, 3 invalid")
+    first = sheet.row
+    for check in checks(document):
+        # Invalid input can break a later check's arithmetic, and an earlier check names it.
+        sheet.add(check.message, [Formula(f"IFERROR({check.severity},{INVALID})")])
+    messages, severities = (sheet.area(first, j, sheet.row - 1, j) for j in (0, 1))
+    sheet.heading("Together", "")
+    sheet.step("Worst", "verdict", f"MAX({severities})")
+    reason = f"INDEX({messages},MATCH(verdict,{severities},0))"
+    sheet.step("Reason", "reason", f'IF(verdict=0,"",{reason})')
+
+
+def write_interval(sheet: Sheet, document: ModelDocument, coverages: list[float]) -> None:
+    """Defines `interval_factor`, and the distances at which a sample is edge and outside."""
+    intervals, groups = document.intervals, document.groups
+    widths = zip(*map(intervals.at, coverages), strict=True)
+    sheet.heading("Half-width in ln(value), by the inputs given")
+    sheet.add("Coverage", coverages, "coverages")
+    first = sheet.row
+    names = [
+        ", ".join(["moisture", *(group.name for i, group in enumerate(groups) if pattern >> i & 1)])
+        for pattern in range(2 ** len(groups))
+    ]
+    for name, row in zip(names, widths, strict=True):
+        sheet.add(name, row)
+    half_widths = sheet.area(first, 1, sheet.row - 1, len(coverages))
+
+    sheet.heading("Mahalanobis distance", "Edge", "Outside")
+    first = sheet.row
+    for name, limits in zip(names, document.domain.distances, strict=True):
+        sheet.add(name, [limits.edge, limits.outside])
+    distances = sheet.area(first, 1, sheet.row - 1, 2)
+
+    counts = [(f"COUNT({','.join(group.inputs)})", len(group.inputs)) for group in groups]
+    whole = "".join(f"+{2**i}*({count}={size})" for i, (count, size) in enumerate(counts))
+    begun = "".join(f"+{2**i}*({count}>0)" for i, (count, _) in enumerate(counts))
+    widening, by_verdict = intervals.widening, ",".join(map(str, WIDENING_BY_VERDICT))
+    sheet.heading("This soil", "")
+    sheet.step("Row, by the groups given whole", "whole_groups", f"1{whole}")
+    sheet.step("Row, by the groups given in part", "begun_groups", f"1{begun}")
+    sheet.step("Edge beyond", "edge_distance", f"INDEX({distances},begun_groups,1)")
+    sheet.step("Outside beyond", "outside_distance", f"INDEX({distances},begun_groups,2)")
+    sheet.step(
+        "Half-width",
+        "half_width",
+        f"INDEX({half_widths},whole_groups,MATCH(coverage,coverages,0))",
+    )
+    sheet.step(
+        "Widened for moisture content",
+        "by_moisture",
+        f"1+{widening.slope!r}*LN(1+ABS(LN({MOISTURE})-({widening.centre!r})))",
+    )
+    sheet.step(
+        "Widened for doubt",
+        "by_doubt",
+        f"IF(verdict=0,1,MAX(CHOOSE(MIN(verdict,{OUTSIDE})+1,{by_verdict}),"
+        f"(distance/edge_distance)^{DISTANCE_POWER}))",
+    )
+    sheet.step(
+        "The value is divided and multiplied by",
+        "interval_factor",
+        f"EXP(MIN(half_width*by_moisture*by_doubt,{WIDEST!r}))",
+    )

@@ -1,0 +1,25 @@
+"""Reports as one HTML file each, with no script and nothing to load.
+
+Matplotlib is slow to import, so only the process that draws a report does so.
+"""
+
+from collections.abc import Sequence
+
+from service.model.document import ModelDocument
+from service.studies.results import TrialResult
+from service.studies.spec import StudySpec
+from service.training.outcome import RowResult
+
+
+def draw_model_report(
+    document: ModelDocument, model_id: str, name: str | None, rows: Sequence[RowResult]
+) -> str:
+    from service.export.printable.model_report import model_report
+
+    return model_report(document, model_id, name, rows)
+
+
+def draw_study_report(study_id: str, spec: StudySpec, results: Sequence[TrialResult]) -> str:
+    from service.export.printable.study_report import study_report
+
+    return study_report(study_id, spec, results)

@@ -1,0 +1,68 @@
+"""What a reader of the results must know: the models, their credit, and how the file was read."""
+
+from collections.abc import Iterator
+
+from service.errors import Problem
+from service.workflows.predict_file import Answers, Predictions
+
+Section = tuple[list[str], list[list[str]]]  # a header, and rows
+
+
+def sections(predictions: Predictions) -> Iterator[Section]:
+    yield ["Reading the results", ""], _guide(predictions)
+    for answers in predictions.answers:
+        yield [answers.target.quantity.label, ""], _model(answers)
+
+    report = predictions.report
+    (file,) = report.files
+    counts = [[f"Entries: {kind}", str(count)] for kind, count in report.counts.items()]
+    omitted = [["Entries not listed", str(report.omitted)]] if report.omitted else []
+    about = [["File", file.name], ["Format", file.format], ["Samples", str(file.samples)]]
+    about += [[f"Measured {name}", test] for name, test in file.measurements.items()]
+    yield ["Import report", ""], about + counts + omitted
+    if file.columns:
+        readings = [
+            [c.heading, c.field or f"Not used. {c.note or ''}".strip(), c.unit or "", c.sheet or ""]
+            for c in file.columns
+        ]
+        yield ["Column", "Read as", "Unit", "Sheet"], readings
+    if report.entries:
+        entries = [[e.kind, e.reason, str(e.line or ""), e.sheet or ""] for e in report.entries]
+        yield ["Entry", "Reason", "Line", "Sheet"], entries
+
+
+def _guide(predictions: Predictions) -> list[list[str]]:
+    interval = (
+        f"A test on the sample is expected to fall within it with a probability of "
+        f"{predictions.coverage * 100:g}%."
+    )
+    guide = [
+        ["Predicted values", "Estimates from index tests. They are not measurements."],
+        ["Interval", interval],
+        ["Applicability", "Inside, at the edge of, or outside the soils that the model has seen."],
+    ]
+    if any(row.borrowed for table in predictions.tables for row in table.rows):
+        guide.append(["Blue italics", "An input borrowed from a nearby sample in the same hole."])
+    return guide
+
+
+def tally(answers: Answers) -> str:
+    outcomes = [outcome for table in answers.by_table for outcome in table]
+    refused = sum(isinstance(outcome, Problem) for outcome in outcomes)
+    return f"{len(outcomes) - refused} answered, {refused} refused"
+
+
+def _model(answers: Answers) -> list[list[str]]:
+    document = answers.predictor.document
+    source, held_out = document.provenance, document.metrics.held_out
+    error = f"RMSE {held_out.rmse:.3g} {answers.target.quantity.unit}."
+    rows = [
+        ["Model", answers.predictor.model_id],
+        ["Algorithm", f"{document.algorithm}, {document.preset} preset"],
+        ["Predicts", document.measurement],
+        ["Trained on", f"{source.rows} tests"],
+        ["Held-out error", f"{error} {document.metrics.validation.meaning}"],
+        *(["Calibrated", f"With {step.tests} local tests"] for step in document.lineage),
+        ["Rows", tally(answers)],
+    ]
+    return [*rows, ["Attribution", source.attribution]] if source.attribution else rows

@@ -1,0 +1,1 @@
+"""An investigation: sites, locations, strata, samples and tests. No I/O."""

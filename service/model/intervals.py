@@ -1,0 +1,107 @@
+"""The parts of a model file that say how far to trust a value: its interval and its domain.
+
+Inputs come in groups, as laboratories measure them. A pattern is the set of groups that a sample
+has, written as a number: group i adds 2**i. Tables with an entry per pattern use that as index.
+"""
+
+from itertools import pairwise
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from service.model.bounded import (
+    InputName,
+    NonNegative,
+    Number,
+    Positive,
+    Strict,
+    has_shape,
+    require,
+)
+from service.soil.quantities import INPUTS, SoilType
+from service.text import ShortText
+
+MOST_GROUPS = 6
+_MOST_LEVELS = 200
+
+Coverage = Annotated[float, Field(strict=True, gt=0, lt=1)]
+LogError = Annotated[float, Field(strict=True, ge=0, le=100)]
+
+
+class InputGroup(Strict):
+    name: ShortText
+    inputs: list[InputName] = Field(min_length=1, max_length=len(INPUTS))
+
+
+class Widening(Strict):
+    """Multiplies the half-width by 1 + slope × ln(1 + |ln(moisture content) − centre|)."""
+
+    centre: Annotated[float, Field(strict=True, ge=-10, le=10)]
+    slope: LogError
+
+
+class Scatter(Strict):
+    """Standard deviations of the held-out error in ln(target), by where it arises."""
+
+    site: LogError
+    borehole: LogError
+    test: Annotated[float, Field(strict=True, ge=1e-6, le=100)]
+
+
+class Intervals(Strict):
+    """The interval is the value times and over exp(half-width). The last coverage is the highest
+    that the data supports."""
+
+    coverages: list[Coverage] = Field(min_length=1, max_length=_MOST_LEVELS)
+    half_widths: list[Annotated[list[LogError], Field(max_length=_MOST_LEVELS)]] = Field(
+        max_length=2**MOST_GROUPS, description="By pattern, then by coverage."
+    )
+    widening: Widening
+    scatter: Scatter
+
+    def at(self, coverage: float) -> list[float]:
+        """The half-width for each pattern."""
+        levels = [0.0, *self.coverages]
+        return [float(np.interp(coverage, levels, [0.0, *row])) for row in self.half_widths]
+
+    @model_validator(mode="after")
+    def _is_ordered(self) -> Self:
+        table = self.half_widths
+        require(all(a < b for a, b in pairwise(self.coverages)), "coverages must rise.")
+        require(has_shape(table, len(table), len(self.coverages)), "half_widths is ragged.")
+        require(all(row == sorted(row) for row in table), "half_widths must rise with coverage.")
+        return self
+
+
+class InputRange(Strict):
+    """Within `usual` is inside. Beyond it is edge, and beyond `allowed` is outside."""
+
+    input: InputName
+    usual: tuple[Number, Number]
+    seen: tuple[Number, Number]
+    allowed: tuple[Number, Number]
+
+    @model_validator(mode="after")
+    def _is_nested(self) -> Self:
+        ends = [self.allowed[0], self.seen[0], *self.usual, self.seen[1], self.allowed[1]]
+        require(ends == sorted(ends), "usual must lie within seen, and seen within allowed.")
+        return self
+
+
+class DistanceLimits(Strict):
+    """Mahalanobis distances of the given features, under the equation's Gaussian."""
+
+    edge: Positive
+    outside: NonNegative
+
+    @model_validator(mode="after")
+    def _is_ordered(self) -> Self:
+        require(self.edge < self.outside, "edge must be below outside.")
+        return self
+
+
+class Domain(Strict):
+    ranges: list[InputRange] = Field(max_length=len(INPUTS), description="One for each feature.")
+    distances: list[DistanceLimits] = Field(max_length=2**MOST_GROUPS, description="By pattern.")
+    soil_types: list[SoilType] = Field(max_length=20, description="Those common in training.")

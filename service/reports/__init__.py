@@ -1,1 +1,0 @@
-"""A model or a study, for people: as a formula, and as a printable page."""

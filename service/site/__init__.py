@@ -1,0 +1,1 @@
+"""A model and one site's investigation → local predictions, and parameters by stratum."""

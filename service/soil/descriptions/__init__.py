@@ -1,0 +1,6 @@
+"""What a logged description says of the soil."""
+
+from service.soil.descriptions.consistency import logged_consistency
+from service.soil.descriptions.soil_type import principal_soil
+
+__all__ = ["logged_consistency", "principal_soil"]

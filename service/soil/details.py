@@ -1,0 +1,155 @@
+"""What a sample can hold besides its inputs, labels and results. Each entry's type both checks
+the field and describes it in OpenAPI."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Any, Literal, NotRequired
+
+import orjson
+from pydantic import (
+    AfterValidator,
+    ConfigDict,
+    Field,
+    StrictBool,
+    TypeAdapter,
+    WithJsonSchema,
+    with_config,
+)
+from typing_extensions import TypedDict
+
+from service.soil.measurements import STRENGTH_TESTS
+from service.text import LongText, ShortText
+
+DEFAULT_LOAD_STEP_KPA = (100.0, 200.0)
+METADATA_BYTES = 2048
+MOST_EXTRA_INPUTS = 12
+
+AgsKey = Literal[
+    "LOCA_ID", "SAMP_TOP", "SAMP_REF", "SAMP_TYPE", "SAMP_ID", "SPEC_REF", "SPEC_DPTH"
+]  # fmt: skip
+
+Finite = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=-1e15, le=1e15)]
+Percent = Annotated[Finite, Field(ge=0, le=100)]
+Stress = Annotated[Finite, Field(ge=0, le=100_000)]
+Strength = Annotated[Finite, Field(gt=0, le=5000)]
+Compressibility = Annotated[Finite, Field(gt=0, le=2000)]
+Coordinate = Annotated[Finite, Field(ge=-1e8, le=1e8)]
+
+
+@with_config(ConfigDict(extra="forbid"))
+class LoadStep(TypedDict):
+    """One first-loading step of an oedometer test."""
+
+    stress_from_kpa: Stress
+    stress_to_kpa: Stress
+    compression_coefficient_per_mpa: NotRequired[Compressibility]
+    mv_m2_per_mn: NotRequired[Compressibility]
+
+
+def _loading(step: LoadStep) -> LoadStep:
+    if step["stress_to_kpa"] <= step["stress_from_kpa"]:
+        raise ValueError("A load step must end at a higher stress than it begins.")
+    if len(step) == 2:
+        raise ValueError("A load step needs compression_coefficient_per_mpa or mv_m2_per_mn.")
+    return step
+
+
+def _small_json(metadata: dict[str, Any]) -> dict[str, Any]:
+    try:
+        text = orjson.dumps(metadata)
+    except orjson.JSONEncodeError:
+        raise ValueError("It is nested too deeply, or holds too large a number.") from None
+    if len(text) > METADATA_BYTES:
+        raise ValueError(f"It may take at most {METADATA_BYTES} bytes as JSON.")
+    if orjson.loads(text) != metadata or b"\\u0000" in text:
+        raise ValueError("It holds NaN, infinity or a NUL character, which cannot be echoed.")
+    return metadata
+
+
+def _known_test(name: str) -> str:
+    if name not in STRENGTH_TESTS:
+        raise ValueError(f"Use one of: {', '.join(STRENGTH_TESTS)}.")
+    return name
+
+
+StrengthTestName = Annotated[
+    str, AfterValidator(_known_test), WithJsonSchema({"type": "string", "enum": [*STRENGTH_TESTS]})
+]
+
+
+@dataclass(frozen=True)
+class Detail:
+    annotation: Any
+    label: str
+    meaning: str
+
+    @cached_property
+    def checker(self) -> TypeAdapter[Any]:
+        return TypeAdapter(self.annotation)
+
+
+DETAILS = {
+    "description": Detail(
+        LongText,
+        "Description",
+        "The logged text. It gives `soil_type` and `consistency` where they are not stated.",
+    ),
+    "spt_refusal": Detail(
+        StrictBool, "SPT refusal", "The drive stopped short, so `spt_n` is a lower bound."
+    ),
+    "fines_pct": Detail(Percent, "Fines", "Passing 63 or 75 µm, in %. For applicability only."),
+    "gravel_pct": Detail(Percent, "Gravel", "Above 2 mm, in %. For applicability only."),
+    "passing_425_pct": Detail(
+        Percent, "Passing 425 µm", "The share that the limits were measured on, in %."
+    ),
+    "extra_inputs": Detail(
+        Annotated[
+            dict[Annotated[ShortText, Field(min_length=1)], Finite],
+            Field(max_length=MOST_EXTRA_INPUTS),
+        ],
+        "Further inputs",
+        "Numbers of your own, by name, for a model that is trained on them.",
+    ),
+    "stress_from_kpa": Detail(
+        Stress, "Load step from", "Where a compression answer's load step begins. Default: 100."
+    ),
+    "stress_to_kpa": Detail(
+        Stress, "Load step to", "Where a compression answer's load step ends. Default: 200."
+    ),
+    "stratum": Detail(ShortText, "Stratum", "The geological unit's name."),
+    "easting_m": Detail(Coordinate, "Easting", "Of the borehole, on any metric grid."),
+    "northing_m": Detail(Coordinate, "Northing", "Of the borehole, on any metric grid."),
+    "ground_level_m": Detail(
+        Annotated[Finite, Field(ge=-12_000, le=9_000)], "Ground level", "Of the borehole, in m."
+    ),
+    "undisturbed": Detail(
+        StrictBool, "Undisturbed", "Whether the sample is fit for a strength or oedometer test."
+    ),
+    "strength_test": Detail(
+        StrengthTestName, "Strength test", "The test that `shear_strength_kpa` came from."
+    ),
+    "triaxial_stages_kpa": Detail(
+        Annotated[list[Strength], Field(max_length=20)],
+        "Triaxial stages",
+        "The strength at each stage of a multistage test.",
+    ),
+    "reported_strength_kpa": Detail(
+        Strength, "Reported strength", "The laboratory's figure, where it is not the first stage's."
+    ),
+    "load_steps": Detail(
+        Annotated[list[Annotated[LoadStep, AfterValidator(_loading)]], Field(max_length=50)],
+        "Load steps",
+        "Every first-loading step of an oedometer test.",
+    ),
+    "ags_keys": Detail(
+        dict[AgsKey, ShortText], "AGS keys", "The sample's and specimen's keys in their AGS file."
+    ),
+    "metadata": Detail(
+        Annotated[dict[str, Any], AfterValidator(_small_json)],
+        "Metadata",
+        f"Any JSON object of up to {METADATA_BYTES} bytes. It is echoed untouched.",
+    ),
+}
+
+# An answer repeats these beside the labels, so that it can be joined to its source.
+ECHOED = ("stratum", "easting_m", "northing_m", "ground_level_m", "ags_keys", "metadata")

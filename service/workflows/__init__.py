@@ -1,0 +1,1 @@
+"""Use cases that routes, commands and the worker share."""

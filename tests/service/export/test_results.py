@@ -1,0 +1,139 @@
+import csv
+import datetime
+import io
+import json
+
+import openpyxl
+import pytest
+
+from service.errors import InvalidInput
+from service.export.results import predict_file
+from service.intake.options import ImportOptions
+from service.prediction.answer import AnswerOptions
+from service.prediction.predictor import Predictor
+from service.soil.checking import check_sample
+from service.starters import starter_models
+from tests.support.files import investigation, read, refusal, upload, xlsx
+
+PREDICTORS = {document.target: Predictor(document, name) for name, document in starter_models()}
+STRENGTH = PREDICTORS["shear-strength"]
+TABLE = (
+    "Ref,w (%),LL,PL,Su (kPa),Remarks\n"
+    "007,24.5,48,22,70,=1+1\n"
+    "008,24.5,22,48,,swapped\n"
+    "009,,48,22,,no moisture\n"
+    "010,31,>130,,,<r><t>x</t></r>\n"
+)
+FIRST = {"moisture_content_pct": 24.5, "liquid_limit_pct": 48, "plastic_limit_pct": 22}
+
+
+def predict(content, format, predictors=(STRENGTH,), **options):
+    asked = AnswerOptions(**options)
+    return predict_file(upload(content), ImportOptions(), predictors, asked, format)
+
+
+def csv_rows(content, **dialect):
+    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig")), **dialect))
+
+
+def workbook(content):
+    return openpyxl.load_workbook(io.BytesIO(content))
+
+
+def test_json_gives_the_same_answer_as_one_sample_would():
+    content = json.loads(predict(TABLE, "json", unit="kgf/cm2", coverage=0.8))
+    first, swapped, empty, bounded = content["results"]
+    (alone,) = STRENGTH.answer([check_sample(FIRST)], AnswerOptions(0.8, "kgf/cm2"))
+    assert first["value"] == pytest.approx(alone["value"])
+    assert first["interval"] == pytest.approx(alone["interval"])
+    assert first["measured"] == pytest.approx(70 / 98.0665)
+    assert (first["line"], first["cells"]["Ref"]) == (2, "007")
+    assert "swapped" in swapped["error"]["detail"] and "value" not in swapped
+    assert "No moisture" in empty["error"]["detail"]
+    assert "bound" in bounded["notes"][0] and bounded["measured"] is None
+    assert content["report"]["counts"] == {"skipped": 2, "dropped": 1}
+
+
+def test_csv_keeps_rows_and_columns_in_order_and_formulas_as_text():
+    rows = csv_rows(predict(TABLE, "csv"))
+    assert list(rows[0])[:6] == TABLE.splitlines()[0].split(",")
+    assert [row["Ref"] for row in rows] == ["007", "008", "009", "010"]
+    first = rows[0]
+    assert (first["Su (kPa)"], first["Remarks"]) == ("70", "'=1+1")
+    ends = (float(first[f"predicted_shear_strength_{e}kpa"]) for e in ("lower_", "", "upper_"))
+    assert next(ends) < next(ends) < next(ends)
+    assert first["shear_strength_model_id"] == STRENGTH.model_id
+    assert first["shear_strength_applicability"] == "inside"
+    assert rows[1]["predicted_shear_strength_kpa"] == ""
+    assert "swapped" in rows[1]["shear_strength_error"]
+
+
+def test_csv_comes_back_in_the_files_own_separator_and_decimal_mark():
+    (row,) = csv_rows(predict("w;LL\n24,5;48\n", "csv"), delimiter=";")
+    assert (row["w"], row["shear_strength_coverage"]) == ("24,5", "0,9")
+
+
+def test_a_row_with_shifted_cells_stays_refused_when_the_output_is_read_again():
+    output = predict("id,w,LL\na,24,48\nb,24,5,48\n", "csv")
+    assert csv_rows(output)[1]["id"] == "b,24,5,48"
+    assert [record["id"] for record in read(output).records] == ["a"]
+
+
+def test_the_workbook():
+    book = workbook(predict(TABLE, "xlsx"))
+    sheet = book["Predictions"]
+    assert sheet.freeze_panes == "B2"
+    assert [cell.value for cell in sheet[2][:6]] == ["007", 24.5, 48, 22, 70, "=1+1"]
+    assert sheet["F2"].data_type == "s" and sheet["F5"].value.startswith("<r><t>x</t></r>")
+    assert sheet["G1"].value == "Predicted shear strength (kPa)"
+    assert sheet["G2"].number_format != "General" and sheet["G3"].value is None
+    notes = " ".join(str(value) for row in book["Notes"].values for value in row)
+    for expected in (STRENGTH.model_id, "Open Government Licence", "is a bound", "2 answered"):
+        assert expected in notes
+
+
+def test_sheets_come_back_as_sheets_or_as_one_csv():
+    day = datetime.datetime(2024, 3, 5)
+    content = xlsx(Notes=[["w", "Day"], [24, day]], B=[["LL", "w"], [50, 26]])
+    book = workbook(predict(content, "xlsx"))
+    assert book.sheetnames == ["Notes 2", "B", "Notes"]
+    assert book["Notes 2"]["B2"].value == day
+    rows = csv_rows(predict(content, "csv"))
+    assert [(r["sheet"], r["w"], r["LL"]) for r in rows] == [("Notes", "24", ""), ("B", "26", "50")]
+
+
+def test_an_ags_file_is_answered_for_every_sample_and_shows_what_was_borrowed():
+    rows = csv_rows(predict(investigation(), "csv", PREDICTORS.values(), unit="psf"))
+    assert [row["depth_m"] for row in rows] == ["2", "2.5", "4", "7"]
+    assert [row["shear_strength_kpa"] for row in rows] == ["65", "", "", ""]
+    assert rows[0]["borrowed_inputs"].startswith("liquid limit, plastic limit from BH1 2.50 m D2")
+    assert float(rows[1]["predicted_compression_coefficient_per_mpa"]) > 0
+    assert [bool(row["predicted_shear_strength_psf"]) for row in rows] == [True, True, True, False]
+    assert "sand" in rows[3]["shear_strength_error"].lower()
+
+    sheet = workbook(predict(investigation(), "xlsx"))["Predictions"]
+    italic = [title.value for title, cell in zip(sheet[1], sheet[2], strict=True) if cell.font.i]
+    assert italic == ["Liquid limit (%)", "Plastic limit (%)"]
+
+
+@pytest.mark.parametrize("format", ["csv", "xlsx"])
+@pytest.mark.parametrize("content", [TABLE, "w\n24\n", investigation()], ids=["Su", "w", "AGS"])
+def test_a_prediction_is_never_read_back_as_a_measurement(content, format):
+    output = content
+    for _ in range(2):
+        output = predict(output, format, PREDICTORS.values())
+        assert read(output).records == read(content).records
+
+
+def test_not_even_a_mapping_makes_a_prediction_a_measurement():
+    mapping = {"predicted_shear_strength_kpa": "shear_strength_kpa"}
+    assert read(predict("w\n24\n", "csv"), mapping=mapping).records == [
+        {"moisture_content_pct": 24}
+    ]
+
+
+@pytest.mark.parametrize("content", ["a,b\n1,2\n", "w,Su\n24,70\n"])
+def test_a_file_that_cannot_be_read_is_refused_as_an_import_is(content):
+    with pytest.raises(InvalidInput) as caught:
+        predict(content, "csv")
+    assert caught.value.code == refusal(content).code and caught.value.extra["report"]

@@ -1,0 +1,46 @@
+import math
+import re
+
+import pytest
+
+from service.export.formula.text import formula_text
+from service.model.inputs import COLUMNS, input_matrix
+from service.prediction.predictor import Predictor
+from service.soil.checking import check_sample
+from service.soil.targets import TARGETS
+from tests.support.training import CLAY, COMPRESSION, starter, trained
+
+FUNCTIONS = {"ln": math.log, "exp": math.exp, "tanh": math.tanh, "asinh": math.asinh}
+
+
+def worked_by_hand(text, inputs):
+    names = FUNCTIONS | inputs
+    for name, expression in re.findall(r"^(\w+) = (.+)$", text, re.MULTILINE):
+        names[name] = eval(expression.replace("^", "**"), names)
+    return names
+
+
+@pytest.mark.parametrize("changes", [{}, {"moisture_content_pct": 34.0, "wet_density_g_cm3": 1.85}])
+def test_the_printed_equations_give_the_models_value(document, changes):
+    sample = check_sample(CLAY | changes)
+    row = input_matrix([sample], document.equation.particle_density)[0]
+    worked = worked_by_hand(formula_text(document, "m"), dict(zip(COLUMNS, row, strict=True)))
+    (expected,) = Predictor(document, "m").values([sample])
+    assert worked[TARGETS[document.target].field] == pytest.approx(expected, rel=1e-5)
+
+
+def test_a_rule_reads_in_words_and_the_inputs_own_units():
+    content = starter(COMPRESSION).document.model_dump()
+    equation = content["equation"]
+    index = [each["input"] for each in equation["features"]].index("moisture_content_pct")
+    feature, rules = equation["features"][index], equation["components"][0]
+    rules["widths"][0] = [100.0] * len(equation["features"])
+    rules["widths"][0][index] = 0.2
+    rules["centres"][0][index] = (math.log(12) - feature["centre"]) / feature["scale"]
+    text = formula_text(starter(COMPRESSION).document.model_validate(content), "m")
+    assert "Rule 1_1\n  IF   moisture content is low (fullest at 12 %)\n  THEN" in text
+
+
+def test_a_users_text_cannot_add_an_equation():
+    document = trained().document.model_copy(update={"measurement": "vane\ny1 = 0"})
+    assert "Test: vane y1 = 0\n" in formula_text(document, "m")

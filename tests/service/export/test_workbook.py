@@ -1,0 +1,142 @@
+"""LibreOffice recalculates the workbook, and must give what the service gives."""
+
+import io
+import random
+import shutil
+import subprocess
+
+import openpyxl
+import pytest
+
+from service.errors import InvalidInput, Problem
+from service.export.formula.workbook import formula_workbook
+from service.prediction.predictor import Predictor
+from service.soil.quantities import INPUTS, MOISTURE
+from service.soil.synthetic import synthetic_records
+from tests.support.training import CLAY, COMPRESSION, STRENGTH, ask, starter, trained, without
+
+pytestmark = pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
+
+W = MOISTURE
+OPTIONS = ("coverage", "extrapolate")
+AWKWARD = [
+    {W: 24, "void_ratio": 0.66},
+    {W: 24, "dry_density_g_cm3": 1.62, "coverage": 0.5},
+    {W: 24, "liquid_limit_pct": 45, "plasticity_index_pct": 24, "liquidity_index": 2},
+    {W: 24, "plastic_limit_pct": 20, "plasticity_index_pct": 24},
+    {W: 24, "liquidity_index": 0.3, "clay_pct": 30},
+    CLAY | {"plasticity_index_pct": 50},
+    {W: 24, "liquid_limit_pct": 22, "plastic_limit_pct": 22},
+    {W: 24, "non_plastic": True, "plastic_limit_pct": 20, "extrapolate": True},
+    {W: 24, "soil_type": "Made ground"},
+    {W: 12, "soil_type": "sand"},
+    {W: 12, "soil_type": "rock"},
+    {W: 18, "soil_type": "rock", "liquid_limit_pct": 40, "plastic_limit_pct": 20},
+    {W: 12, "silt_pct": 6, "clay_pct": 2},
+    {W: 320, "soil_type": "peat", "void_ratio": 5, "wet_density_g_cm3": 1.05, "extrapolate": True},
+    {W: 0.24},
+    {W: 24, "sand_pct": 0.3, "clay_pct": 0.4},
+    {W: 30, "wet_density_g_cm3": 2.15},
+    {W: 45, "wet_density_g_cm3": 2.3},
+    {W: 30, "void_ratio": 0.62},
+    {W: 20, "wet_density_g_cm3": 2.05, "dry_density_g_cm3": 1.58},
+    {W: 20, "wet_density_g_cm3": 2.05, "void_ratio": 0.9},
+    {W: 9, "liquid_limit_pct": 90, "plastic_limit_pct": 14, "depth_m": 30},
+    {W: 24, "depth_m": 600},
+    {W: 24, "depth_m": 600, "extrapolate": True},
+    {"depth_m": 3},
+    {W: -4},
+    {W: 24, "depth_m": "3 m"},
+    {W: 24, "wet_density_g_cm3": 19.3},
+    {W: 24, "wet_density_g_cm3": 1.6, "dry_density_g_cm3": 2.0},
+    {W: 24, "liquid_limit_pct": 20, "plastic_limit_pct": 40, "extrapolate": True},
+    {W: 24, "liquid_limit_pct": 20, "plasticity_index_pct": 40},
+    {W: 24, "sand_pct": 60, "silt_pct": 60},
+    {W: 24, "soil_type": "chalk"},
+    CLAY | {"non_plastic": True},
+]
+
+
+def cells(book, name):
+    ((sheet, area),) = book.defined_names[name].destinations
+    return book[sheet][area]
+
+
+def typed_in(content, case):
+    book = openpyxl.load_workbook(io.BytesIO(content))
+    for name, value in ({W: None} | case).items():
+        cell = cells(book, name if name in OPTIONS else f"typed_{name}")
+        assert not cell.protection.locked
+        cell.value = "yes" if value is True else value
+    saved = io.BytesIO()
+    book.save(saved)
+    return saved.getvalue()
+
+
+@pytest.fixture(scope="module")
+def recalculate(tmp_path_factory):
+    profile = tmp_path_factory.mktemp("profile")
+
+    def run(contents):
+        folder = tmp_path_factory.mktemp("books")
+        names = [f"{number}.xlsx" for number in range(len(contents))]
+        for name, content in zip(names, contents, strict=True):
+            (folder / name).write_bytes(content)
+        command = ["soffice", f"-env:UserInstallation={profile.as_uri()}", "--headless"]
+        command += ["--convert-to", "xlsx", "--outdir", "out", *names]
+        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+        return [openpyxl.load_workbook(folder / "out" / name, data_only=True) for name in names]
+
+    return run
+
+
+def assert_as_the_service(book, document, case):
+    numbers = [cell.value for cell in cells(book, "answer")[0]]
+    verdict, refusal = (cells(book, name).value for name in ("applicability", "refusal"))
+    options = {name: case[name] for name in OPTIONS if name in case}
+    try:
+        answer = ask(Predictor(document, "m"), without(case, *OPTIONS), **options)
+    except InvalidInput:
+        assert (verdict, any(numbers), bool(refusal)) == ("invalid input", False, True), case
+        return
+    if isinstance(answer, Problem):
+        assert refusal and not refusal.startswith("#") and not any(numbers), case
+        assert (verdict == "outside") >= (answer.code == "outside_domain"), case
+    else:
+        expected = [answer["value"], answer["interval"]["lower"], answer["interval"]["upper"]]
+        assert (numbers, verdict) == (pytest.approx(expected), answer["applicability"]), case
+        assert bool(cells(book, "warning").value) == (verdict != "inside"), case
+
+
+def test_every_kind_of_model_gives_the_services_answer_with_any_gaps(document, recalculate):
+    rng, cases = random.Random(0), [CLAY]
+    for record in synthetic_records(4, 7):
+        kept = [name for name in INPUTS if name in record and (name == W or rng.random() < 0.6)]
+        cases.append({name: record[name] for name in kept} | {"extrapolate": True})
+    content = formula_workbook(document, "m")
+    as_served, *books = recalculate([content, *(typed_in(content, case) for case in cases)])
+    assert_as_the_service(as_served, document, {W: cells(as_served, f"typed_{W}").value})
+    for book, case in zip(books, cases, strict=True):
+        assert_as_the_service(book, document, case)
+    assert sum(bool(cells(book, "answer")[0][0].value) for book in books) >= 3
+
+
+@pytest.mark.parametrize("target", [STRENGTH, COMPRESSION])
+def test_it_derives_doubts_and_refuses_as_the_service_does(target, recalculate):
+    document = starter(target).document
+    content = formula_workbook(document, "m")
+    books = recalculate([typed_in(content, case) for case in AWKWARD])
+    for book, case in zip(books, AWKWARD, strict=True):
+        assert_as_the_service(book, document, case)
+    verdicts = {cells(book, "applicability").value for book in books}
+    assert verdicts == {"inside", "edge", "outside", "invalid input"}
+
+
+def test_a_negative_value_is_withheld_and_users_text_stays_text(recalculate):
+    content = trained(STRENGTH, "paper").document.model_dump() | {"measurement": "=1+1"}
+    content["equation"]["components"][0]["output_bias"] = -1e5
+    document = trained().document.model_validate(content)
+    (book,) = recalculate([formula_workbook(document, "m")])
+    assert "no soil has" in cells(book, "refusal").value
+    assert not cells(book, "answer")[0][0].value
+    assert "=1+1" in [cell.value for cell in book["Predict"]["B"]]
