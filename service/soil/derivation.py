@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from service.errors import FieldError
 from service.soil import phases
 from service.soil.descriptions import logged_consistency, principal_soil
-from service.soil.quantities import CONSISTENCY, GRADING, INPUTS, MOISTURE
+from service.soil.quantities import CONSISTENCY, GRADING, INPUTS, MOISTURE, SPT_N
 from service.soil.sample import Notice, Sample
 
 GRADING_SUM = 102  # three rounded percentages may pass 100 a little
@@ -20,6 +20,8 @@ def complete(sample: Sample, errors: list[FieldError]) -> None:
     if sample.details:
         _read_description(sample)
         _check_load_step(sample, errors)
+        if sample.details.get("spt_refusal") and SPT_N not in sample.values:
+            errors.append(FieldError("spt_refusal", "Give the blows that were counted, as spt_n."))
 
 
 def _read_description(sample: Sample) -> None:
@@ -33,7 +35,7 @@ def _read_description(sample: Sample) -> None:
 def _check_load_step(sample: Sample, errors: list[FieldError]) -> None:
     start, end = sample.load_step
     if end <= start:
-        message = f"The load step must rise, but it goes from {start:g} to {end:g} kPa."
+        message = "The load step must end at a higher stress than it begins. Give both ends."
         errors.append(FieldError("stress_to_kpa", message))
 
 
@@ -53,7 +55,8 @@ def _derive_densities(sample: Sample, errors: list[FieldError]) -> None:
     moisture = values.get(MOISTURE)
     if wet and dry:
         if dry > wet:
-            message = f"Dry density {dry:g} is above wet density {wet:g}. Are they swapped?"
+            # No figures: the sender may have converted them from other units.
+            message = "Dry density is above wet density. Are they swapped?"
             errors.append(FieldError("dry_density_g_cm3", message))
     elif wet and moisture:
         _derive(sample, "dry_density_g_cm3", phases.dry_density(wet, moisture))

@@ -7,12 +7,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from service.errors import InvalidInput
-from service.soil.checking import check_sample, check_samples
+from service.soil.checking import (
+    check_point,
+    check_sample,
+    check_samples,
+    labels_of,
+    restore_sample,
+)
 from service.soil.fields import FIELDS
 from service.soil.quantities import INPUTS
 from service.soil.synthetic import EXAMPLE_FILE, example_records
 
 W = {"moisture_content_pct": 40}
+STEP = {"stress_from_kpa": 50, "stress_to_kpa": 100}
 
 
 def test_indices_and_dry_density_are_derived():
@@ -48,6 +55,36 @@ def test_equal_limits_mean_non_plastic():
     assert "liquidity_index" not in sample.values
 
 
+@pytest.mark.parametrize(
+    ("term", "level"),
+    [("very_soft", 0), ("Soft to Firm", 1.5), ("stiff_to_firm", 2.5), ("HARD", 5)],
+)
+def test_a_consistency_is_a_level(term, level):
+    assert check_sample({"consistency": term}).values == {"consistency": level}
+
+
+def test_a_description_fills_only_what_is_not_stated():
+    described = check_sample({"description": "Soft to firm grey CLAY"})
+    assert (described.soil_type, described.consistency) == ("clay", "soft_to_firm")
+    stated = check_sample({**described.record, "consistency": "stiff", "soil_type": "silt"})
+    assert (stated.soil_type, stated.consistency) == ("silt", "stiff")
+
+
+def test_a_test_without_a_moisture_content_is_a_sample_and_keeps_its_kind():
+    results = {"shear_strength_kpa": 30, "strength_test": "field_vane"}
+    sample = check_sample({**results, "fall_cone_strength_kpa": 25})
+    assert sample.strengths == {"field_vane": 30, "fall_cone": 25}
+
+
+def test_a_place_needs_no_measurement():
+    assert check_point({"borehole": "BH1", "depth_m": 4}).values == {"depth_m": 4}
+
+
+def test_a_refused_row_keeps_what_joins_it_to_its_source():
+    record = {"id": 7, "metadata": {"row": [1]}, "stratum": 5, "depth_m": -1}
+    assert labels_of(record) == {"id": 7, "metadata": {"row": [1]}}
+
+
 def test_loam_is_silt():
     assert check_sample({**W, "loam_pct": 50}).values["silt_pct"] == 50
 
@@ -78,6 +115,22 @@ def test_loam_is_silt():
         ({**W, "soil_type": ["clay"]}, "soil_type", "made_ground"),
         ({**W, "id": "a\0b"}, "id", "control"),
         ([], "sample", "object"),
+        ({"depth_m": 3, "description": "Dense SAND"}, "moisture_content_pct", "spt_n"),
+        ({"consistency": "squishy"}, "consistency", "very_soft"),
+        ({"consistency": 2}, "consistency", "very_soft"),
+        ({"consistency": "soft_to_firm_to_stiff"}, "consistency", "two of them"),
+        ({"spt_n": "50/75mm"}, "spt_n", "number"),
+        ({**W, "spt_refusal": True}, "spt_refusal", "spt_n"),
+        ({**W, "stress_from_kpa": 400}, "stress_to_kpa", "higher stress"),
+        ({**W, "easting_m": "530100"}, "easting_m", "number"),
+        ({**W, "northing_m": math.inf}, "northing_m", "finite"),
+        ({**W, "metadata": [1]}, "metadata", "dictionary"),
+        ({**W, "metadata": {"a": "x" * 3000}}, "metadata", "2048 bytes"),
+        ({**W, "metadata": {"a": math.nan}}, "metadata", "NaN"),
+        ({**W, "description": "a\0b"}, "description", "control"),
+        ({**W, "load_steps": [STEP]}, "load_steps", "needs"),
+        ({**W, "load_steps": [{**STEP, "mv": 0.2}]}, "load_steps", "mv"),
+        ({**W, "strength_test": "thumb"}, "strength_test", "fall_cone"),
     ],
 )
 def test_impossible_input_names_the_field_and_the_cause(record, field, cause):
@@ -99,7 +152,7 @@ def test_a_list_is_refused_with_row_numbers_that_survive_pickling():
         optional={
             name: st.floats(quantity.lowest, quantity.highest)
             for name, quantity in INPUTS.items()
-            if name != "moisture_content_pct"
+            if name != "moisture_content_pct" and not quantity.levels
         },
     )
     | st.dictionaries(
@@ -115,6 +168,7 @@ def test_any_record_gives_finite_values_or_a_refusal(record):
     else:
         assert all(math.isfinite(value) for value in sample.values.values())
         assert sample.values.get("plasticity_index_pct", 1) > 0
+        assert restore_sample(record) == sample
 
 
 def test_the_example_file_is_the_generators_and_says_that_it_is_synthetic():
