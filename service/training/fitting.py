@@ -56,14 +56,14 @@ def ridge_plane(design: Design) -> LinearComponent:
 def fit_recipe(design: Design, recipe: Recipe, effort: Effort, report: Report) -> Fit:
     estimator = (AnnRegressor if recipe.family == "ann" else AnfisRegressor)(
         optimizer=recipe.optimizer,
-        preset=recipe.preset,
+        preset=recipe.preset.name,
         optimizer_options=recipe.optimizer_options or None,
         max_evaluations=effort.max_evaluations,
         random_state=effort.seed,
         n_jobs=effort.threads,
         **recipe.settings,
     )
-    if recipe.preset == "robust":
+    if recipe.preset.trains_with_gaps:
         design = design.with_fewer_inputs()
     centre, scale = _input_units(design, recipe)
     X = centre + scale * design.X
@@ -87,8 +87,8 @@ def fit_recipe(design: Design, recipe: Recipe, effort: Effort, report: Report) -
 
 
 def _input_units(design: Design, recipe: Recipe) -> tuple[Floats, Floats]:
-    """The published ANFIS searches multipliers of its parameters, so it needs unscaled inputs."""
-    if (recipe.family, recipe.preset) != ("anfis", "paper"):
+    """The centre and scale that turn the design's features into the estimator's inputs."""
+    if recipe.family not in recipe.preset.unscaled_families:
         return np.zeros(len(design.features)), np.ones(len(design.features))
     centre, scale = np.array([(each.centre, each.scale) for each in design.features]).T
     return centre, scale

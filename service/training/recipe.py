@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from optim.models.presets import ANFIS_PRESETS, ANN_PRESETS
+from service.training.presets import Preset
 
 # Each family's presets, its classical trainer, and the option that sets its size
 _FAMILIES = {"ann": (ANN_PRESETS, "lm", "hidden"), "anfis": (ANFIS_PRESETS, "hybrid", "rules")}
@@ -14,7 +15,7 @@ AUTO_ALGORITHMS = ("alo-ann", "lca-anfis")
 class Recipe:
     family: str
     optimizer: str
-    preset: str
+    preset: Preset
     settings: dict[str, Any]  # the estimator's keywords, with the preset's values filled in
     optimizer_options: dict[str, Any]
 
@@ -29,7 +30,7 @@ class Recipe:
         weights = units * (features + 1)
         # Compared with a kernel's, an optimizer's own steps cost about this many rows.
         a_pass = (rows + 200) * weights
-        if self.preset == "robust" and not self.is_classical:
+        if self.preset.penalised and not self.is_classical:
             # Each candidate's linear weights are solved by least squares.
             solved = weights if self.family == "anfis" else units
             a_pass += rows * solved**2 / 4 + solved**3
@@ -37,11 +38,11 @@ class Recipe:
         return float(a_pass * passes * settings["iterations"] * settings["members"])
 
 
-def make_recipe(algorithm: str, preset: str, options: dict[str, Any]) -> Recipe:
+def make_recipe(algorithm: str, preset: Preset, options: dict[str, Any]) -> Recipe:
     """`options` holds only what the user gave."""
     optimizer, _, family = algorithm.rpartition("-")
     presets, classical, size = _FAMILIES[family]
-    values = presets[preset]
+    values = presets[preset.name]
     defaults: dict[str, Any] = {size: values.units, "members": values.members}
     defaults["penalty"] = values.penalty
     if optimizer:

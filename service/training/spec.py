@@ -17,6 +17,7 @@ from service.soil.sample import Sample
 from service.soil.targets import TARGETS, TargetName
 from service.text import ShortText
 from service.training.features import FEWEST_VALUES, USUAL_GAPS, usable_inputs
+from service.training.presets import DEFAULT_PRESET, PRESETS, Preset, PresetName
 from service.training.recipe import AUTO_ALGORITHMS, Recipe, make_recipe
 
 FOLDS = 5
@@ -65,7 +66,7 @@ class TrainingSpec(BaseModel):
 
     target: TargetName
     algorithm: Algorithm | None = Field(None, description="Default: the target's own.")
-    preset: Literal["robust", "paper"] = "robust"
+    preset: PresetName = DEFAULT_PRESET.name
     options: TrainingOptions = Field(default_factory=TrainingOptions)
     seed: int = Field(0, ge=0, lt=2**32)
     measurement: ShortText | None = Field(None, description="The test that the target came from.")
@@ -75,14 +76,17 @@ class TrainingSpec(BaseModel):
         return self.algorithm or TARGETS[self.target].default_algorithm
 
     @property
+    def chosen_preset(self) -> Preset:
+        return PRESETS[self.preset]
+
+    @property
     def wanted_inputs(self) -> Sequence[str]:
-        default = TARGETS[self.target].paper_inputs if self.preset == "paper" else tuple(INPUTS)
-        return self.options.inputs or default
+        return self.options.inputs or self.chosen_preset.default_inputs(self.target)
 
     def recipes(self) -> list[Recipe]:
         algorithms = AUTO_ALGORITHMS if self.algorithm == "auto" else (self.chosen_algorithm,)
         given = self.options.model_dump(exclude_none=True)
-        return [make_recipe(algorithm, self.preset, given) for algorithm in algorithms]
+        return [make_recipe(algorithm, self.chosen_preset, given) for algorithm in algorithms]
 
 
 def tested_samples(target: str, samples: Sequence[Sample]) -> list[Sample]:
@@ -106,10 +110,10 @@ def check_training(spec: TrainingSpec, samples: Sequence[Sample]) -> None:
         raise refusal("too_many_rows", field, message)
     if len({sample.measured[field] for sample in tested}) == 1:
         raise refusal("constant_target", field, f"Every sample has the same {field}.")
-    if spec.algorithm == "auto" and spec.preset == "paper":
+    if spec.algorithm == "auto" and not spec.chosen_preset.penalised:
         message = "The papers have no automatic choice. Use auto with the robust preset."
         raise refusal("invalid_options", "preset", message)
-    if spec.options.penalty and spec.preset == "paper":
+    if spec.options.penalty and not spec.chosen_preset.penalised:
         message = "The papers' recipe has no penalty. Use the robust preset."
         raise refusal("invalid_options", "options.penalty", message)
     _check_work(spec, len(tested), len(_checked_inputs(spec, tested)))
@@ -129,12 +133,13 @@ def _checked_inputs(spec: TrainingSpec, tested: Sequence[Sample]) -> list[str]:
 
 
 def _check_work(spec: TrainingSpec, rows: int, features: int) -> None:
-    # A robust job fits each fold and all rows, each time with copies that have fewer inputs.
-    fits = 1 if spec.preset == "paper" else (FOLDS + 1) * (len(USUAL_GAPS) + 1)
+    preset = spec.chosen_preset
+    fits = FOLDS + 1 if preset.cross_validates else 1
+    rows *= len(USUAL_GAPS) + 1 if preset.trains_with_gaps else 1
     work = fits * sum(recipe.work(rows, features) for recipe in spec.recipes())
     if work > limits.TRAINING_WORK:
         message = (
-            f"On {rows} rows these options are {work / limits.TRAINING_WORK:.2g} times the work "
+            f"On this many rows these options are {work / limits.TRAINING_WORK:.2g} times the work "
             "that a job may take. Lower population, iterations, members, hidden or rules."
         )
         raise refusal("too_much_work", "options", message)
