@@ -1,6 +1,7 @@
 """Tells an upload's format from its content, and reads it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from service import limits
 from service.errors import FieldError, InvalidInput, TooLarge
@@ -28,10 +29,12 @@ def read_files(
     for upload in uploads:
         log = journal.open(upload.name)
         try:
-            readings.append((log, _read(upload.content, recognise, options, log)))
+            tables = _read(upload.content, recognise, options, log)
+            readings.append((log, [replace(table, file=log.file.name) for table in tables]))
         except InvalidInput as problem:
             log.file.note = problem.detail
             log.add("skipped", None, problem.detail)
+            log.unread(problem.detail)
         except TooLarge as problem:
             raise TooLarge(problem.code, f"{log.file.name}: {problem.detail}") from None
     _check_option_keys(options, recognise.seen, journal)

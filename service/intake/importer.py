@@ -7,12 +7,14 @@ from pathlib import PurePosixPath
 
 from service import limits
 from service.errors import InvalidInput, TooLarge
+from service.ground.investigation import Investigation, Location
 from service.intake.files import read_files, refusal_with_report
 from service.intake.journal import Journal, Log
 from service.intake.options import ImportOptions, Upload
 from service.intake.parsed import ParsedTable, Row
 from service.intake.repeats import Repeats
 from service.intake.report import ImportReport
+from service.soil.checking import restore_sample
 from service.soil.fields import FIELDS, RESULTS
 from service.soil.sample import Record, Sample
 from service.soil.targets import TARGETS
@@ -27,9 +29,35 @@ _OEDOMETER = "a_v = -Δe/Δp on first loading in an oedometer, about 100 to 200 
 
 @dataclass(frozen=True, slots=True)
 class Imported:
-    records: list[Record]
+    investigation: Investigation
     report: ImportReport
     measurements: dict[str, str]  # target → the test that its values came from
+
+    @property
+    def records(self) -> list[Record]:
+        return [sample.record for sample in self.investigation.samples]
+
+
+@dataclass(frozen=True, slots=True)
+class FileRows:
+    tables: list[ParsedTable]
+    locations: list[Location]
+    report: ImportReport
+
+
+def read_rows(uploads: Sequence[Upload], options: ImportOptions) -> FileRows:
+    """Every row of every file, repeats and refused ones too. Raises as `import_files` does."""
+    journal = Journal()
+    tables: list[ParsedTable] = []
+    for log, found in read_files(uploads, options, journal):
+        rows = [row for table in found for row in table.rows]
+        name_sites(rows, log, options, by_file=len(uploads) > 1)
+        summarise_file(log, [row.record for row in rows if isinstance(row.outcome, Sample)], found)
+        tables += found
+    if not any(table.rows for table in tables):
+        raise nothing_usable(journal)
+    locations = [location for table in tables for location in table.locations]
+    return FileRows([table for table in tables if table.rows], locations, journal.report())
 
 
 def import_files(uploads: Sequence[Upload], options: ImportOptions | None = None) -> Imported:
@@ -56,7 +84,9 @@ def import_files(uploads: Sequence[Upload], options: ImportOptions | None = None
             raise TooLarge("file_too_large", message)
     if not records:
         raise nothing_usable(journal)
-    return Imported(records, journal.report(), {name: _listed(t) for name, t in tests.items()})
+    investigation = Investigation.of_samples(map(restore_sample, records))
+    measurements = {name: _listed(found) for name, found in tests.items()}
+    return Imported(investigation, journal.report(), measurements)
 
 
 def name_sites(rows: list[Row], log: Log, options: ImportOptions, by_file: bool = False) -> None:
@@ -85,7 +115,7 @@ def _unseen(rows: list[Row], table: ParsedTable, repeats: Repeats, log: Log) -> 
 
 def _measurement(target: str, table: ParsedTable) -> str:
     if target == "shear-strength":
-        return _STRENGTH_TESTS[table.strength_test]
+        return _STRENGTH_TESTS.get(table.strength_test) or str(table.strength_test)
     if target == "compression-coefficient":
         return "Compression coefficient a_v, load step not stated" if table.headings else _OEDOMETER
     return TARGETS[target].quantity.source

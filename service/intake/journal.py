@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 from service import limits
-from service.intake.report import Entry, EntryKind, FileReport, ImportReport
+from service.intake.report import Entry, EntryKind, FileReport, ImportReport, UnreadFile
 from service.text import storable
 
 _KINDS: tuple[EntryKind, ...] = get_args(EntryKind)
@@ -14,6 +14,7 @@ _KINDS: tuple[EntryKind, ...] = get_args(EntryKind)
 class Journal:
     def __init__(self) -> None:
         self.files: list[FileReport] = []
+        self.unread: list[UnreadFile] = []
         self.entries: list[Entry] = []
         self.counts: Counter[EntryKind] = Counter()
 
@@ -23,6 +24,7 @@ class Journal:
 
     def report(self) -> ImportReport:
         return ImportReport(
+            unread_files=self.unread,
             files=self.files,
             counts={kind: self.counts[kind] for kind in _KINDS if self.counts[kind]},
             entries=sorted(self.entries, key=lambda entry: _KINDS.index(entry.kind)),
@@ -38,12 +40,24 @@ class Log:
     file: FileReport
     sheet: str | None = None
 
-    def add(self, kind: EntryKind, line: int | None, reason: str, field: str | None = None) -> None:
+    def add(
+        self,
+        kind: EntryKind,
+        line: int | None,
+        reason: str,
+        field: str | None = None,
+        advice: str | None = None,
+    ) -> None:
         # Each kind has its own allowance, so that routine entries never crowd out an error.
         self.journal.counts[kind] += 1
         if self.journal.counts[kind] <= limits.REPORT_ENTRIES_OF_A_KIND:
             place = {"file": self.file.name, "sheet": self.sheet, "line": line}
-            self.journal.entries.append(Entry(**place, kind=kind, field=field, reason=reason))
+            entry = Entry(**place, kind=kind, field=field, reason=reason, advice=advice)
+            self.journal.entries.append(entry)
+
+    def unread(self, reason: str) -> None:
+        """Says at the top of the report that the file, or a part of it, is lost."""
+        self.journal.unread.append(UnreadFile(name=self.file.name, reason=reason))
 
 
 def quoted(text: object) -> str:

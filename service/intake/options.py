@@ -1,14 +1,29 @@
 """What a user hands to the importer."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from service import limits
+from service.soil.details import MOST_EXTRA_INPUTS
 from service.text import ShortText
 
-StrengthTest = Literal["triaxial", "vane"]
+# A kind of test, or "vane" for a vane test of either kind
+StrengthTest = Literal[
+    "triaxial", "vane", "unconfined", "field_vane", "hand_vane", "fall_cone", "penetrometer"
+]
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        b"1234".decode(name, "replace")
+    except (LookupError, ValueError):
+        raise ValueError("This is no known encoding. Try utf-8, cp1252 or gb18030.") from None
+    return name
+
+
+Encoding = Annotated[ShortText, AfterValidator(_known_encoding)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,3 +56,19 @@ class ImportOptions(BaseModel):
     decimal: Literal[".", ","] | None = Field(
         default=None, description="The decimal mark, for a table whose numbers leave it open."
     )
+    encoding: Encoding | None = Field(
+        default=None,
+        description="Of text files, such as cp1251 or gb18030. By default, Unicode or cp1252.",
+    )
+    extra_inputs: list[ShortText] = Field(
+        default=[],
+        max_length=MOST_EXTRA_INPUTS,
+        description="Headings of a table's further numeric columns, to keep as inputs of your own.",
+    )
+    split_column: ShortText | None = Field(
+        default=None, description="The heading of a table's column that says `train` or `test`."
+    )
+
+    def chooses(self, test: str) -> bool:
+        """Whether this kind of test is the one that gives `shear_strength_kpa`."""
+        return self.strength_test in (test, test.rpartition("_")[2])

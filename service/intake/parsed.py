@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date, time, timedelta
 
 from service.errors import InvalidInput
+from service.ground.investigation import Location
 from service.soil.sample import Record, Sample
 
 Cell = str | float | bool | date | time | timedelta
@@ -35,3 +36,5 @@ class ParsedTable:
     strength_test: str | None = None
     separator: str = ","
     decimal: str = "."
+    locations: list[Location] = field(default_factory=list)  # site "" where the file names none
+    file: str = ""

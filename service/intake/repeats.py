@@ -23,7 +23,9 @@ class Repeats:
         if "borehole" in record and "depth_m" in record:
             # Borehole names repeat between projects, so only a result can tell across sites.
             key: object = (record["borehole"], record["depth_m"], results or record.get("site"))
-        elif len(key := frozenset(i for i in record.items() if i[0] != "site")) < _FEWEST_FIELDS:
+        elif (
+            len(key := frozenset(str(i) for i in record.items() if i[0] != "site")) < _FEWEST_FIELDS
+        ):
             return None
         # A table's rows are its author's choice; an AGS export may list one test twice.
         within = bool(results) and not table.headings
@@ -38,7 +40,7 @@ def _same(one: Record, other: Record, exactly: bool) -> bool:
     if exactly:
         return all(one.get(name) == other.get(name) for name in (MOISTURE, *RESULTS))
     weighed = _WET in one and _WET in other
-    if not _rounds_to(one[MOISTURE], other[MOISTURE]):
+    if not _rounds_to(one.get(MOISTURE, 0), other.get(MOISTURE, 0)):
         return False
     if weighed and not math.isclose(one[_WET], other[_WET], abs_tol=0.0101):
         return False

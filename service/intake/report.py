@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from service.ground.investigation import UnitSource
+
 EntryKind = Literal["error", "skipped", "dropped", "converted", "note", "borrowed"]
 
 
@@ -16,7 +18,8 @@ class Entry(BaseModel):
         "dropped: one value was left out. borrowed: an input came from another sample."
     )
     field: str | None = None
-    reason: str
+    reason: str = Field(description="In words that suit a screen.")
+    advice: str | None = Field(default=None, description="The option that mends it, if one does.")
 
     @property
     def place(self) -> str:
@@ -38,16 +41,51 @@ class ColumnReport(BaseModel):
 class FileReport(BaseModel):
     name: str
     format: str = Field(default="unknown", description="AGS3, AGS4, CSV or workbook.")
+    encoding: str | None = Field(default=None, description="What a text file was read as.")
     project: str | None = Field(default=None, description="An AGS file's project.")
     sites: list[str] = []
     samples: int = 0
+    locations: int = 0
+    strata: int = 0
+    spts: int = 0
+    water_strikes: int = 0
+    strengths: dict[str, int] = Field(default={}, description="Results, by kind of strength test.")
     tests: dict[str, int] = Field(default={}, description="Measured results, by target.")
     measurements: dict[str, str] = Field(default={}, description="The test behind each target.")
-    columns: list[ColumnReport] = Field(default=[], description="Empty for an AGS file.")
+    columns: list[ColumnReport] = Field(
+        default=[], description="Of an AGS file, only the headings whose unit is unknown or given."
+    )
+    unused: list[str] = Field(
+        default=[], description="Columns, groups and headings that hold data and were not used."
+    )
     note: str | None = Field(default=None, description="Why the file holds no usable test.")
 
 
+class UnreadFile(BaseModel):
+    name: str
+    reason: str
+
+
+class MergedSite(BaseModel):
+    site: str
+    phases: list[str] = Field(
+        description="The projects whose coordinates show them to be one site."
+    )
+
+
+class UnitReport(BaseModel):
+    site: str
+    name: str
+    source: UnitSource = Field(description="Its code, a name in its description, or its soil.")
+    strata: int
+
+
 class ImportReport(BaseModel):
+    unread_files: list[UnreadFile] = Field(
+        default=[], description="Files that are damaged or gave nothing, in whole or in part."
+    )
+    merged_sites: list[MergedSite] = []
+    geological_units: list[UnitReport] = []
     files: list[FileReport] = []
     counts: dict[EntryKind, int] = Field(default={}, description="All entries, listed or not.")
     entries: list[Entry] = []
