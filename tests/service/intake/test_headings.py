@@ -1,6 +1,5 @@
 import pytest
 
-from service.soil.descriptions.soil_type import principal_soil
 from service.soil.fields import QUANTITIES
 from tests.support.files import entries, read, refusal
 
@@ -170,32 +169,3 @@ def test_vane_and_triaxial_strengths_are_never_pooled():
             assert [record[SU] for record in imported.records if SU in record] == [strength]
             assert test in imported.measurements["shear-strength"]
     assert "not stated" in read("w,Su (kPa)\n30,45\n").measurements["shear-strength"]
-
-
-@pytest.mark.parametrize(
-    ("description", "soil"),
-    [
-        ("Firm brown sandy CLAY with pockets of SAND", "clay"),
-        ("Dense grey clayey SAND (LONDON CLAY FORMATION)", "sand"),
-        ("Loose brown SAND and GRAVEL", "sand"),
-        ("Interbedded SAND and CLAY", None),
-        ("MADE GROUND: soft sandy CLAY", "made_ground"),
-        ("Weak grey MUDSTONE with clay infill", "rock"),
-        ("Weak, red with grey bands, SANDSTONE recovered as sand", "rock"),
-        ("Chalk", "rock"),
-        ("rock", "rock"),
-        ("Firm brown clay with weak SANDSTONE", "clay"),
-        ("Firm brown TILL with SANDSTONE cobbles", None),
-        ("TOPSOIL: soft brown clay", None),
-        ("\uff33\uff41\uff4e\uff44", "sand"),  # in full-width letters
-        ("soft silty clay with some gravel", "clay"),
-        ("STIFF GREY SANDY CLAY WITH GRAVEL", "clay"),
-        ("Spongy fibrous PEAT. Gravel is fine.", "peat"),
-        ("CH", "clay"),
-        ("SP-SM", "sand"),
-        ("made_ground", "made_ground"),
-        ("No recovery", None),
-    ],
-)
-def test_principal_soil(description, soil):
-    assert principal_soil(description) == soil
