@@ -141,6 +141,9 @@ DETAILS = {
         "Load steps",
         "Every first-loading step of an oedometer test.",
     ),
+    "split": Detail(
+        Literal["train", "test"], "Split", "Its side of your own split, where a job asks for that."
+    ),
     "ags_keys": Detail(
         dict[AgsKey, ShortText], "AGS keys", "The sample's and specimen's keys in their AGS file."
     ),
