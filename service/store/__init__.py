@@ -11,21 +11,30 @@ from service.store.models import Models
 from service.store.rows import new_id
 from service.store.schema import migrate
 from service.store.studies import Studies
+from service.store.views import Scope
 from service.store.workers import Workers
 
 
 class Store:
     """Synchronous and thread-safe. It connects when it is first used."""
 
-    def __init__(self, settings: Settings) -> None:
-        self.database = Database(settings.database())
+    def __init__(
+        self, settings: Settings, database: Database | None = None, scope: Scope = "full"
+    ) -> None:
+        self._settings = settings
+        self.database = database or Database(settings.database())
         self.datasets = Datasets(self.database)
-        self.models = Models(self.database)
+        self.models = Models(self.database, shows_datasets=scope == "full")
         self.jobs = Jobs(self.database, settings.queued_jobs)
         self.studies = Studies(self.database, settings.queued_jobs)
         self.leases = Leases(self.database, settings.lease)
         self.workers = Workers(self.database, settings.lease)
         self.keys = Keys(self.database)
+
+    def for_project(self, project: str | None, scope: Scope = "full") -> "Store":
+        """A store that holds only that project's rows, and the starters. None holds everything."""
+        database = self.database if project is None else self.database.for_project(project)
+        return Store(self._settings, database, scope)
 
     def ping(self) -> None:
         """Raises Unavailable unless a write succeeds. An empty one would pass on a full disk."""

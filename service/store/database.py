@@ -1,5 +1,6 @@
 """Transactions that behave alike on SQLite and PostgreSQL. An outage raises Unavailable."""
 
+import copy
 import logging
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -12,6 +13,7 @@ from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.functions import FunctionElement
 
 from service.errors import Unavailable
+from service.store.projects import confine
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +27,11 @@ _POSTGRESQL_OPTIONS = {
     "tcp_user_timeout": 15_000,
 }
 _SESSION = {
-    "sqlite": ("PRAGMA foreign_keys = ON", f"PRAGMA busy_timeout = {_LOCK_SECONDS * 1000}"),
+    "sqlite": (
+        "PRAGMA foreign_keys = ON",
+        "PRAGMA secure_delete = ON",
+        f"PRAGMA busy_timeout = {_LOCK_SECONDS * 1000}",
+    ),
     # A frozen process must not keep its locks for ever.
     "postgresql": (
         f"SET lock_timeout = '{_LOCK_SECONDS}s'",
@@ -69,6 +75,7 @@ def _postgresql_now(*_: Any, **__: Any) -> str:
 
 class Database:
     def __init__(self, url: URL) -> None:
+        self.project: str | None = None
         self.dialect = url.get_backend_name()
         self.file = Path(str(url.database)) if self.dialect == "sqlite" else None
         options = {k: v for k, v in _POSTGRESQL_OPTIONS.items() if k not in url.query}
@@ -85,6 +92,12 @@ class Database:
         event.listen(self.engine, "connect", self._set_up_session)
         self._failing: set[bool] = set()
 
+    def for_project(self, project: str) -> "Database":
+        """The same connections, on which only that project's rows exist."""
+        confined = copy.copy(self)
+        confined.project = project
+        return confined
+
     def read(self) -> AbstractContextManager[Connection]:
         """Every query sees the same moment."""
         return self._transaction("read")
@@ -95,6 +108,14 @@ class Database:
     def exclusive(self) -> AbstractContextManager[Connection]:
         """For a check and then a write: no two of these run at once, in any process."""
         return self._transaction("exclusive")
+
+    @contextmanager
+    def erasing(self) -> Iterator[Connection]:
+        """Exclusive, for deleting samples: no copy of them stays in SQLite's files."""
+        with self.exclusive() as connection:
+            yield connection
+        if self.file:
+            self._outside_transaction("PRAGMA wal_checkpoint(TRUNCATE)")
 
     @contextmanager
     def migration(self) -> Iterator[Connection]:
@@ -115,6 +136,8 @@ class Database:
             with self.engine.begin() as connection:
                 for statement in _BEGIN[self.dialect][kind]:
                     connection.exec_driver_sql(statement)
+                if self.project is not None:
+                    confine(connection, self.project)
                 yield connection
         except (exc.IntegrityError, exc.DataError):
             raise
@@ -129,6 +152,14 @@ class Database:
         if writing in self._failing:
             self._failing.discard(writing)
             logger.info("The database can be %s again", "written" if writing else "read")
+
+    def _outside_transaction(self, *statements: str) -> None:
+        try:
+            with self.engine.connect() as connection:
+                for statement in statements:
+                    connection.exec_driver_sql(statement)
+        except (exc.DBAPIError, exc.TimeoutError) as error:
+            logger.warning("Deleted rows may remain in the database's files: %s", error)
 
     def _set_up_session(self, connection: Any, _: object) -> None:
         for statement in _SESSION[self.dialect]:

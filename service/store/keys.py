@@ -8,7 +8,7 @@ from sqlalchemy import Connection, select
 from service.store import rows
 from service.store.database import Database, Now
 from service.store.tables import keys
-from service.store.views import Key, Scope
+from service.store.views import Grant, Key, Scope
 from service.text import storable
 
 
@@ -21,10 +21,12 @@ class Keys:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def create(self, name: str | None = None, scope: Scope = "full") -> tuple[Key, str]:
+    def create(
+        self, name: str | None = None, scope: Scope = "full", project: str | None = None
+    ) -> tuple[Key, str]:
         """The key, and its secret, which cannot be had again."""
         with self._database.write() as connection:
-            return _create(connection, name, scope)
+            return _create(connection, name, scope, project)
 
     def create_first(self) -> str | None:
         """The secret of a new full key, unless a key was ever made."""
@@ -33,7 +35,7 @@ class Keys:
         with self._database.exclusive() as connection:
             if rows.count(connection, select(keys)):
                 return None
-            return _create(connection, "first key", "full")[1]
+            return _create(connection, "first key", "full", None)[1]
 
     def revoke(self, key_id: str) -> Key:
         with self._database.write() as connection:
@@ -47,6 +49,12 @@ class Keys:
         with self._database.read() as connection:
             return {row.hash: row.scope for row in connection.execute(query)}
 
+    def grants(self) -> dict[str, Grant]:
+        """By hash, of the keys that are not revoked."""
+        query = select(*keys.c["hash", "scope", "project"]).where(keys.c.revoked_at.is_(None))
+        with self._database.read() as connection:
+            return {row.hash: Grant(row.scope, row.project) for row in connection.execute(query)}
+
     def list(self) -> list[Key]:
         """Revoked keys too."""
         with self._database.read() as connection:
@@ -54,11 +62,12 @@ class Keys:
             return [Key.model_validate(row) for row in found.mappings()]
 
 
-def _create(connection: Connection, name: str | None, scope: Scope) -> tuple[Key, str]:
+def _create(
+    connection: Connection, name: str | None, scope: Scope, project: str | None
+) -> tuple[Key, str]:
     secret = f"soilcast_{secrets.token_hex(24)}"
-    key_id = rows.insert_new(
-        connection, keys, "key", name=name and storable(name), scope=scope, hash=hash_key(secret)
-    )
+    values = {"name": name and storable(name), "scope": scope, "project": project}
+    key_id = rows.insert_new(connection, keys, "key", hash=hash_key(secret), **values)
     return _get(connection, key_id), secret
 
 

@@ -19,7 +19,7 @@ from service.store import rows
 from service.store.database import Database, Now
 from service.store.datasets import read_records
 from service.store.models import insert_model
-from service.store.tables import datasets, jobs, workers
+from service.store.tables import jobs, workers
 from service.store.views import Failure
 from service.store.workers import live_slots
 from service.studies.results import TrialResult
@@ -108,8 +108,9 @@ class Leases:
             if not connection.execute(ending).rowcount:
                 return False
             if isinstance(outcome, Trained):
-                name = connection.scalar(select(datasets.c.name).filter_by(id=claim.dataset_id))
-                insert_model(connection, outcome.document, outcome.rows, job_id=claim.id, name=name)
+                own = select(jobs.c.id.label("job_id"), *jobs.c["dataset_id", "name", "project"])
+                job = connection.execute(own.where(jobs.c.id == claim.id)).mappings().one()
+                insert_model(connection, outcome.document, outcome.rows, **job)
             return True
 
     def retire(self, worker_id: str) -> None:

@@ -1,4 +1,4 @@
-"""Stored models, which never change, and which of them is each target's default."""
+"""Stored models. Only a model's name can change."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,58 +7,75 @@ from sqlalchemy import Connection, RowMapping, func, select
 
 from service.errors import Conflict
 from service.model.document import ModelDocument, parse_document
-from service.store.database import Database, Now
-from service.store.rows import find, has_id, insert_new, page
-from service.store.tables import models, promotions
+from service.store import defaults, rows
+from service.store.database import Database
+from service.store.tables import datasets, model_rows, models, promotions
 from service.store.views import ModelSummary, Page, Promotion
 from service.text import storable
 from service.training.outcome import RowResult
 
-_LATEST = promotions.c.number.in_(
-    select(func.max(promotions.c.number)).group_by(promotions.c.target).correlate(None)
+_SUMMARISED = ("algorithm", "preset", "measurement", "metrics")
+_ITS_DATASET = (
+    model_rows.c.model_id == models.c.id,
+    model_rows.c.dataset_id == datasets.c.id,
+    ~datasets.c.inline,
 )
-_DEFAULTS = select(promotions.c.target, promotions.c.model_id).where(_LATEST)
-_SUMMARIES = select(
-    *models.c["id", "name", "target", "starter", "job_id", "created_at", "summary"],
-    models.c.id.in_(select(promotions.c.model_id).where(_LATEST)).label("default"),
-)
+_DATASET_NAME = select(datasets.c.name).where(*_ITS_DATASET).scalar_subquery()
 
 
 class Models:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, shows_datasets: bool = True) -> None:
+        """A dataset's name is often a client's file's, so it is looked up and never copied."""
         self._database = database
+        name = func.coalesce(models.c.name, _DATASET_NAME) if shows_datasets else models.c.name
+        self._summaries = select(
+            *models.c["id", "target", "starter", "project", "job_id", "created_at", "summary"],
+            name.label("name"),
+            models.c.summary["site"].as_string().label("site"),
+            select(datasets.c.id).where(*_ITS_DATASET).label("dataset_id"),
+        )
 
     def add(
-        self, document: ModelDocument, rows: Sequence[RowResult] = (), name: str | None = None
+        self,
+        document: ModelDocument,
+        tests: Sequence[RowResult] = (),
+        name: str | None = None,
+        dataset_id: str | None = None,
     ) -> ModelSummary:
-        with self._database.write() as connection:
-            model_id = insert_model(connection, document, rows, name=name and storable(name))
-            return _get(connection, model_id)
+        with self._database.exclusive() as connection:
+            if dataset_id is not None:  # it may have been deleted in the meantime
+                source = select(datasets.c.id).where(rows.has_id(datasets, dataset_id))
+                rows.find(connection, source, "dataset")
+            name = storable(name) if name else None
+            model_id = insert_model(connection, document, tests, dataset_id, name=name)
+            return self._get(connection, model_id)
 
     def install_starters(self, starters: Sequence[tuple[str, ModelDocument]]) -> None:
-        """A starter becomes the default only where there is none: an upgrade changes no answer."""
+        """A new starter becomes the default, unless somebody has chosen its target's."""
         if {model_id for model_id, _ in starters} <= self.ids():
             return
         with self._database.exclusive() as connection:
             present = set(connection.scalars(select(models.c.id)))
             for model_id, document in starters:
                 if model_id not in present:
-                    insert_model(
-                        connection, document, (), id=model_id, starter=True, name="Starter"
-                    )
-                if document.target not in _defaults(connection):
-                    _promote(connection, document.target, model_id)
+                    insert_model(connection, document, id=model_id, starter=True, name="Starter")
+                    defaults.offer(connection, document.target, model_id)
 
     def get(self, model_id: str) -> ModelSummary:
         with self._database.read() as connection:
-            return _get(connection, model_id)
+            return self._get(connection, model_id)
 
     def document(self, model_id: str) -> ModelDocument:
-        return parse_document(self._column(model_id, "document"))
+        query = select(models.c.document).where(rows.has_id(models, model_id))
+        with self._database.read() as connection:
+            content = rows.find(connection, query, "model")["document"]
+        return parse_document(content)
 
     def rows(self, model_id: str) -> list[RowResult]:
-        """Empty for a model that was not trained here."""
-        return list(self._column(model_id, "rows"))
+        """Empty for a model that was not trained here, or whose samples were deleted."""
+        with self._database.read() as connection:
+            self._get(connection, model_id)
+            return connection.scalar(select(model_rows.c.rows).filter_by(model_id=model_id)) or []
 
     def ids(self) -> set[str]:
         with self._database.read() as connection:
@@ -66,68 +83,94 @@ class Models:
 
     def defaults(self) -> dict[str, str]:
         with self._database.read() as connection:
-            return _defaults(connection)
+            return defaults.current(connection, self._database.project)
 
     def promote(self, model_id: str) -> ModelSummary:
         with self._database.exclusive() as connection:
-            model = _get(connection, model_id)
-            if not model.default:
-                _promote(connection, model.target, model_id)
-            return model.model_copy(update={"default": True})
+            model = self._get(connection, model_id)
+            if model.project not in (None, self._database.project):
+                message = (
+                    f"This model belongs to the project {model.project}. Promote it with that "
+                    "project's key, or export it and import it to share it."
+                )
+                raise Conflict("model_of_project", message)
+            defaults.choose(connection, self._database.project, model.target, model_id)
+            return self._get(connection, model_id)
 
     def promotions(self, target: str | None = None) -> list[Promotion]:
-        """The newest first."""
-        query = select(promotions).order_by(promotions.c.number.desc())
         with self._database.read() as connection:
-            found = connection.execute(query.filter_by(target=target) if target else query)
-            return [Promotion.model_validate(row) for row in found.mappings()]
+            return defaults.history(connection, self._database.project, target)
 
     def list(
-        self, target: str | None = None, limit: int = 100, offset: int = 0
+        self,
+        target: str | None = None,
+        limit: int = 100,
+        offset: int = 0,
+        name: str | None = None,
+        site: str | None = None,
     ) -> Page[ModelSummary]:
-        query = _SUMMARIES.order_by(models.c.number.desc())
+        query = self._summaries.order_by(models.c.number.desc())
         if target:
             query = query.where(models.c.target == target)
         with self._database.read() as connection:
-            return page(connection, query, _view, limit, offset)
+            query = rows.matching(connection, query, name, site)
+            serving = defaults.serving(connection, self._database.project)
+            return rows.page(connection, query, lambda row: _view(row, serving), limit, offset)
+
+    def rename(self, model_id: str, name: str | None) -> ModelSummary:
+        with self._database.write() as connection:
+            if self._get(connection, model_id).starter:
+                raise Conflict("starter_model", "A starter model keeps its name.")
+            rows.rename(connection, models, model_id, name)
+            return self._get(connection, model_id)
+
+    def delete_samples(self, model_id: str) -> None:
+        with self._database.erasing() as connection:
+            self._get(connection, model_id)
+            connection.execute(model_rows.delete().filter_by(model_id=model_id))
 
     def delete(self, model_id: str) -> None:
-        with self._database.exclusive() as connection:
-            model = _get(connection, model_id)
-            if model.default:
-                raise Conflict("model_in_use", "This is the default model. Promote another first.")
-            if model.starter:
-                raise Conflict("starter_model", "A starter model is a part of Soilcast, and stays.")
+        with self._database.erasing() as connection:
+            model = self._get(connection, model_id)
+            if model.undeletable:
+                is_kept = model.starter and not model.default
+                raise Conflict("starter_model" if is_kept else "model_in_use", model.undeletable)
+            name = connection.scalar(select(models.c.name).filter_by(id=model_id))
+            history = promotions.update().filter_by(model_id=model_id)
+            connection.execute(history.values(model_name=name))
             connection.execute(models.delete().filter_by(id=model_id))
 
-    def _column(self, model_id: str, name: str) -> Any:
-        query = select(models.c[name]).where(has_id(models, model_id))
-        with self._database.read() as connection:
-            return find(connection, query, "model")[name]
+    def _get(self, connection: Connection, model_id: str) -> ModelSummary:
+        row = rows.find(connection, self._summaries.where(rows.has_id(models, model_id)), "model")
+        return _view(row, defaults.serving(connection, self._database.project))
 
 
 def insert_model(
-    connection: Connection, document: ModelDocument, rows: Sequence[RowResult], **values: Any
+    connection: Connection,
+    document: ModelDocument,
+    tests: Sequence[RowResult] = (),
+    dataset_id: str | None = None,
+    **values: Any,
 ) -> str:
     content = document.model_dump(mode="json")
-    summary = {name: content[name] for name in ("algorithm", "preset", "measurement", "metrics")}
+    summary = {name: content[name] for name in _SUMMARISED}
+    summary["calibrated"] = bool(document.lineage)
     values = {"starter": False, "target": document.target, "summary": summary, **values}
-    return insert_new(connection, models, "model", document=content, rows=list(rows), **values)
+    model_id = rows.insert_new(connection, models, "model", document=content, **values)
+    if tests:
+        kept = {"model_id": model_id, "dataset_id": dataset_id, "rows": list(tests)}
+        connection.execute(model_rows.insert(), kept)
+    return model_id
 
 
-def _get(connection: Connection, model_id: str) -> ModelSummary:
-    return _view(find(connection, _SUMMARIES.where(has_id(models, model_id)), "model"))
-
-
-def _view(row: RowMapping) -> ModelSummary:
-    return ModelSummary.model_validate({**row, **row["summary"]})
-
-
-def _defaults(connection: Connection) -> dict[str, str]:
-    return dict(connection.execute(_DEFAULTS).all())
-
-
-def _promote(connection: Connection, target: str, model_id: str) -> None:
-    connection.execute(
-        promotions.insert().values(target=target, model_id=model_id, promoted_at=Now())
-    )
+def _view(row: RowMapping, serving: defaults.Serving) -> ModelSummary:
+    default = row["id"] in serving.here
+    undeletable = None
+    if row["starter"]:
+        undeletable = "A starter model is a part of Soilcast, and stays."
+    elif default:
+        undeletable = "This is the default model. Promote another first."
+    elif row["id"] in serving.anywhere:
+        undeletable = f"This is a default of the project {row['project']}. Promote another there."
+    found = {**row["summary"], **row, "default": default, "undeletable": undeletable}
+    return ModelSummary.model_validate(found)

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from sqlalchemy import ColumnElement, Connection, RowMapping, Select, Table, false, func, select
 
 from service.errors import NotFound
+from service.soil.sample import same_name
 from service.store.database import Now
 from service.store.views import Page
 
@@ -38,6 +39,30 @@ def find(connection: Connection, query: Query, noun: str) -> RowMapping:
     if row is None:
         raise NotFound(f"{noun}_not_found", f"No {noun} has this id.")
     return row
+
+
+def rename(connection: Connection, table: Table, identifier: str, name: str | None) -> None:
+    connection.execute(table.update().where(has_id(table, identifier)).values(name=name))
+
+
+def matching(
+    connection: Connection, query: Query, name: str | None = None, site: str | None = None
+) -> Query:
+    """Keeps the rows whose `name` holds that text and whose `site` is that one, in any case.
+
+    Compared here, since SQLite folds the case of ASCII letters alone.
+    """
+    if name is None and site is None:
+        return query
+    columns = query.selected_columns
+    wanted = [columns[key] for key in ("id", "name", "site") if key in columns]
+    found = [
+        row.id
+        for row in connection.execute(query.with_only_columns(*wanted))
+        if name is None or same_name(name) in same_name(row.name or "")
+        if site is None or same_name(site) == same_name(row.site or "")
+    ]
+    return query.where(columns["id"].in_(found))
 
 
 def window(query: Query, limit: int | None, offset: int) -> Query:

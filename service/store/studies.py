@@ -148,7 +148,8 @@ def _plan(spec: StudySpec, samples: list[Sample]) -> Insert:
 def _queue(
     connection: Connection, study_id: str, dataset_id: str, planned: int, trials: Sequence[Trial]
 ) -> None:
-    shared = {"state": "queued", "study_id": study_id, "dataset_id": dataset_id}
+    project = connection.scalar(select(studies.c.project).filter_by(id=study_id))
+    shared = {"state": "queued", "study_id": study_id, "dataset_id": dataset_id, "project": project}
     new_jobs = [
         {"id": rows.new_id("job"), "turn": turn, "spec": trial.model_dump(mode="json"), **shared}
         for turn, trial in enumerate(trials, planned + 1)

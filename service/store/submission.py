@@ -46,7 +46,7 @@ class Submission(Generic[Spec]):
         request_hash = self._hash()
         spec = self.spec
         with database.read() as connection:
-            if earlier := self._earlier(connection, request_hash):
+            if earlier := self._earlier(connection, request_hash, database.project):
                 return earlier
             _check_room(connection, queue_limit)
             if self.dataset_id is not None:
@@ -56,7 +56,7 @@ class Submission(Generic[Spec]):
         insert = plan(spec, check_samples(stored) if samples is None else samples)
 
         with database.exclusive() as connection:
-            if earlier := self._earlier(connection, request_hash):
+            if earlier := self._earlier(connection, request_hash, database.project):
                 return earlier
             _check_room(connection, queue_limit)
             shared: dict[str, object] = {
@@ -85,11 +85,15 @@ class Submission(Generic[Spec]):
         request = [spec, self.dataset_id and ascii(self.dataset_id), self.records]
         return hashlib.sha256(orjson.dumps(request, option=orjson.OPT_SORT_KEYS)).hexdigest()
 
-    def _earlier(self, connection: Connection, request_hash: str | None) -> str | None:
+    def _earlier(
+        self, connection: Connection, request_hash: str | None, project: str | None
+    ) -> str | None:
         if self.idempotency_key is None:
             return None
         query = select(*self.table.c["id", "request_hash"])
-        row = connection.execute(query.filter_by(idempotency_key=self.idempotency_key)).first()
+        row = connection.execute(
+            query.filter_by(idempotency_key=self.idempotency_key, project=project)
+        ).first()
         if row and row.request_hash != request_hash:
             message = f"This Idempotency-Key made {row.id}, from another request. Use a new key."
             raise Conflict("idempotency_key_reused", message)

@@ -14,9 +14,10 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    UniqueConstraint,
 )
 
-REVISION = "0001"
+REVISION = "0002"
 
 # Named constraints can be altered by a later revision, on SQLite too.
 metadata = MetaData(
@@ -36,15 +37,22 @@ def _identity() -> list[Column[Any]]:
         Column("number", Integer, primary_key=True),
         Column("id", Text, nullable=False, unique=True),
         Column("created_at", Double, nullable=False),
+        _project(),
     ]
 
 
-def _work() -> list[Column[Any]]:
+def _project() -> Column[str]:
+    """Null for what belongs to no project. projects.py keeps them apart."""
+    return Column("project", Text, index=True)
+
+
+def _work() -> list[Column[Any] | UniqueConstraint]:
     return [
         Column("state", Text, nullable=False),
         Column("spec", _Json, nullable=False),
         Column("dataset_id", ForeignKey("datasets.id", ondelete="SET NULL"), index=True),
-        Column("idempotency_key", Text, unique=True),
+        Column("idempotency_key", Text),
+        UniqueConstraint("idempotency_key", "project"),
         Column("request_hash", Text),
         Column("error", _Json),
         Column("finished_at", Double),
@@ -72,7 +80,21 @@ datasets = Table(
     Column("report", _Json),
 )
 
-samples = Table("samples", metadata, *_part_of_dataset(), Column("record", _Json, nullable=False))
+samples = Table(
+    "samples",
+    metadata,
+    *_part_of_dataset(),
+    Column("record", _Json, nullable=False),
+    Column("origin", _Json),
+)
+
+# Boreholes with their logs. A dataset of version 1 has no row here, but has its uploads.
+grounds = Table(
+    "grounds",
+    metadata,
+    Column("dataset_id", ForeignKey("datasets.id", ondelete="CASCADE"), primary_key=True),
+    Column("locations", _Json, nullable=False),
+)
 
 uploads = Table(
     "uploads",
@@ -96,6 +118,7 @@ jobs = Table(
     metadata,
     *_identity(),
     *_work(),
+    Column("name", Text),  # for its model
     Column("study_id", ForeignKey("studies.id", ondelete="CASCADE"), index=True),
     # 0 for a single job; from 1, a trial's place in its study. The lowest is claimed first.
     Column("turn", Integer, nullable=False, default=0),
@@ -122,17 +145,49 @@ models = Table(
     Column("job_id", ForeignKey("jobs.id", ondelete="SET NULL"), unique=True),
     Column("summary", _Json, nullable=False),
     Column("document", _Json, nullable=False),
+    info={"shared_if": "starter"},
+)
+
+# The tests behind a model's report. They are a client's samples, so they go with their dataset.
+model_rows = Table(
+    "model_rows",
+    metadata,
+    Column("model_id", ForeignKey("models.id", ondelete="CASCADE"), primary_key=True),
+    Column("dataset_id", ForeignKey("datasets.id", ondelete="CASCADE"), index=True),
     Column("rows", _Json, nullable=False),
 )
 
-# A target's default model is the one that was promoted last.
+# A target's default model is the one that was promoted last. The history outlasts its models.
 promotions = Table(
     "promotions",
     metadata,
     Column("number", Integer, primary_key=True),
     Column("target", Text, nullable=False),
-    Column("model_id", ForeignKey("models.id", ondelete="CASCADE"), nullable=False),
+    Column("model_id", Text, nullable=False),
+    Column("model_name", Text),  # set when the model is deleted
     Column("promoted_at", Double, nullable=False),
+    Column("chosen", Boolean, nullable=False),  # false for a starter that installed itself
+    _project(),
+)
+
+sites = Table(
+    "sites",
+    metadata,
+    *_identity(),
+    Column("name", Text),
+    Column("site", Text),
+    Column("dataset_id", ForeignKey("datasets.id", ondelete="SET NULL"), index=True),
+)
+
+site_revisions = Table(
+    "site_revisions",
+    metadata,
+    Column("site_id", ForeignKey("sites.id", ondelete="CASCADE"), primary_key=True),
+    Column("revision", Integer, primary_key=True),
+    Column("created_at", Double, nullable=False),
+    Column("summary", _Json, nullable=False),
+    Column("definition", LargeBinary, nullable=False),
+    Column("analysis", LargeBinary, nullable=False),
 )
 
 keys = Table(
@@ -152,4 +207,5 @@ workers = Table(
     Column("host", Text, nullable=False),
     Column("slots", Integer, nullable=False),
     Column("lease_until", Double, nullable=False),
+    info={"shared": True},
 )

@@ -1,7 +1,7 @@
 """What the store returns, which is also what the API answers."""
 
 from datetime import datetime
-from typing import Generic, Literal, TypeVar
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 from pydantic import BaseModel, Field
 
@@ -39,6 +39,7 @@ class _Work(BaseModel):
     notice: str | None = Field(description="Why nothing is happening: no worker is alive.")
     created_at: datetime
     finished_at: datetime | None
+    project: str | None
 
 
 class Job(_Work):
@@ -66,6 +67,7 @@ class DatasetSummary(BaseModel):
     samples: dict[str, int] = Field(description="Samples with a measured result, by target.")
     measurements: dict[str, str] = Field(description="The test behind each target's results.")
     files: list[str]
+    project: str | None
     created_at: datetime
 
 
@@ -75,13 +77,18 @@ class Dataset(DatasetSummary):
 
 class ModelSummary(BaseModel):
     id: str
-    name: str | None
+    name: str | None = Field(description="If it was given none, a full key sees its dataset's.")
     target: str
     algorithm: str
     preset: str
     measurement: str
     default: bool
     starter: bool
+    calibrated: bool
+    site: str | None = Field(None, description="The site that it was calibrated to.")
+    project: str | None
+    undeletable: str | None = Field(description="Why it cannot be deleted; null if it can.")
+    dataset_id: str | None = Field(description="The dataset that it was trained or calibrated on.")
     job_id: str | None
     metrics: Metrics
     created_at: datetime
@@ -89,7 +96,8 @@ class ModelSummary(BaseModel):
 
 class Promotion(BaseModel):
     target: str
-    model_id: str
+    model_id: str = Field(description="The model may have been deleted since.")
+    model_name: str | None
     promoted_at: datetime
 
 
@@ -97,5 +105,13 @@ class Key(BaseModel):
     id: str
     name: str | None
     scope: Scope
+    project: str | None
     created_at: datetime
     revoked_at: datetime | None
+
+
+class Grant(NamedTuple):
+    """What a key may do, and with whose data. Without a project, it is everyone's."""
+
+    scope: Scope
+    project: str | None
