@@ -1,6 +1,7 @@
 """What an operator can set, each from the environment variable SOILCAST_<NAME>."""
 
 import os
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import quote
@@ -18,6 +19,7 @@ _SCHEMES = {
     "database_url": ("postgresql", "postgres", "postgresql+psycopg", "sqlite"),
     "broker_url": ("redis", "rediss"),
 }
+_PORT = 8000
 _MOST_SLOTS_BY_DEFAULT = 16  # each one that has trained holds about 250 MB
 
 
@@ -38,8 +40,10 @@ class Settings(BaseSettings):
     broker_url: SecretStr | None = None
 
     host: str = Field("127.0.0.1", min_length=1)
-    port: int = Field(8000, ge=1, le=65535)
+    port: int = Field(_PORT, ge=1, le=65535)
     allowed_hosts: Annotated[list[str], NoDecode] = []
+    cors_origins: Annotated[list[str], NoDecode] = []
+    root_path: str = ""
 
     concurrency: int = Field(default_factory=lambda: min(_cores(), _MOST_SLOTS_BY_DEFAULT), ge=1)
     threads: int = Field(default_factory=_cores, ge=1)
@@ -56,10 +60,31 @@ class Settings(BaseSettings):
     def _absolute(cls, path: Path) -> Path:
         return path.expanduser().resolve()
 
-    @field_validator("allowed_hosts", mode="before")
+    @field_validator("allowed_hosts", "cors_origins", mode="before")
     @classmethod
     def _split(cls, hosts: object) -> object:
         return hosts.replace(",", " ").split() if isinstance(hosts, str) else hosts
+
+    @field_validator("cors_origins")
+    @classmethod
+    def _origins(cls, given: list[str]) -> list[str]:
+        origins = [origin.lower().rstrip("/") for origin in given]
+        if not all(re.fullmatch(r"https?://[^/*\s]+", origin) for origin in origins):
+            raise ValueError("Give origins such as https://app.example.com.")
+        return origins
+
+    @field_validator("root_path")
+    @classmethod
+    def _sub_path(cls, path: str) -> str:
+        if not re.fullmatch(r"[A-Za-z0-9._~/-]*", path):
+            raise ValueError("Give a path such as /soilcast.")
+        return "".join(f"/{part}" for part in path.split("/") if part)
+
+    @field_validator("port", mode="before")
+    @classmethod
+    def _not_a_link(cls, port: object) -> object:
+        """Kubernetes sets SOILCAST_PORT=tcp://ADDRESS in every pod beside a service of that name."""
+        return _PORT if isinstance(port, str) and port.startswith("tcp://") else port
 
     @field_validator("log_level", "log_format", mode="before")
     @classmethod
@@ -95,6 +120,13 @@ class Settings(BaseSettings):
         if self.database_password_file:
             url = url.set(password=self.database_password_file.read_text("utf-8").strip())
         return url.set(drivername="postgresql+psycopg")
+
+    def database_name(self) -> str:
+        """For messages: it shows no password."""
+        url = self.database()
+        if url.drivername == "sqlite":
+            return str(url.database)
+        return str(URL.create("postgresql", host=url.host, port=url.port, database=url.database))
 
     def broker(self) -> str:
         if self.broker_url is None:
@@ -136,4 +168,16 @@ def load_settings(**overrides: Any) -> Settings:
     except OSError as error:
         message = f"{_PREFIX}DATABASE_PASSWORD_FILE: {error.strerror}."
         raise InvalidInput("invalid_setting", message) from None
+    if overrides.get("data_dir") is not None:
+        _refuse_second_database(settings)
     return settings
+
+
+def _refuse_second_database(settings: Settings) -> None:
+    name = settings.database_name()
+    if Path(name).resolve() != (settings.data_dir / "soilcast.db").resolve():
+        message = (
+            f"--data-dir names the database in {settings.data_dir}, but {_PREFIX}DATABASE_URL "
+            f"names {name}. Nothing was done. Leave out --data-dir, or unset the variable."
+        )
+        raise InvalidInput("conflicting_databases", message)

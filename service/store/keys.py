@@ -8,7 +8,7 @@ from sqlalchemy import Connection, select
 from service.store import rows
 from service.store.database import Database, Now
 from service.store.tables import keys
-from service.store.views import Grant, Key, Scope
+from service.store.views import Key, Scope
 from service.text import storable
 
 
@@ -49,11 +49,13 @@ class Keys:
         with self._database.read() as connection:
             return {row.hash: row.scope for row in connection.execute(query)}
 
-    def grants(self) -> dict[str, Grant]:
+    def active(self) -> dict[str, Key]:
         """By hash, of the keys that are not revoked."""
-        query = select(*keys.c["hash", "scope", "project"]).where(keys.c.revoked_at.is_(None))
+        query = select(keys).where(keys.c.revoked_at.is_(None))
         with self._database.read() as connection:
-            return {row.hash: Grant(row.scope, row.project) for row in connection.execute(query)}
+            return {
+                row["hash"]: Key.model_validate(row) for row in connection.execute(query).mappings()
+            }
 
     def list(self) -> list[Key]:
         """Revoked keys too."""

@@ -81,6 +81,18 @@ class Models:
         with self._database.read() as connection:
             return set(connection.scalars(select(models.c.id)))
 
+    def change_mark(self) -> tuple[object, ...]:
+        """Cheap to ask for. It differs after any promotion or deletion."""
+        # SQLite gives a deleted last row's number out again, so the newest id counts too.
+        query = select(
+            select(func.count()).select_from(promotions).scalar_subquery(),
+            select(func.max(promotions.c.promoted_at)).scalar_subquery(),
+            select(func.count()).select_from(models).scalar_subquery(),
+            select(models.c.id).order_by(models.c.number.desc()).limit(1).scalar_subquery(),
+        )
+        with self._database.read() as connection:
+            return tuple(connection.execute(query).one())
+
     def defaults(self) -> dict[str, str]:
         with self._database.read() as connection:
             return defaults.current(connection, self._database.project)

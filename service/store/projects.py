@@ -94,7 +94,7 @@ def _owned(source: FromClause, project: str, reading: bool) -> ColumnElement[boo
 
 
 def _check_references(connection: Connection, insert: Insert, rows: Sequence[_Parameters]) -> None:
-    stated = insert.compile(column_keys=[]).params
+    stated = insert.compile(connection, column_keys=[]).params
     for key in insert.table.foreign_keys:
         name = key.parent.name
         for value in {row.get(name, stated.get(name)) for row in rows} - {None}:

@@ -1,7 +1,7 @@
 """What the store returns, which is also what the API answers."""
 
 from datetime import datetime
-from typing import Generic, Literal, NamedTuple, TypeVar
+from typing import Generic, Literal, TypeVar
 
 from pydantic import BaseModel, Field
 
@@ -108,10 +108,3 @@ class Key(BaseModel):
     project: str | None
     created_at: datetime
     revoked_at: datetime | None
-
-
-class Grant(NamedTuple):
-    """What a key may do, and with whose data. Without a project, it is everyone's."""
-
-    scope: Scope
-    project: str | None

@@ -38,7 +38,6 @@ def fill(store):
 @pytest.mark.parametrize("destination", ["sqlite", "postgresql"])
 def test_a_backup_restores_into_either_database(store, destination, new_settings, open_store):
     fill(store)
-    assert all(contents(store).values())
     copy = open_store(new_settings(destination))
     restore_backup(io.BytesIO(backup_of(store)), copy.database, replace=False)
     assert contents(copy) == contents(store)

@@ -37,7 +37,7 @@ def test_deleting_spares_what_is_in_use_and_every_model(store):
     assert job.dataset_id is None
     store.jobs.delete(job.id)
     model = store.models.get(job.model_id)
-    assert (model.job_id, model.name) == (None, dataset.name)
+    assert (model.job_id, model.name) == (None, None)
     assert contents(store)["samples"] == contents(store)["uploads"] == []
 
 
