@@ -68,7 +68,7 @@ def _sqlite_now(*_: Any, **__: Any) -> str:
     return "((julianday('now') - 2440587.5) * 86400.0)"
 
 
-@compiles(Now, "postgresql")
+@compiles(Now)
 def _postgresql_now(*_: Any, **__: Any) -> str:
     return "date_part('epoch', clock_timestamp())"
 

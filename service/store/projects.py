@@ -47,6 +47,8 @@ def confine(connection: Connection, project: str) -> None:
             return statement, many, one
         if isinstance(statement, Insert):
             _check_references(connection, statement, many or [one])
+            if "project" in statement.table.c:
+                statement = statement.values(project=project)
         return _confined(statement, project), many, one
 
     event.listen(connection, "before_execute", rewrite, retval=True)
@@ -63,9 +65,7 @@ def _confined(statement: Any, project: str) -> Any:
         return outer.where(*(_owned(source, project, reading=True) for source in sources))
     if isinstance(outer, Update | Delete):
         return outer.where(_owned(outer.table, project, reading=False))
-    if isinstance(outer, Insert):
-        return outer.values(project=project) if "project" in outer.table.c else outer
-    if isinstance(outer, CompoundSelect):
+    if isinstance(outer, Insert | CompoundSelect):
         return outer
     raise TypeError(f"A {type(statement).__name__} cannot be confined to a project.")
 
@@ -94,7 +94,7 @@ def _owned(source: FromClause, project: str, reading: bool) -> ColumnElement[boo
 
 
 def _check_references(connection: Connection, insert: Insert, rows: Sequence[_Parameters]) -> None:
-    stated = insert.compile(connection, column_keys=[]).params
+    stated = insert.compile(connection, column_keys=list(rows[0])).params
     for key in insert.table.foreign_keys:
         name = key.parent.name
         for value in {row.get(name, stated.get(name)) for row in rows} - {None}:
