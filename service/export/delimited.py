@@ -4,6 +4,9 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
+from typing import Any
+
+import orjson
 
 from service.intake.parsed import Cell, Percent
 from service.intake.tables.sheet import text_of
@@ -20,7 +23,12 @@ def records_to_csv(records: Sequence[Record]) -> bytes:
     named = [{ALIASES.get(name, name): value for name, value in r.items()} for r in records]
     present = {name for record in named for name, value in record.items() if value is not None}
     fields = [name for name in FIELDS if name in present or name == MOISTURE]
-    return write_csv([fields, *([record.get(name) for name in fields] for record in named)])
+    return write_csv([fields, *([cell_of(r.get(name)) for name in fields] for r in named)])
+
+
+def cell_of(value: Any) -> Cell | None:
+    """A field that is a list or an object takes one cell, as JSON."""
+    return orjson.dumps(value).decode() if isinstance(value, (list, dict)) else value
 
 
 def write_csv(

@@ -1,64 +1,55 @@
-"""A file's rows, each with an answer or a refusal from every model."""
+"""Every row of some files, with an answer or a refusal from every model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from service.errors import Problem
-from service.intake.files import read_files
-from service.intake.importer import name_sites, nothing_usable, summarise_file
-from service.intake.journal import Journal
+from service.export.results.formats import ResultFormat
+from service.export.results.predictions import Answers, Predictions
+from service.export.results.units import DepthUnit, ShownUnits
+from service.intake.importer import read_rows
 from service.intake.options import ImportOptions, Upload
-from service.intake.parsed import ParsedTable, Row
-from service.intake.report import ImportReport
+from service.intake.parsed import Row
 from service.prediction.answer import Answer, AnswerOptions
 from service.prediction.predictor import Predictor
 from service.soil.sample import Sample
-from service.soil.targets import TARGETS, Target
+from service.soil.targets import TARGETS
 
 
-@dataclass(frozen=True, slots=True)
-class Answers:
-    """One model's answers: for each table, one for each row."""
-
-    predictor: Predictor
-    target: Target
-    unit: str
-    by_table: list[list[Answer | Problem]]
-
-
-@dataclass(frozen=True, slots=True)
-class Predictions:
-    tables: list[ParsedTable]
-    answers: list[Answers]
-    coverage: float
-    report: ImportReport
-
-
-def predict_upload(
-    upload: Upload,
+def predict_file(
+    uploads: Sequence[Upload],
     import_options: ImportOptions,
     predictors: Sequence[Predictor],
     options: AnswerOptions,
-) -> Predictions:
-    journal = Journal()
-    readings = read_files([upload], import_options, journal)
-    tables = [table for _, found in readings for table in found if table.rows]
-    rows = [row for table in tables for row in table.rows]
-    for log, found in readings:
-        name_sites(rows, log, import_options)
-        summarise_file(log, [row.record for row in rows if isinstance(row.outcome, Sample)], found)
-    if not rows:
-        raise nothing_usable(journal)
+    format: ResultFormat,
+    depth_unit: DepthUnit | None = None,
+) -> bytes:
+    return format.write(predict_uploads(uploads, import_options, predictors, options, depth_unit))
 
+
+def predict_uploads(
+    uploads: Sequence[Upload],
+    import_options: ImportOptions,
+    predictors: Sequence[Predictor],
+    options: AnswerOptions,
+    depth_unit: DepthUnit | None = None,
+) -> Predictions:
+    """`options.unit` may list several units, separated by commas: each serves what has it."""
+    named = [] if options.unit is None else [unit.strip() for unit in options.unit.split(",")]
     targets = [TARGETS[predictor.document.target] for predictor in predictors]
-    # A unit applies to the target that has it. If none has, the first model refuses it.
-    takers = [target for target in targets if options.unit in target.quantity.units] or targets
+    if named and not any(unit in target.quantity.units for target in targets for unit in named):
+        predictors[0].answer([], replace(options, unit=named[0]))  # it refuses, listing its own
+    units = ShownUnits.of(named, depth_unit)
+    read = read_rows(uploads, import_options)
     answers = []
     for predictor, target in zip(predictors, targets, strict=True):
-        asked = options if target in takers else replace(options, unit=None)
-        by_table = [_answer(predictor, table.rows, asked) for table in tables]
-        answers.append(Answers(predictor, target, asked.unit or target.quantity.unit, by_table))
-    return Predictions(tables, answers, options.coverage, journal.report())
+        unit = next(
+            (u for u in reversed(named) if u in target.quantity.units), target.quantity.unit
+        )
+        asked = replace(options, unit=unit)
+        by_table = [_answer(predictor, table.rows, asked) for table in read.tables]
+        answers.append(Answers(predictor, target, unit, by_table))
+    return Predictions(read.tables, answers, options.coverage, read.report, read.locations, units)
 
 
 def _answer(

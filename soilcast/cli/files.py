@@ -1,6 +1,8 @@
-"""What `predict` and `train` share: the options that say how to read files, and the reading."""
+"""What the commands that read files share: their flags, the reading, and its report."""
 
-from collections.abc import Iterator, Sequence
+import functools
+import inspect
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -9,6 +11,7 @@ import typer
 from pydantic import ValidationError
 
 from service.errors import InvalidInput
+from service.intake import options
 from service.intake.options import ImportOptions, Upload
 
 if TYPE_CHECKING:
@@ -34,7 +37,7 @@ Sites = Annotated[
     _option("--sites", "FILE=SITE", "Names a file's or project's site; equal names merge."),
 ]
 StrengthTest = Annotated[
-    Literal["triaxial", "vane"] | None,
+    options.StrengthTest | None,
     _option("--strength-test", None, "The test to take strength from. Default: triaxial."),
 ]
 Decimal = Annotated[
@@ -45,8 +48,26 @@ DataDir = Annotated[
 ]
 
 
-def import_options(
-    mapping: Mapping, units: Units, sites: Sites, strength_test: StrengthTest, decimal: Decimal
+def import_options(*given: Any) -> ImportOptions:
+    return _reading(*given)
+
+
+def _reading(
+    mapping: Mapping = None,
+    units: Units = None,
+    sites: Sites = None,
+    strength_test: StrengthTest = None,
+    decimal: Decimal = None,
+    encoding: Annotated[
+        str | None, _option("--encoding", "NAME", "Of text files, such as cp1251 or gb18030.")
+    ] = None,
+    extra_inputs: Annotated[
+        list[str] | None,
+        _option("--extra-input", "COLUMN", "A numeric column of your own to keep. Repeatable."),
+    ] = None,
+    split_column: Annotated[
+        str | None, _option("--split-column", "COLUMN", "The column that says train or test.")
+    ] = None,
 ) -> ImportOptions:
     given = {
         "mapping": {column: name or None for column, name in _pairs("--mapping", mapping).items()},
@@ -54,9 +75,29 @@ def import_options(
         "sites": _pairs("--sites", sites),
         "strength_test": strength_test,
         "decimal": decimal,
+        "encoding": encoding,
+        "extra_inputs": extra_inputs,
+        "split_column": split_column,
     }
     with checked_options():
         return ImportOptions.model_validate({name: value for name, value in given.items() if value})
+
+
+def reads_files(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command the flags that say how to read files, in place of its parameter `reading`."""
+    flags = inspect.signature(_reading).parameters
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
+
+    @functools.wraps(command)
+    def with_flags(**given: Any) -> None:
+        reading = _reading(**{name: given.pop(name) for name in flags})
+        with flag_hints():
+            command(**given, reading=reading)
+
+    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *flags.values())]
+    with_flags.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    with_flags.__annotations__ = {p.name: p.annotation for p in parameters}
+    return with_flags
 
 
 def _pairs(option: str, texts: list[str] | None) -> dict[str, str]:
@@ -120,11 +161,18 @@ def check_output(output: Path | None, inputs: Sequence[Path]) -> None:
 
 
 def show_report(report: "ImportReport") -> None:
+    for lost in report.unread_files:
+        typer.echo(f"NOT READ: {lost.name}. {lost.reason}", err=True)
     counts = ", ".join(f"{count} {kind}" for kind, count in report.counts.items())
     samples = sum(file.samples for file in report.files)
     typer.echo(
         f"Read {samples} samples{f'; report entries: {counts}' if counts else ''}.", err=True
     )
+    for merged in report.merged_sites:
+        typer.echo(f"  one site, {merged.site}: {'; '.join(merged.phases)}", err=True)
+    for file in report.files:
+        if file.unused:
+            typer.echo(f"  not used: {file.name}: {', '.join(file.unused)}", err=True)
     entries = [entry for entry in report.entries if entry.kind != "borrowed"]
     for kind in report.counts:
         for entry in [entry for entry in entries if entry.kind == kind][:_SHOWN_OF_A_KIND]:

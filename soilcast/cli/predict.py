@@ -1,4 +1,4 @@
-"""`soilcast predict`: answers for every sample in a file, with no server running."""
+"""`soilcast predict`: answers for every sample in some files, with no server running."""
 
 import hashlib
 from contextlib import closing
@@ -9,26 +9,30 @@ import typer
 
 from service import limits
 from service.errors import Conflict, InvalidInput, NotFound, TooLarge
+from service.intake.options import ImportOptions
 from soilcast.cli import files
+from soilcast.cli.output import write_whole
 
 if TYPE_CHECKING:
+    from service.export.results.formats import ResultFormat
     from service.model.document import ModelDocument
 
     Models = list[tuple[str, ModelDocument]]
 
-Format = Literal["csv", "xlsx", "json"]
-_FORMATS: dict[str, Format] = {".csv": "csv", ".xlsx": "xlsx", ".json": "json"}
 
-
+@files.reads_files
 def predict(
-    file: Annotated[Path, typer.Argument(help="An AGS, CSV, TSV, xlsx, xls or ods file.")],
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="AGS, CSV, TSV, xlsx, xls or ods.")
+    ],
+    reading: ImportOptions,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", help="An .xlsx, .csv or .json file. Default: print CSV."),
+        typer.Option("--output", "-o", help="Such as out.xlsx or out.ags. Default: print CSV."),
     ] = None,
-    format: Annotated[Format | None, typer.Option(help="Default: from the output's name.")] = None,
+    format: Annotated[str | None, typer.Option(help="Default: from the output's name.")] = None,
     target: Annotated[
-        str | None, typer.Option(help="shear-strength or compression-coefficient. Default: both.")
+        str | None, typer.Option(help="Such as shear-strength. Default: every target.")
     ] = None,
     model: Annotated[
         list[str] | None,
@@ -37,45 +41,52 @@ def predict(
         ),
     ] = None,
     coverage: Annotated[float, typer.Option(help="Of the interval.")] = 0.9,
-    unit: Annotated[str | None, typer.Option(help="Of the answers, such as kgf/cm2.")] = None,
+    unit: Annotated[
+        str | None, typer.Option(help="Of the answers, such as psf or kgf/cm2,cm2/kgf.")
+    ] = None,
+    depth_unit: Annotated[
+        Literal["m", "ft"] | None,
+        typer.Option(help="Also restates the files' own columns in the chosen units."),
+    ] = None,
     extrapolate: Annotated[
         bool, typer.Option("--extrapolate", help="Answer outside the model's domain too.")
     ] = False,
     data_dir: files.DataDir = None,
-    mapping: files.Mapping = None,
-    units: files.Units = None,
-    sites: files.Sites = None,
-    strength_test: files.StrengthTest = None,
-    decimal: files.Decimal = None,
 ) -> None:
-    """Predict for every sample in a file that has a moisture content."""
-    from service.export.results.formats import render
+    """Predict for every sample in some files."""
     from service.export.results.notes import tally
     from service.prediction.answer import AnswerOptions
     from service.prediction.predictor import Predictor
-    from service.workflows.predict_file import predict_upload
+    from service.workflows.predict_file import predict_uploads
 
-    format = format or (_FORMATS.get(output.suffix.lower()) if output else "csv")
-    if format is None or (format == "xlsx" and not output):
-        raise InvalidInput("invalid_option", "Give -o a name that ends in .xlsx, .csv or .json.")
-    files.check_output(output, [file, *map(Path, model or ())])
-    reading = files.import_options(mapping, units, sites, strength_test, decimal)
+    write = _result_format(format, output).write
+    files.check_output(output, [*paths, *map(Path, model or ())])
     chosen = _for_target(_find_models(model or [], data_dir), target)
     predictors = [Predictor(document, model_id) for model_id, document in chosen]
-    (upload,) = files.read_uploads([file])
-    with files.flag_hints():
-        asked = AnswerOptions(coverage, unit, extrapolate)
-        predictions = predict_upload(upload, reading, predictors, asked)
-    content = render(predictions, format)
+    asked = AnswerOptions(coverage, unit, extrapolate)
+    predictions = predict_uploads(files.read_uploads(paths), reading, predictors, asked, depth_unit)
     if output:
-        with files.file_errors():
-            output.write_bytes(content)
+        write_whole(output, write(predictions))
     else:
-        typer.echo(content, nl=False)
+        typer.echo(write(predictions), nl=False)
     files.show_report(predictions.report)
     for answers in predictions.answers:
         used = f"{answers.target.name}, model {answers.predictor.model_id}"
         typer.echo(f"{used}: {tally(answers)}.", err=True)
+
+
+def _result_format(name: str | None, output: Path | None) -> "ResultFormat":
+    from service.export.results.formats import RESULT_FORMATS
+
+    format = RESULT_FORMATS.get(name or (output.suffix.lower()[1:] if output else "csv"))
+    if format is None:
+        known = ", ".join(RESULT_FORMATS)
+        raise InvalidInput(
+            "invalid_option", f"End -o's name in, or give --format, one of: {known}."
+        )
+    if not format.is_text and not output:
+        raise InvalidInput("invalid_option", f"Give -o a name that ends in .{format.name}.")
+    return format
 
 
 def _find_models(names: list[str], data_dir: Path | None) -> "Models":
@@ -111,6 +122,9 @@ def _stored_models(ids: list[str], data_dir: Path | None) -> "Models":
                     raise Conflict("database_not_migrated", message)
             wanted = ids or list(store.models.defaults().values())
             return [(model_id, store.models.document(model_id)) for model_id in wanted]
+    if data_dir and (not settings.data_dir.is_dir() or any(settings.data_dir.iterdir())):
+        message = f"{data_dir} holds no database. Mend --data-dir, or omit it for the starters."
+        raise NotFound("no_database", message)
     starters = dict(starter_models())
     if unknown := [model_id for model_id in ids if model_id not in starters]:
         message = (

@@ -1,5 +1,10 @@
-"""Prediction from a file: every sample in it, answered as CSV, Excel or JSON."""
+"""The answers for every sample in some files, in each format that they can be downloaded in."""
 
-from service.export.results.formats import FileFormat, predict_file
+from typing import Any
 
-__all__ = ["FileFormat", "predict_file"]
+
+def predict_file(upload: Any, reading: Any, predictors: Any, options: Any, format: str) -> bytes:
+    from service.export.results.formats import RESULT_FORMATS
+    from service.workflows import predict_file as workflow
+
+    return workflow.predict_file([upload], reading, predictors, options, RESULT_FORMATS[format])

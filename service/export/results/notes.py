@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from service.errors import Problem
-from service.workflows.predict_file import Answers, Predictions
+from service.export.results.predictions import Answers, Predictions
+from service.intake.report import FileReport
 
 Section = tuple[list[str], list[list[str]]]  # a header, and rows
 
@@ -14,21 +15,34 @@ def sections(predictions: Predictions) -> Iterator[Section]:
         yield [answers.target.quantity.label, ""], _model(answers)
 
     report = predictions.report
-    (file,) = report.files
-    counts = [[f"Entries: {kind}", str(count)] for kind, count in report.counts.items()]
-    omitted = [["Entries not listed", str(report.omitted)]] if report.omitted else []
-    about = [["File", file.name], ["Format", file.format], ["Samples", str(file.samples)]]
+    for file in report.files:
+        yield from _file(file)
+    counts = [[kind, str(count)] for kind, count in report.counts.items()]
+    if counts:
+        omitted = [["Not listed", str(report.omitted)]] if report.omitted else []
+        yield ["Report entries", ""], counts + omitted
+        entries = [
+            [e.kind, e.reason, str(e.line or ""), e.sheet or "", e.file] for e in report.entries
+        ]
+        yield ["Entry", "Reason", "Line", "Sheet", "File"], entries
+
+
+def unread(predictions: Predictions) -> Section:
+    return ["Not read", "Reason"], [[f.name, f.reason] for f in predictions.report.unread_files]
+
+
+def _file(file: FileReport) -> Iterator[Section]:
+    about = [["Format", file.format], ["Samples", str(file.samples)]]
+    about += [["Encoding", file.encoding]] if file.encoding else []
     about += [[f"Measured {name}", test] for name, test in file.measurements.items()]
-    yield ["Import report", ""], about + counts + omitted
+    about += [["Not used", ", ".join(file.unused)]] if file.unused else []
+    yield ["File", file.name], about
     if file.columns:
         readings = [
             [c.heading, c.field or f"Not used. {c.note or ''}".strip(), c.unit or "", c.sheet or ""]
             for c in file.columns
         ]
         yield ["Column", "Read as", "Unit", "Sheet"], readings
-    if report.entries:
-        entries = [[e.kind, e.reason, str(e.line or ""), e.sheet or ""] for e in report.entries]
-        yield ["Entry", "Reason", "Line", "Sheet"], entries
 
 
 def _guide(predictions: Predictions) -> list[list[str]]:
@@ -37,12 +51,17 @@ def _guide(predictions: Predictions) -> list[list[str]]:
         f"{predictions.coverage * 100:g}%."
     )
     guide = [
-        ["Predicted values", "Estimates from index tests. They are not measurements."],
+        [
+            "Predicted values",
+            "Estimates from index tests, logs and SPTs. They are not measurements.",
+        ],
         ["Interval", interval],
         ["Applicability", "Inside, at the edge of, or outside the soils that the model has seen."],
     ]
     if any(row.borrowed for table in predictions.tables for row in table.rows):
-        guide.append(["Blue italics", "An input borrowed from a nearby sample in the same hole."])
+        guide.append(
+            ["Blue italics", "An input from a nearby sample, log or test in the same hole."]
+        )
     return guide
 
 

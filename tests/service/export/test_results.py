@@ -7,12 +7,13 @@ import openpyxl
 import pytest
 
 from service.errors import InvalidInput
-from service.export.results import predict_file
+from service.export.results.formats import RESULT_FORMATS
 from service.intake.options import ImportOptions
 from service.prediction.answer import AnswerOptions
 from service.prediction.predictor import Predictor
 from service.soil.checking import check_sample
 from service.starters import starter_models
+from service.workflows.predict_file import predict_file
 from tests.support.files import investigation, read, refusal, upload, xlsx
 
 PREDICTORS = {document.target: Predictor(document, name) for name, document in starter_models()}
@@ -27,9 +28,11 @@ TABLE = (
 FIRST = {"moisture_content_pct": 24.5, "liquid_limit_pct": 48, "plastic_limit_pct": 22}
 
 
-def predict(content, format, predictors=(STRENGTH,), **options):
+def predict(content, format, predictors=(STRENGTH,), depth_unit=None, **options):
     asked = AnswerOptions(**options)
-    return predict_file(upload(content), ImportOptions(), predictors, asked, format)
+    uploads = content if isinstance(content, list) else [upload(content)]
+    written = RESULT_FORMATS[format]
+    return predict_file(uploads, ImportOptions(), predictors, asked, written, depth_unit)
 
 
 def csv_rows(content, **dialect):
@@ -105,7 +108,7 @@ def test_sheets_come_back_as_sheets_or_as_one_csv():
 def test_an_ags_file_is_answered_for_every_sample_and_shows_what_was_borrowed():
     rows = csv_rows(predict(investigation(), "csv", PREDICTORS.values(), unit="psf"))
     assert [row["depth_m"] for row in rows] == ["2", "2.5", "4", "7"]
-    assert [row["shear_strength_kpa"] for row in rows] == ["65", "", "", ""]
+    assert [row["shear_strength_psf"] for row in rows] == ["1357.55", "", "", ""]
     assert rows[0]["borrowed_inputs"].startswith("liquid limit, plastic limit from BH1 2.50 m D2")
     assert float(rows[1]["predicted_compression_coefficient_per_mpa"]) > 0
     assert [bool(row["predicted_shear_strength_psf"]) for row in rows] == [True, True, True, False]

@@ -4,21 +4,24 @@ import functools
 import io
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import date, datetime
+from pathlib import PurePosixPath
 from statistics import median
-from typing import Any
+from typing import Any, get_args
 
 from xlsxwriter import Workbook
 from xlsxwriter.worksheet import Worksheet
 
-from service.export.results.columns import Column, result_columns
-from service.export.results.notes import sections
+from service.export.results.column import Column
+from service.export.results.columns import result_columns
+from service.export.results.notes import Section, sections, unread
+from service.export.results.predictions import Predictions
 from service.intake.parsed import Cell, ParsedTable, Percent
 from service.intake.tables.workbook import NOTES_TITLE
+from service.soil.details import AgsKey
 from service.soil.fields import QUANTITIES
-from service.soil.quantities import LABELS
-from service.workflows.predict_file import Predictions
+from service.soil.quantities import LABELS, SPT_N
 
 Styles = Callable[..., Any]
 
@@ -28,7 +31,9 @@ _NUMBER = {
     mark: re.compile(rf"-?(0|[1-9]\d{{0,9}})([{mark}]\d{{1,9}})?", re.ASCII) for mark in ".,"
 }
 _MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-_NOTE_WIDTHS = (24, 100, 10, 16)
+_TEXT_FIELDS = (*LABELS, "stratum", "ags_keys", "metadata", *get_args(AgsKey))
+_TWO_DECIMALS = ("depth_m", "easting_m", "northing_m", "ground_level_m")
+_NOTE_WIDTHS = (24, 100, 10, 16, 30)
 
 
 def write_workbook(predictions: Predictions) -> bytes:
@@ -36,15 +41,20 @@ def write_workbook(predictions: Predictions) -> bytes:
     with Workbook(content, {"constant_memory": True, "nan_inf_to_errors": True}) as workbook:
         style = functools.cache(lambda **properties: workbook.add_format(properties))
         names = {"notes", "history"}  # Excel keeps the second for itself
+        if predictions.report.unread_files:
+            sheet = workbook.add_worksheet(_sheet_name("Not read", names))
+            _write_notes(sheet, [unread(predictions)], style)
         for index, table in enumerate(predictions.tables):
-            sheet = workbook.add_worksheet(_sheet_name(table.sheet, names))
+            file = PurePosixPath(table.file).stem if len(predictions.report.files) > 1 else None
+            name = " ".join(filter(None, (file, table.sheet)))
+            sheet = workbook.add_worksheet(_sheet_name(name, names))
             _write_table(sheet, table, result_columns(predictions, index), style)
-        _write_notes(workbook.add_worksheet("Notes"), predictions, style)
+        _write_notes(workbook.add_worksheet("Notes"), sections(predictions), style)
     return content.getvalue()
 
 
-def _sheet_name(wanted: str | None, taken: set[str]) -> str:
-    stem = re.sub(r"[\[\]:*?/\\']", " ", wanted or "").strip() or "Predictions"
+def _sheet_name(wanted: str, taken: set[str]) -> str:
+    stem = re.sub(r"[\[\]:*?/\\']", " ", wanted).strip() or "Predictions"
     name, number = stem[:31], 1
     while name.lower() in taken:
         number += 1
@@ -89,7 +99,7 @@ def _write_table(
 
 def _typed(column: Column, table: ParsedTable) -> list[Cell | None]:
     """Numbers that came as text become numbers, unless they are labels or may be misread."""
-    if column.added or column.field in LABELS:
+    if column.added or column.field in _TEXT_FIELDS:
         return column.values
     typed = []
     for cell, row in zip(column.values, table.rows, strict=True):
@@ -108,7 +118,9 @@ def _number_format(column: Column, users_own: bool) -> str:
         return "General"
     if "_coverage" in column.name:
         return "0.0%"
-    decimals = 2 if column.field == "depth_m" else 2 - math.floor(math.log10(median(numbers)))
+    if column.field in _TWO_DECIMALS:
+        return "0.00"
+    decimals = 0 if column.field == SPT_N else 2 - math.floor(math.log10(median(numbers)))
     return f"0.{'0' * min(decimals, 8)}" if decimals > 0 else "0"
 
 
@@ -131,7 +143,7 @@ def _write(sheet: Worksheet, row: int, column: int, cell: Cell, look: Any) -> No
         sheet.write_string(row, column, f"{text} " if text.endswith("</r>") else text, look)
 
 
-def _write_notes(sheet: Worksheet, predictions: Predictions, style: Styles) -> None:
+def _write_notes(sheet: Worksheet, notes: Iterable[Section], style: Styles) -> None:
     for place, width in enumerate(_NOTE_WIDTHS):
         sheet.set_column(place, place, width)
     sheet.set_landscape()
@@ -139,7 +151,7 @@ def _write_notes(sheet: Worksheet, predictions: Predictions, style: Styles) -> N
     sheet.write_string(0, 0, NOTES_TITLE, style(bold=True, font_size=14))
     heading, body = style(**_HEADER, bg_color=_OWN_COLOUR), style(text_wrap=True, valign="top")
     number = 2
-    for header, rows in sections(predictions):
+    for header, rows in notes:
         for cells in (header, *rows):
             for place, text in enumerate(cells):
                 _write(sheet, number, place, text, heading if cells is header else body)

@@ -1,0 +1,90 @@
+"""Predictions → JSON, and the types that describe it."""
+
+from collections.abc import Iterator
+from typing import Any, NotRequired
+
+import orjson
+from typing_extensions import TypedDict
+
+from service.errors import Problem
+from service.export.results.predictions import Predictions
+from service.intake.parsed import ParsedTable, Row
+from service.intake.report import ImportReport, UnreadFile
+from service.intake.tables.sheet import text_of
+from service.prediction.answer import Answer
+from service.soil.checking import labels_of
+
+
+class RowSource(TypedDict):
+    """`measured` is the sample's own result for the target, in the answer's unit."""
+
+    file: str
+    sheet: NotRequired[str]
+    line: int
+    sample: dict[str, Any]
+    cells: NotRequired[dict[str, str]]
+    borrowed: dict[str, str]
+    notes: list[str]
+    target: str
+    measured: float | None
+
+
+class RowFieldFault(TypedDict):
+    field: str
+    message: str
+
+
+class RowFault(TypedDict):
+    code: str
+    detail: str
+    errors: list[RowFieldFault]
+
+
+class AnsweredRow(RowSource, Answer):
+    """One sample of a file, with one target's answer."""
+
+
+class RefusedRow(RowSource):
+    """One row of a file, with the reason why a target has no answer for it."""
+
+    error: RowFault
+
+
+class FileResults(TypedDict):
+    """`results` has one entry for each row and target. `unread_files` gave none, or only some."""
+
+    unread_files: list[UnreadFile]
+    results: list[AnsweredRow | RefusedRow]
+    report: ImportReport
+
+
+def write_json(predictions: Predictions) -> bytes:
+    report = predictions.report.model_dump(mode="json")
+    results = list(_results(predictions))
+    return orjson.dumps(
+        {"unread_files": report["unread_files"], "results": results, "report": report}
+    )
+
+
+def _results(predictions: Predictions) -> Iterator[dict[str, Any]]:
+    for index, table in enumerate(predictions.tables):
+        for position, row in enumerate(table.rows):
+            source = _source(table, row)
+            for answers in predictions.answers:
+                target, outcome = answers.target, answers.by_table[index][position]
+                measured = row.record.get(target.field)
+                yield {
+                    **source,
+                    "target": target.name,
+                    "measured": measured and measured / target.quantity.units[answers.unit],
+                    **({"error": outcome.to_json()} if isinstance(outcome, Problem) else outcome),
+                }
+
+
+def _source(table: ParsedTable, row: Row) -> dict[str, Any]:
+    source: dict[str, Any] = {"file": table.file, "line": row.line, "sample": row.record}
+    if table.sheet:
+        source["sheet"] = table.sheet
+    if table.keys:
+        source["cells"] = dict(zip(table.keys, map(text_of, row.cells), strict=False))
+    return source | labels_of(row.record) | {"borrowed": row.borrowed, "notes": row.notes}

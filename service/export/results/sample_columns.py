@@ -1,0 +1,97 @@
+"""The columns that tell of the samples: a table's own, or those made from records."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, get_args
+
+from service.export.delimited import cell_of
+from service.export.results.column import Column, suffix, titled
+from service.export.results.units import ShownUnit, ShownUnits
+from service.intake.parsed import Cell, ParsedTable, Row
+from service.intake.tables.sheet import text_of
+from service.soil.details import DETAILS, ECHOED, AgsKey
+from service.soil.fields import FIELDS, MEASURED, QUANTITIES
+from service.soil.quantities import INPUTS, LABELS
+
+_TITLES = {"id": "Sample", "non_plastic": "Non-plastic"}
+_GRID = ("easting_m", "northing_m")  # they stay in the metres of their grid
+_DETAIL_UNITS = {
+    "ground_level_m": "m",
+    "stress_from_kpa": "kPa",
+    "stress_to_kpa": "kPa",
+    "reported_strength_kpa": "kPa",
+}
+_FIXED_UNITS = {"_m": "m", "_pct": "%"}
+# Lists have no place in a cell. JSON has them.
+_LISTS = ("triaxial_stages_kpa", "load_steps")
+
+
+def label_of(field: str) -> str:
+    described = INPUTS.get(field) or QUANTITIES.get(field) or DETAILS.get(field)
+    plain = _TITLES.get(field, field.replace("_", " ").capitalize())
+    return described.label if described else plain
+
+
+def own_columns(table: ParsedTable, units: ShownUnits) -> Iterator[Column]:
+    width = len(table.headings)
+    # A row with too many cells goes whole into the first, since its columns are not known.
+    rows = [
+        row.cells
+        if len(row.cells) <= width or row.record
+        else [table.separator.join(map(str, row.cells))]
+        for row in table.rows
+    ]
+    for index, (heading, field) in enumerate(zip(table.headings, table.fields, strict=True)):
+        cells = [cells[index] if index < len(cells) else None for cells in rows]
+        numbers = table.numbers.get(index) if units.restates_columns else None
+        shown = units.chosen.get(numbers.own_unit) if numbers else None
+        if numbers and shown and shown.name != numbers.unit and field not in _GRID:
+            title = titled(numbers.name, shown.name)
+            yield Column(title, title, _restated(cells, numbers, shown), field)
+        else:
+            yield Column(heading, heading, cells, field)
+
+
+def _restated(cells: list[Cell | None], numbers: Any, shown: ShownUnit) -> list[Cell | None]:
+    """A cell that gave no number, such as ">130", keeps the unit that it was written in."""
+    restated: list[Cell | None] = []
+    for cell, value in zip(cells, numbers.values, strict=True):
+        text = "" if cell is None else text_of(cell)
+        if value is not None:
+            restated.append(shown.show(value))
+        else:
+            restated.append(f"{text} {numbers.unit}" if any(map(str.isdigit, text)) else cell)
+    return restated
+
+
+def further_columns(table: ParsedTable, units: ShownUnits) -> Iterator[Column]:
+    """What a table's rows were given by titles, other sheets or other files."""
+    given = {name for row in table.rows for name in row.borrowed} | {*LABELS, *ECHOED}
+    own = {*table.fields, *("ags_keys" for field in table.fields if field in get_args(AgsKey))}
+    return record_columns(table.rows, units, [name for name in FIELDS if name in given - own])
+
+
+def record_columns(
+    rows: list[Row], units: ShownUnits, fields: Iterable[str] = FIELDS
+) -> Iterator[Column]:
+    present = set().union(*(row.record for row in rows))
+    for name in (name for name in fields if name in present and name not in _LISTS):
+        if name == "ags_keys":
+            for key in get_args(AgsKey):
+                yield Column(key, key, [r.record.get(name, {}).get(key) for r in rows], name)
+        else:
+            yield _record_column(name, rows, units)
+
+
+def _record_column(name: str, rows: list[Row], units: ShownUnits) -> Column:
+    label, values = label_of(name), [cell_of(row.record.get(name)) for row in rows]
+    own_unit = QUANTITIES[name].unit if name in QUANTITIES else _DETAIL_UNITS.get(name)
+    if own_unit is None:
+        unit = next((unit for end, unit in _FIXED_UNITS.items() if name.endswith(end)), "")
+        return Column(name, titled(label, unit), values, name)
+    shown = units[own_unit]
+    heading = name
+    if shown.name != own_unit:
+        heading = name.removesuffix(suffix(own_unit)) + suffix(shown.name)
+        values = [shown.show(v) if isinstance(v, (int, float)) else v for v in values]
+    label = f"Measured {label.lower()}" if name in MEASURED else label
+    return Column(heading, titled(label, shown.name), values, name)
