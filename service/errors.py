@@ -1,5 +1,7 @@
 """Failures that a user must read. The API and the command line each render them their own way."""
 
+import errno
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -57,6 +59,10 @@ class NotFound(Problem):
     status = 404
 
 
+class TimedOut(Problem):
+    status = 408
+
+
 class Conflict(Problem):
     status = 409
 
@@ -80,3 +86,20 @@ class Unavailable(Problem):
 def refusal(code: str, field: str, message: str) -> InvalidInput:
     """Invalid input that has one cause."""
     return InvalidInput(code, message, [FieldError(field, message)])
+
+
+def invalid_fields(errors: Sequence[FieldError]) -> InvalidInput:
+    return InvalidInput("invalid_request", f"{errors[0].field}: {errors[0].message}", errors)
+
+
+def out_of_space(error: BaseException | None) -> Unavailable | None:
+    """The refusal to give if a full temporary folder lies behind this error."""
+    while error is not None:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            return Unavailable(
+                "temporary_folder_full",
+                f"The service cannot write to its temporary folder: {os.strerror(error.errno)}. "
+                "Its operator can free some space there, or point TMPDIR elsewhere.",
+            )
+        error = error.__cause__ if error.__suppress_context__ else error.__context__
+    return None

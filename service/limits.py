@@ -5,11 +5,18 @@ MEGABYTE = 1024 * 1024
 # Requests
 SMALL_BODY_BYTES = 64 * 1024
 JSON_BODY_BYTES = 64 * MEGABYTE
+JSON_CONTAINERS = 1_000_000
+JSON_VALUES = 6_000_000
+BODY_SILENCE_SECONDS = 60
 BATCH_ROWS = 100_000
 PAGE_ROWS = 1_000
 TEXT_CHARACTERS = 200
 DESCRIPTION_CHARACTERS = 2_000
 REPORTED_ERRORS = 100
+
+# In progress at once, for each project. All projects together may have twice as much.
+BODY_BYTES_IN_PROGRESS = 512 * MEGABYTE
+OFFLOADED_REQUESTS = 32
 
 # Files
 UPLOAD_BYTES = 256 * MEGABYTE
@@ -32,6 +39,9 @@ JOB_ATTEMPTS = 3
 
 # How long an API process may go on using a revoked key or a replaced default model
 REFRESH_SECONDS = 0.25
+
+# How long readiness and a stopping worker wait for a database that does not answer
+DATABASE_PATIENCE_SECONDS = 3
 
 # Studies
 STUDY_TRIALS = 2_000

@@ -11,9 +11,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 
 import uvicorn
+from uvicorn.server import HANDLED_SIGNALS
 
 from service.api.access import is_loopback
 from service.api.app import create_app
+from service.api.protocol import Http11Protocol
 from service.errors import Unavailable
 from service.settings import Settings
 from service.store import Store, prepare
@@ -33,6 +35,7 @@ def serve(settings: Settings, with_worker: bool) -> None:
         server = uvicorn.Server(
             uvicorn.Config(
                 create_app(settings),
+                http=Http11Protocol,
                 log_config=None,
                 access_log=False,
                 proxy_headers=False,
@@ -43,7 +46,7 @@ def serve(settings: Settings, with_worker: bool) -> None:
             )
         )
         # Uvicorn raises its signal again once it has stopped, which by default would end us.
-        for stop_signal in (signal.SIGINT, signal.SIGTERM):
+        for stop_signal in HANDLED_SIGNALS:
             signal.signal(stop_signal, lambda *_: setattr(server, "should_exit", True))
         if with_worker:
             stack.enter_context(_worker(settings))
@@ -104,6 +107,7 @@ def _keep_worker(settings: Settings, stopping: threading.Event) -> None:
             stdin=subprocess.PIPE,
             # Its own group, so that Ctrl-C reaches only us, and the worker can stop in order.
             process_group=None if sys.platform == "win32" else 0,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         while process.poll() is None and not stopping.wait(0.1):
             pass

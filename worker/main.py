@@ -8,9 +8,11 @@ import socket
 import sys
 import threading
 from contextlib import suppress
+from pathlib import Path
 
 import billiard  # type: ignore[import-untyped]
 
+from service import limits
 from service.errors import Unavailable
 from service.queue import Dispatcher
 from service.queue.broker import Broker, create_celery
@@ -23,6 +25,7 @@ logger = logging.getLogger(__name__)
 _LIBRARY_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 # Windows has no process pool for Celery. There the one slot is a thread of this process.
 _PROCESS_POOL = sys.platform != "win32"
+STOP_SIGNALS = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGBREAK")]
 
 
 class Worker:
@@ -49,8 +52,8 @@ class Worker:
         broker = Broker(self._settings, self._store)
         broker.connect()
         broker.close()
-        for stop_signal in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(stop_signal, lambda *_: self._stop(0))
+        for stop_signal in STOP_SIGNALS:
+            signal.signal(stop_signal, lambda *_: self.stop())
         threading.Thread(target=self._show_life, name="life", daemon=True).start()
         Dispatcher(self._settings, self._store).start()  # so that the queue moves without an API
 
@@ -69,7 +72,7 @@ class Worker:
             ).start()
         except Exception:
             logger.exception("The worker failed")
-        self._stop(1)
+        self.stop(1)
 
     def _show_life(self) -> None:
         while True:
@@ -79,7 +82,7 @@ class Worker:
                 self._store.workers.renew(self._id, socket.gethostname(), self._slots)
             self._stopping.wait(self._settings.lease / 4)
 
-    def _stop(self, status: int) -> None:
+    def stop(self, status: int = 0) -> None:
         """Celery would wait for running jobs. They start again at no cost, so end them now."""
         if self._stopping.is_set():
             return
@@ -87,18 +90,27 @@ class Worker:
         for process in billiard.active_children():
             with suppress(ProcessLookupError):
                 os.kill(process.pid, signal.SIGKILL)
-        with self._renewing, suppress(Unavailable):  # failing that, the leases run out
-            self._store.leases.retire(self._id)
+        # If the database fails, or answers nothing, the leases run out instead.
+        retiring = threading.Thread(target=self._hand_jobs_back, daemon=True)
+        retiring.start()
+        retiring.join(limits.DATABASE_PATIENCE_SECONDS)
         logger.info("Worker %s has stopped", self._id)
         os._exit(status)
 
+    def _hand_jobs_back(self) -> None:
+        with self._renewing, suppress(Unavailable):
+            self._store.leases.retire(self._id)
 
-def stop_when_input_ends() -> None:
-    """The launcher holds the other end of the pipe, which closes however the launcher ends."""
+    def stop_when_input_ends(self) -> None:
+        """The launcher holds the other end of the pipe, which closes however the launcher ends."""
+        # On Windows, loading a DLL touches standard input, and would wait for this read to end.
+        pipe = os.dup(0)
+        with Path(os.devnull).open() as nothing:
+            os.dup2(nothing.fileno(), 0)
 
-    def watch() -> None:
-        while os.read(sys.stdin.fileno(), 1):
-            pass
-        os.kill(os.getpid(), signal.SIGTERM)
+        def watch() -> None:
+            while os.read(pipe, 1):
+                pass
+            self.stop()
 
-    threading.Thread(target=watch, name="launcher", daemon=True).start()
+        threading.Thread(target=watch, name="launcher", daemon=True).start()

@@ -3,16 +3,17 @@
 import functools
 import ipaddress
 from collections.abc import Mapping
+from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from starlette.types import Scope
 
 from service.errors import Forbidden, Unauthorized
 from service.settings import Settings
-from service.store import Store
+from service.store import views
 from service.store.keys import hash_key
 
-_PUBLIC_PATHS = frozenset({"/", "/docs", "/openapi.json", "/health/live", "/health/ready"})
+_PUBLIC_PATHS = frozenset({"", "/", "/docs", "/openapi.json", "/health/live", "/health/ready"})
 _PUBLIC_FOLDERS = ("/static/", "/static-offline-docs/")
 _FORWARDING_HEADERS = frozenset(
     {
@@ -30,40 +31,50 @@ _HOW_TO = (
 )
 
 
+@dataclass(frozen=True, slots=True)
+class Caller:
+    project: str | None  # None sees every project
+    scope: views.Scope
+
+
+WITHOUT_KEY = Caller(None, "full")
+
+
 class Access:
     """Judges from memory, so that keys keep working while the database is down."""
 
-    def __init__(self, settings: Settings, store: Store) -> None:
-        self._store = store
+    def __init__(self, settings: Settings) -> None:
         self._allowed_hosts = {host.lower() for host in settings.allowed_hosts}
+        self._allowed_origins = {origin.encode() for origin in settings.cors_origins}
         self._key_required = not is_loopback(settings.host)
-        self._scopes: Mapping[str, str] = {}
+        self._callers: Mapping[str, Caller] = {}
 
-    def refresh(self) -> None:
-        self._scopes = self._store.keys.scopes()
+    def admit(self, callers_by_hash: Mapping[str, Caller], any_key_made: bool) -> None:
         # Revoked keys count too: revoking the last one must not open the service.
-        self._key_required = self._key_required or bool(self._store.keys.list())
+        self._key_required = self._key_required or any_key_made
+        self._callers = callers_by_hash
 
-    def check(self, scope: Scope, headers: Mapping[bytes, bytes]) -> None:
-        path = scope["path"]
+    def check(self, scope: Scope, path: str, headers: Mapping[bytes, bytes]) -> Caller:
         public = is_public(path)
         if not public and b"authorization" in headers:
-            self._check_key(headers[b"authorization"], scope["method"], path)
-        elif self._key_required or not is_loopback(scope["server"][0]):
+            return self._key_holder(headers[b"authorization"], scope["method"], path)
+        if self._key_required or not is_loopback(scope["server"][0]):
             if not public:
                 raise Unauthorized("key_required", f"This service needs a key. {_HOW_TO}")
         elif not public and not _FORWARDING_HEADERS.isdisjoint(headers):
             raise Unauthorized("key_required", f"A request through a proxy needs a key. {_HOW_TO}")
         else:
             self._check_same_origin(headers)
+        return WITHOUT_KEY
 
-    def _check_key(self, authorization: bytes, method: str, path: str) -> None:
+    def _key_holder(self, authorization: bytes, method: str, path: str) -> Caller:
         scheme, _, secret = authorization.decode("latin-1").partition(" ")
-        key_scope = self._scopes.get(hash_key(secret.strip()))
-        if scheme.lower() != "bearer" or key_scope is None:
+        caller = self._callers.get(hash_key(secret.strip()))
+        if scheme.lower() != "bearer" or caller is None:
             raise Unauthorized("invalid_key", f"The key is unknown or revoked. {_HOW_TO}")
-        if key_scope != "full" and not _open_to_predict_keys(method, path):
+        if caller.scope != "full" and not _open_to_predict_keys(method, path):
             raise Forbidden("predict_only_key", "This key may only predict. Use a full key.")
+        return caller
 
     def _check_same_origin(self, headers: Mapping[bytes, bytes]) -> None:
         host = headers.get(b"host", b"").lower()
@@ -76,8 +87,14 @@ class Access:
                 "or add this host name to SOILCAST_ALLOWED_HOSTS.",
             )
         origin = headers.get(b"origin")
-        if origin is not None and origin.lower().partition(b"://")[2] != host:
-            raise Forbidden("cross_origin", "A page from another origin may not call this service.")
+        if origin is None or origin in self._allowed_origins:
+            return
+        if origin.lower().partition(b"://")[2] != host:
+            raise Forbidden(
+                "cross_origin",
+                "A page from another origin may not call this service, "
+                "unless SOILCAST_CORS_ORIGINS lists it.",
+            )
 
 
 def is_public(path: str) -> bool:
@@ -85,7 +102,7 @@ def is_public(path: str) -> bool:
 
 
 def _open_to_predict_keys(method: str, path: str) -> bool:
-    """Predicting, and reading what holds none of a client's samples."""
+    """Nothing that tells of a client's samples, as a site's prediction at a tested point would."""
     if method == "POST":
         return path.startswith("/predict/")
     parent = path.rpartition("/")[0]

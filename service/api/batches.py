@@ -1,46 +1,89 @@
-"""A prediction's options, and batches: JSON in, JSON out, without a pydantic model in between."""
+"""Batches: JSON in, JSON out, without a pydantic model in between."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, Protocol
 
 import orjson
-from pydantic import BaseModel, ConfigDict, Field
 
 from service import limits
 from service.api.uploads import parse_json
 from service.errors import InvalidInput, Problem, TooLarge, refusal
-from service.prediction.answer import AnswerOptions
-from service.prediction.predictor import Predictor
+from service.prediction.answer import Answer, AnswerOptions
 from service.soil.checking import check_sample, labels_of
 from service.soil.sample import Sample
-from service.soil.targets import TARGETS
-from service.text import ShortText
 
 # Small enough to stay in the processor's cache, and to let other requests in between.
 _CHUNK_ROWS = 500
-_UNITS = "; ".join(f"{name}: {', '.join(t.quantity.units)}" for name, t in TARGETS.items())
 
 
-class AnswerQuery(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-    model: ShortText | None = Field(None, description="A model's id. Default: the promoted model.")
-    coverage: float = Field(0.9, gt=0, lt=1, description="The interval's probability.")
-    unit: ShortText | None = Field(None, description=f"The first is the default. {_UNITS}.")
-    extrapolate: bool = Field(False, description="Answer even outside the model's domain.")
-    explain: bool = Field(False, description="Add each input's contribution.")
-
-    def options(self) -> AnswerOptions:
-        return AnswerOptions(self.coverage, self.unit, self.extrapolate, self.explain)
+class Answering(Protocol):
+    def answer(
+        self, samples: Sequence[Sample], options: AnswerOptions
+    ) -> Sequence[Answer | Problem]: ...
 
 
-def answer_batch(predictor: Predictor, options: AnswerOptions, body: bytes) -> bytes:
+ByTarget = Mapping[str, tuple[Answering, AnswerOptions]]
+
+
+class _Chunk:
+    """Some rows of a batch, checked once however many models answer them."""
+
+    def __init__(self, records: list[Any], start: int) -> None:
+        self._start = start
+        self._records = records[start : start + _CHUNK_ROWS]
+        self._checked = [_checked(record) for record in self._records]
+        self._samples = [row for row in self._checked if isinstance(row, Sample)]
+
+    def results(self, predictor: Answering, options: AnswerOptions) -> Iterator[object]:
+        answers = iter(predictor.answer(self._samples, options))
+        for index, outcome in enumerate(self._checked):
+            result = next(answers) if isinstance(outcome, Sample) else outcome
+            yield self._refusal(index, result) if isinstance(result, Problem) else result
+
+    def results_by_target(self, asked: ByTarget) -> Iterator[object]:
+        for row in zip(*(self.results(*question) for question in asked.values()), strict=True):
+            yield dict(zip(asked, row, strict=True))
+
+    def _refusal(self, index: int, problem: Problem) -> object:
+        error = problem.to_json()
+        for fault in error["errors"]:
+            fault["row"] = self._start + index
+        return {**labels_of(self._records[index]), "error": error}
+
+
+def answer_batch(predictor: Answering, options: AnswerOptions, body: bytes) -> bytes:
+    return _answer(body, lambda chunk: chunk.results(predictor, options))
+
+
+def answer_batch_by_target(asked: ByTarget, body: bytes) -> bytes:
+    return _answer(body, lambda chunk: chunk.results_by_target(asked))
+
+
+def answer_by_target(asked: ByTarget, body: bytes) -> bytes:
+    """One sample. A model's refusal stands in its target's place."""
+    record = parse_json(body)
+    sample, results = check_sample(record), dict[str, object]()
+    for target, (predictor, options) in asked.items():
+        (result,) = predictor.answer([sample], options)
+        refused = isinstance(result, Problem) and {**labels_of(record), "error": result.to_json()}
+        results[target] = refused or result
+    return orjson.dumps(results)
+
+
+def _answer(body: bytes, results: Callable[[_Chunk], Iterator[object]]) -> bytes:
     records = _batch_records(parse_json(body))
     parts = [
-        orjson.dumps(list(_results(predictor, options, records, start)))[1:-1]
+        orjson.dumps(list(results(_Chunk(records, start))))[1:-1]
         for start in range(0, len(records) or 1, _CHUNK_ROWS)
     ]
     return b'{"results":[%s]}' % b",".join(parts)
+
+
+def _checked(record: Any) -> Sample | Problem:
+    try:
+        return check_sample(record)
+    except InvalidInput as problem:
+        return problem.with_traceback(None)
 
 
 def _batch_records(batch: Any) -> list[Any]:
@@ -55,24 +98,3 @@ def _batch_records(batch: Any) -> list[Any]:
     if len(records) > limits.BATCH_ROWS:
         raise TooLarge("too_many_rows", f"A batch holds at most {limits.BATCH_ROWS:,} samples.")
     return records
-
-
-def _results(
-    predictor: Predictor, options: AnswerOptions, records: list[Any], start: int
-) -> Iterator[object]:
-    checked: list[Sample | Problem] = []
-    for record in records[start : start + _CHUNK_ROWS]:
-        try:
-            checked.append(check_sample(record))
-        except InvalidInput as problem:
-            checked.append(problem.with_traceback(None))
-    answers = iter(predictor.answer([row for row in checked if isinstance(row, Sample)], options))
-    for row, outcome in enumerate(checked, start):
-        result = next(answers) if isinstance(outcome, Sample) else outcome
-        if isinstance(result, Problem):
-            error = result.to_json()
-            for fault in error["errors"]:
-                fault["row"] = row
-            yield {**labels_of(records[row]), "error": error}
-        else:
-            yield result

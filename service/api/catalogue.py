@@ -1,12 +1,14 @@
-"""The models in memory. Predictions read nothing else, so they outlast a database outage."""
+"""One project's models in memory. Predictions read nothing else, so they outlast an outage."""
 
 import logging
 import threading
+from collections.abc import Sequence
 
 from starlette.concurrency import run_in_threadpool
 
 from service.errors import NotFound, refusal
 from service.prediction.predictor import Predictor
+from service.soil.targets import TARGETS
 from service.store import Store
 
 logger = logging.getLogger(__name__)
@@ -56,8 +58,19 @@ class Catalogue:
             raise NotFound(
                 "no_default_model", f"No model is the default for {target}. Promote one."
             )
-        predictor = self._loaded.get(model_id) or await run_in_threadpool(self.load, model_id)
+        predictor = await self._named(model_id)
         if predictor.document.target != target:
             message = f"This model predicts {predictor.document.target}, not {target}."
             raise refusal("wrong_target", "model", message)
         return predictor
+
+    async def every_target(self, model_ids: Sequence[str]) -> dict[str, Predictor]:
+        """The defaults, but for the targets of the models that are named."""
+        named = [await self._named(model_id) for model_id in model_ids]
+        chosen = {predictor.document.target: predictor for predictor in named}
+        if len(chosen) < len(named):
+            raise refusal("invalid_request", "model", "Name at most one model for each target.")
+        return {name: chosen.get(name) or await self.predictor(name, None) for name in TARGETS}
+
+    async def _named(self, model_id: str) -> Predictor:
+        return self._loaded.get(model_id) or await run_in_threadpool(self.load, model_id)

@@ -2,7 +2,13 @@
 
 from collections.abc import Iterator
 
-from prometheus_client import CollectorRegistry, Histogram, Metric, ProcessCollector
+from prometheus_client import (
+    CollectorRegistry,
+    Histogram,
+    Metric,
+    ProcessCollector,
+    generate_latest,
+)
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
@@ -14,16 +20,16 @@ _BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 2.5, 10, 60
 
 
 class Metrics:
-    def __init__(self, store: Store, dispatcher: Dispatcher) -> None:
-        self.registry = CollectorRegistry()
-        ProcessCollector(registry=self.registry)
-        self.registry.register(_QueueCollector(store, dispatcher))
+    def __init__(self, dispatcher: Dispatcher) -> None:
+        self._dispatcher = dispatcher
+        self._registry = CollectorRegistry()
+        ProcessCollector(registry=self._registry)
         self._requests = Histogram(
             "soilcast_request_seconds",
             "Time to answer a request.",
             ("method", "route", "status"),
             buckets=_BUCKETS,
-            registry=self.registry,
+            registry=self._registry,
         )
         # labels() costs more than the observation does.
         self._series: dict[tuple[str, str, int], Histogram] = {}
@@ -33,6 +39,13 @@ class Metrics:
         if key not in self._series:
             self._series[key] = self._requests.labels(*key)
         self._series[key].observe(seconds)
+
+    def of_process(self) -> bytes:
+        """These count every project's requests."""
+        return generate_latest(self._registry)
+
+    def of_queue(self, store: Store) -> bytes:
+        return generate_latest(_QueueCollector(store, self._dispatcher))
 
 
 class _QueueCollector(Collector):

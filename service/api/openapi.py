@@ -6,11 +6,11 @@ from pydantic.json_schema import models_json_schema
 
 from service.api.access import is_public
 from service.api.problems import ProblemDocument, documented
-from service.api.routes.predict import Batch
+from service.api.results import Batch
 
 DESCRIPTION = """\
-Predicts a soil's undrained shear strength and compression coefficient from index tests, each with
-an interval and a judgement of whether the model applies.
+Turns a site investigation into design parameters by stratum, and predicts a sample's undrained
+strength and compressibility, each with an interval and a judgement of whether the model applies.
 A prediction is not a characteristic value.
 
 Every field's name carries its unit. Errors are RFC 9457 problem documents with a stable `code`.
@@ -28,7 +28,7 @@ def complete(document: dict[str, Any]) -> dict[str, Any]:
     components["schemas"] = unlisted["$defs"] | components["schemas"]
     components["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
     for path, operations in document["paths"].items():
-        refusals = documented(403) if is_public(path) else documented(401, 403, 503)
+        refusals = documented(403, 422) if is_public(path) else documented(401, 403, 422, 429, 503)
         for operation in operations.values():
             operation["security"] = [] if is_public(path) else [{"key": []}, {}]
             operation["responses"] |= {str(status): text for status, text in refusals.items()}

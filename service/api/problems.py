@@ -1,7 +1,9 @@
 """Every failure leaves as an RFC 9457 problem document, which never echoes the input."""
 
 import difflib
-from collections.abc import Mapping, Sequence
+import logging
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from http import HTTPStatus
 from typing import Any
 
@@ -10,10 +12,14 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from service import limits
-from service.errors import FieldError, InvalidInput, Problem
+from service.errors import FieldError, InvalidInput, Problem, invalid_fields, out_of_space
+from service.logs import request_id
 from service.text import storable
+
+logger = logging.getLogger(__name__)
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -30,14 +36,28 @@ _MEANINGS = {
     409: "The resource's state forbids this, as when it is in use.",
     413: "The request is past a stated limit.",
     422: "The input is invalid, or no answer can be given for it.",
-    429: "The queue is full. Try again later.",
-    503: "The database cannot be reached. Try again.",
+    429: "The queue is full, or too much is in progress. Try again later.",
+    503: "The database cannot be reached, or the temporary folder is full. Try again.",
 }
 _EXAMPLES = {
     401: ("key_required", "Send a key as `Authorization: Bearer KEY`."),
     403: ("predict_only_key", "This key may only predict."),
-    422: ("invalid_request", "limit: Input should be greater than or equal to 1"),
+    422: ("invalid_request", "limit: Must be at least 1."),
 }
+# pydantic's wording → ours
+_PLAIN_WORDS = (
+    ("^Value error, ", ""),
+    ("^Field required", "This is required"),
+    ("^(Input|String|List|Dictionary|Value) should", "Must"),
+    ("greater than or equal to", "at least"),
+    ("less than or equal to", "at most"),
+    ("a valid integer", "a whole number"),
+    ("a valid boolean", "true or false"),
+    ("a valid dictionary.*", "a JSON object"),
+    ("a valid ", "a "),
+    (", (unable to|got a number).*| after validation", ""),
+    (r"(?<![.?])\Z", "."),
+)
 
 
 class FieldFault(BaseModel):
@@ -96,8 +116,12 @@ def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
 
 def invalid_request(faults: Sequence[Mapping[str, Any]], names: Sequence[str] = ()) -> InvalidInput:
     """From pydantic's errors. An unknown field gets the nearest of `names` as a suggestion."""
-    errors = [_field_error(fault, names) for fault in faults[: limits.REPORTED_ERRORS]]
-    return InvalidInput("invalid_request", f"{errors[0].field}: {errors[0].message}", errors)
+    return invalid_fields([_field_error(f, names) for f in faults[: limits.REPORTED_ERRORS]])
+
+
+def unknown_name(name: str, names: Iterable[str]) -> str:
+    nearest = difflib.get_close_matches(storable(name), names, n=1)
+    return f"Unknown name. Did you mean {nearest[0]}?" if nearest else "Unknown name."
 
 
 def _field_error(fault: Mapping[str, Any], names: Sequence[str]) -> FieldError:
@@ -108,10 +132,11 @@ def _field_error(fault: Mapping[str, Any], names: Sequence[str]) -> FieldError:
         return FieldError("body", "Send JSON, with the header `Content-Type: application/json`.")
     if len(place) > 1 and place[0] in ("body", "query", "path", "header"):
         del place[0]
-    message = fault["msg"].removeprefix("Value error, ")
+    message = fault["msg"]
+    for wording, plain in _PLAIN_WORDS:
+        message = re.sub(wording, plain, message)
     if fault["type"] == "extra_forbidden":
-        nearest = difflib.get_close_matches(storable(str(place[-1])), names, n=1)
-        message = f"Unknown name. Did you mean {nearest[0]}?" if nearest else "Unknown name."
+        message = unknown_name(str(place[-1]), names)
     rows = [part for part in place if isinstance(part, int)]
     field = ".".join(part for part in place if isinstance(part, str))
     return FieldError(storable(field), message, rows[0] if rows else None)
@@ -123,9 +148,7 @@ def _code(status: int) -> str:
 
 
 def handle_problems(app: FastAPI, names: Sequence[str]) -> None:
-    @app.exception_handler(Problem)
-    async def refused(request: Request, problem: Problem) -> Response:
-        return problem_response(problem)
+    """The gateway answers for every other exception."""
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> Response:
@@ -133,9 +156,18 @@ def handle_problems(app: FastAPI, names: Sequence[str]) -> None:
 
     @app.exception_handler(HTTPException)
     async def failed(request: Request, error: HTTPException) -> Response:
-        return http_error_response(error)
+        # FastAPI turns whatever goes wrong while it reads a body into a 400.
+        if isinstance(error.__cause__, Problem | ClientDisconnect | OSError):
+            raise error.__cause__ from None
+        problem = Problem(_code(error.status_code), storable(error.detail))
+        return problem_response(problem, error.status_code, error.headers)
 
 
-def http_error_response(error: HTTPException) -> Response:
-    problem = Problem(_code(error.status_code), storable(error.detail))
-    return problem_response(problem, error.status_code, error.headers)
+def failure_response(error: Exception) -> Response:
+    if isinstance(error, Problem):
+        return problem_response(error)
+    if full := out_of_space(error):
+        return problem_response(full)
+    logger.error("The request failed", exc_info=error)
+    detail = f"Soilcast failed. Its log has the cause under request id {request_id.get()}."
+    return problem_response(Problem("internal_error", detail), 500)

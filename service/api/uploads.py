@@ -1,7 +1,7 @@
 """Files in and out of HTTP."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 from urllib.parse import quote
 
 from fastapi import Response, UploadFile
@@ -19,12 +19,14 @@ MEDIA_TYPES = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "bin": "application/octet-stream",
 }
-_JSON_FIELDS = ("mapping", "units", "sites")
+_JSON_FIELDS = ("mapping", "units", "sites", "extra_inputs")
 
 
-def _json_text(name: str, example: str) -> Any:
+def _option(name: str, json_example: str = "") -> Any:
     meaning = ImportOptions.model_fields[name].description
-    return Field(description=f"A JSON object, such as `{example}`. {meaning}")
+    return Field(
+        None, description=f"{meaning} As JSON: `{json_example}`." if json_example else meaning
+    )
 
 
 class ImportForm(BaseModel):
@@ -32,13 +34,14 @@ class ImportForm(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
-    mapping: Annotated[str | None, _json_text("mapping", '{"Water": "moisture_content_pct"}')] = (
-        None
-    )
-    units: Annotated[str | None, _json_text("units", '{"Su": "kPa"}')] = None
-    sites: Annotated[str | None, _json_text("sites", '{"phase-2.ags": "Quay"}')] = None
+    mapping: str | None = _option("mapping", '{"Water": "moisture_content_pct"}')
+    units: str | None = _option("units", '{"Su": "kPa"}')
+    sites: str | None = _option("sites", '{"phase-2.ags": "Quay"}')
+    extra_inputs: str | None = _option("extra_inputs", '["Gs"]')
     strength_test: StrengthTest | None = Field(None, description="In AGS files, triaxial if unset.")
-    decimal: Literal[".", ","] | None = Field(None, description="Where a table leaves it open.")
+    decimal: Literal[".", ","] | None = _option("decimal")
+    encoding: str | None = _option("encoding")
+    split_column: str | None = _option("split_column")
 
     def options(self) -> ImportOptions:
         given = {name: value for name in ImportForm.model_fields if (value := getattr(self, name))}

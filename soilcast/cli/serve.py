@@ -40,10 +40,11 @@ def worker(
         raise typer.Exit(0 if alive else 1)
 
     from service.store import prepare
-    from worker.main import Worker, stop_when_input_ends
+    from worker.main import Worker
 
     settings = set_up(data_dir)
+    running = Worker(settings)
     if until_input_ends:
-        stop_when_input_ends()
+        running.stop_when_input_ends()
     prepare(settings)
-    Worker(settings).run()
+    running.run()

@@ -4,11 +4,10 @@ from typing import Literal
 
 from fastapi import APIRouter, Response
 from fastapi.responses import PlainTextResponse
-from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel, Field
 
 from service.api.backend import BackendDep
-from service.errors import Unavailable
 from service.soil.targets import TARGETS
 
 router = APIRouter(tags=["Operations"])
@@ -38,13 +37,10 @@ async def get_liveness() -> Liveness:
     "/health/ready",
     responses={503: {"model": Readiness, "description": "Some routes would fail."}},
 )
-def get_readiness(response: Response, backend: BackendDep) -> Readiness:
+async def get_readiness(response: Response, backend: BackendDep) -> Readiness:
     """What works just now."""
-    try:
-        backend.store.ping()
-        database, workers = True, backend.store.workers.alive()
-    except Unavailable:
-        database, workers = False, 0
+    live_workers = await backend.probe.live_workers()
+    database, workers = live_workers is not None, live_workers or 0
     broker = backend.dispatcher.broker_ok
     predictions = backend.catalogue.default_ids.keys() >= TARGETS.keys()
     status: Literal["ready", "degraded", "unavailable"] = "ready"
@@ -59,5 +55,8 @@ def get_readiness(response: Response, backend: BackendDep) -> Readiness:
 
 @router.get("/metrics", response_class=PlainTextResponse)
 def get_metrics(backend: BackendDep) -> Response:
-    """In Prometheus's text format."""
-    return Response(generate_latest(backend.metrics.registry), media_type=CONTENT_TYPE_LATEST)
+    """In Prometheus's text format. A project's key gets only its own jobs, and what is up."""
+    content = backend.metrics.of_queue(backend.store)
+    if backend.project is None:
+        content += backend.metrics.of_process()
+    return Response(content, media_type=CONTENT_TYPE_LATEST)

@@ -1,43 +1,27 @@
-"""Predictions: one sample, a batch, or a file."""
+"""Predictions for one sample, a batch or a file: of one target, or of all."""
 
 from pathlib import PurePosixPath
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Query, Request, Response, UploadFile
-from pydantic import BaseModel, ConfigDict, Field
+from fastapi.routing import APIRoute
+from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
-from service import limits
-from service.api.backend import BackendDep
-from service.api.batches import AnswerQuery, answer_batch
-from service.api.problems import Fault, documented
-from service.api.schemas import EXAMPLE_SAMPLE, SampleRecord, TableFormat, TargetPath
+from service.api.backend import Backend, BackendDep
+from service.api.batches import answer_batch, answer_batch_by_target, answer_by_target
+from service.api.lean import LeanRoute
+from service.api.problems import documented
+from service.api.queries import AllTargetsQuery, AnswerQuery
+from service.api.results import AllAnswers, AllBatchResults, BatchResults, json_body
+from service.api.schemas import TableFormat, TargetPath
 from service.api.uploads import ImportForm, also_as, attachment, read_upload
 from service.export.results import predict_file
 from service.intake.report import ImportReport
-from service.prediction.answer import Answer
+from service.prediction.answer import Answer, AnswerOptions
+from service.prediction.predictor import Predictor
 
 router = APIRouter(prefix="/predict", tags=["Predictions"], responses=documented(404, 413, 422))
-
-
-class Batch(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", json_schema_extra={"examples": [{"samples": [EXAMPLE_SAMPLE]}]}
-    )
-
-    samples: list[SampleRecord] = Field(max_length=limits.BATCH_ROWS)
-
-
-class Refusal(BaseModel):
-    """A row without an answer. It keeps the sample's labels."""
-
-    model_config = ConfigDict(extra="allow")
-
-    error: Fault
-
-
-class BatchResults(BaseModel):
-    results: list[Answer | Refusal] = Field(description="In the order of `samples`.")
 
 
 class FileResults(BaseModel):
@@ -55,28 +39,55 @@ class FileForm(ImportForm):
     file: UploadFile = Field(description="AGS3, AGS4, CSV, TSV, xlsx, xls or ods.")
 
 
-def _json_body(schema: str) -> dict[str, Any]:
-    content = {"application/json": {"schema": {"$ref": f"#/components/schemas/{schema}"}}}
-    return {"requestBody": {"required": True, "content": content}}
+def add_single_routes(application: APIRouter) -> None:
+    """On the application's own router, which reaches them sooner than an included one would."""
+    for path, endpoint, answer, kind in (
+        ("/all", predict_all, AllAnswers, APIRoute),
+        ("/{target}", predict, Answer, LeanRoute),
+    ):
+        application.add_api_route(
+            router.prefix + path,
+            endpoint,
+            methods=["POST"],
+            response_model=answer,
+            tags=router.tags,
+            responses=router.responses,
+            openapi_extra=json_body("Sample"),
+            route_class_override=kind,
+        )
 
 
-@router.post("/{target}", response_model=Answer, openapi_extra=_json_body("Sample"))
 async def predict(
     target: TargetPath,
     query: Annotated[AnswerQuery, Query()],
     request: Request,
     backend: BackendDep,
 ) -> Response:
-    """One sample's value, with its interval and applicability. Only moisture content is required.
+    """One sample's value, with its interval and applicability.
 
-    Refusals: `invalid_sample`, `outside_domain`, `coverage_unsupported`, `non_positive_prediction`.
+    Refusals: `invalid_sample`, `outside_domain`, `coverage_unsupported`, `other_site`.
     """
     predictor = await backend.catalogue.predictor(target, query.model)
-    content = await backend.singles.answer(predictor, query.options(), await request.body())
-    return Response(content, media_type="application/json")
+    return _json(await backend.singles.answer(predictor, query.options(), await request.body()))
 
 
-@router.post("/{target}/batch", response_model=BatchResults, openapi_extra=_json_body("Batch"))
+async def predict_all(
+    query: Annotated[AllTargetsQuery, Query()], request: Request, backend: BackendDep
+) -> Response:
+    """Every target of one sample. A target that is refused gets an `error` in its place."""
+    return _json(answer_by_target(await _every_target(backend, query), await request.body()))
+
+
+@router.post("/all/batch", response_model=AllBatchResults, openapi_extra=json_body("Batch"))
+async def predict_all_batch(
+    query: Annotated[AllTargetsQuery, Query()], request: Request, backend: BackendDep
+) -> Response:
+    """Every target of many samples."""
+    asked = await _every_target(backend, query)
+    return _json(await run_in_threadpool(answer_batch_by_target, asked, await request.body()))
+
+
+@router.post("/{target}/batch", response_model=BatchResults, openapi_extra=json_body("Batch"))
 async def predict_batch(
     target: TargetPath,
     query: Annotated[AnswerQuery, Query()],
@@ -86,8 +97,7 @@ async def predict_batch(
     """Many samples at once. A bad row gets an `error` in its place, and spoils no other."""
     predictor = await backend.catalogue.predictor(target, query.model)
     body = await request.body()
-    content = await run_in_threadpool(answer_batch, predictor, query.options(), body)
-    return Response(content, media_type="application/json")
+    return _json(await run_in_threadpool(answer_batch, predictor, query.options(), body))
 
 
 @router.post(
@@ -109,3 +119,14 @@ async def predict_from_file(
     )
     name = f"{PurePosixPath(upload.name).stem}-{target}.{query.format}"
     return attachment(content, name, query.format)
+
+
+async def _every_target(
+    backend: Backend, query: AllTargetsQuery
+) -> dict[str, tuple[Predictor, AnswerOptions]]:
+    predictors = await backend.catalogue.every_target(query.model)
+    return {name: (predictors[name], asked) for name, asked in query.options_by_target().items()}
+
+
+def _json(content: bytes) -> Response:
+    return Response(content, media_type="application/json")

@@ -39,7 +39,7 @@ def together(*requests):
 
 
 def test_requests_that_arrive_together_share_a_call_and_get_their_own_answers(predictors):
-    first, second = predictors
+    first, second, *_ = predictors
     requests = [
         (first, USUAL, body(20, id="a")),
         (second, USUAL, body(20)),

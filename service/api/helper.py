@@ -1,0 +1,83 @@
+"""A process that does one piece of work at a time, and can be killed at any moment.
+
+A process pool will not do: killed while its arguments are on their way, it keeps them for ever.
+"""
+
+import multiprocessing
+import os
+import shutil
+import signal
+import tempfile
+import threading
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from service.errors import InvalidInput, Problem, out_of_space
+
+
+class Helper:
+    def __init__(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._pipe, far_end = context.Pipe()
+        self._process = context.Process(target=_serve, args=(far_end,), daemon=True)
+        self._process.start()
+        far_end.close()
+
+    def is_alive(self) -> bool:
+        return self._process.is_alive()
+
+    def kill(self) -> None:
+        self._process.kill()
+
+    def call(self, work: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+        """Blocks. Whatever the work leaves in its temporary folder goes, however it ends."""
+        with tempfile.TemporaryDirectory(prefix="soilcast-", ignore_cleanup_errors=True) as folder:
+            try:
+                self._pipe.send((work, arguments, folder))
+                result, failure = self._pipe.recv()
+            except (EOFError, OSError):
+                self._process.kill()
+                self._process.join()
+                raise _stopped_abruptly() from None
+        if failure:
+            raise failure
+        return result
+
+
+def _stopped_abruptly() -> Problem:
+    message = "The work stopped abruptly: the input is damaged, or too large for the memory."
+    return InvalidInput("unreadable_file", message)
+
+
+def _serve(pipe: Any) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    folders: list[str] = []
+    threading.Thread(target=_exit_with_parent, args=(folders,), daemon=True).start()
+    with suppress(EOFError, BrokenPipeError):
+        while True:
+            pipe.send(_outcome(folders, *pipe.recv()))
+
+
+def _outcome(
+    folders: list[str], work: Callable[..., Any], arguments: tuple[Any, ...], folder: str
+) -> tuple[Any, Exception | None]:
+    folders[:] = [folder]
+    tempfile.tempdir = folder
+    try:
+        return work(*arguments), None
+    except Problem as problem:
+        return None, problem.with_traceback(None)
+    except MemoryError:
+        return None, _stopped_abruptly()
+    except Exception as error:
+        return None, out_of_space(error) or RuntimeError(traceback.format_exc())
+
+
+def _exit_with_parent(folders: list[str]) -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        for folder in folders:
+            shutil.rmtree(folder, ignore_errors=True)
+        os._exit(1)

@@ -1,0 +1,57 @@
+"""A prediction's options, as a query gives them."""
+
+from functools import cached_property
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from service.errors import refusal
+from service.prediction.answer import AnswerOptions
+from service.soil.targets import TARGETS
+from service.text import ShortText
+
+_UNITS = "; ".join(
+    f"{name}: {', '.join(t.quantity.units)}" for name, t in TARGETS.items() if t.quantity.unit
+)
+
+
+class _Options(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    coverage: float = Field(0.9, gt=0, lt=1, description="The interval's probability.")
+    extrapolate: bool = Field(False, description="Answer even outside the model's domain.")
+    explain: bool = Field(False, description="Add each input's contribution.")
+
+    def _in_unit(self, unit: str | None) -> AnswerOptions:
+        return AnswerOptions(unit=unit, **self.model_dump(include=set(_Options.model_fields)))
+
+
+class AnswerQuery(_Options):
+    model: ShortText | None = Field(None, description="A model's id. Default: the promoted model.")
+    unit: ShortText | None = Field(None, description=f"The first is the default. {_UNITS}.")
+
+    def options(self) -> AnswerOptions:
+        return self._options
+
+    @cached_property
+    def _options(self) -> AnswerOptions:
+        return self._in_unit(self.unit)
+
+
+class AllTargetsQuery(_Options):
+    model: list[ShortText] = Field(
+        [], max_length=len(TARGETS), description="Each takes the place of its target's default."
+    )
+    unit: list[ShortText] = Field(
+        [], max_length=len(TARGETS), description=f"Each is for the target that has it. {_UNITS}."
+    )
+
+    def options_by_target(self) -> dict[str, AnswerOptions]:
+        chosen = {
+            name: unit
+            for name, target in TARGETS.items()
+            for unit in self.unit
+            if unit in target.quantity.units
+        }
+        if set(chosen.values()) != set(self.unit):
+            raise refusal("unknown_unit", "unit", f"Give at most one for each target. {_UNITS}.")
+        return {name: self._in_unit(chosen.get(name)) for name in TARGETS}

@@ -1,0 +1,132 @@
+"""What the registries say of their entries, in the form that /reference gives."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from optim.models.presets import ANFIS_PRESETS, ANN_PRESETS, Preset
+from service import limits
+from service.site.parameters import PARAMETERS
+from service.soil import units
+from service.soil.correlations import CORRELATIONS
+from service.soil.details import DEFAULT_LOAD_STEP_KPA, DETAILS
+from service.soil.measurements import STRENGTH_TESTS
+from service.soil.quantities import EVIDENCE, INPUTS, SOIL_TYPES
+from service.soil.quantity import Input
+from service.soil.targets import TARGETS
+from service.training.presets import PRESETS
+from service.training.spec import ALGORITHMS
+
+
+class Entry(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+    name: str
+
+
+class Choice(Entry):
+    label: str
+
+
+class MeasureInfo(Choice):
+    symbol: str
+    unit: str
+    units: dict[str, float] = Field(description="A value in that unit × its factor is in `unit`.")
+
+
+class QuantityInfo(MeasureInfo):
+    lowest: float
+    highest: float
+    source: str
+    required: bool = Field(False, description="No single field is; see `evidence`.")
+
+
+class InputInfo(QuantityInfo):
+    group: str
+    levels: list[str] = Field(description="A categorical input's terms, in order.")
+    evidence: bool = Field(False, description="Any one such input is enough for a strength.")
+
+
+class DetailInfo(Choice):
+    meaning: str
+
+
+class StrengthTestInfo(Choice):
+    quantity: QuantityInfo
+
+
+class TargetInfo(Entry):
+    quantity: QuantityInfo
+    default_algorithm: str
+
+
+class ParameterInfo(MeasureInfo):
+    target: str = Field(description="Of the model that gives its mean.")
+    cautious_side: Literal["lower", "upper"]
+
+
+class PresetInfo(Choice):
+    description: str
+    criterion: str = Field(description="The score by which its models are compared.")
+
+
+class CorrelationInfo(Entry):
+    target: str
+    formula: str
+    source: str
+    valid_for: str
+    needs: list[str]
+
+
+class LoadStepInfo(BaseModel):
+    units: dict[str, float]
+    default: list[float] = Field(description="From and to, in kPa.")
+
+
+class Reference(BaseModel):
+    inputs: list[InputInfo]
+    input_groups: list[Choice] = Field(description="Inputs that are measured together.")
+    details: list[DetailInfo] = Field(description="A sample's other fields.")
+    soil_types: list[str]
+    load_step: LoadStepInfo
+    strength_tests: list[StrengthTestInfo]
+    targets: list[TargetInfo]
+    parameters: list[ParameterInfo] = Field(description="What a site gives for each stratum.")
+    correlations: list[CorrelationInfo]
+    algorithms: list[str]
+    training_presets: list[PresetInfo]
+    presets: dict[str, dict[str, Preset]] = Field(description="By `ann` or `anfis`, then by name.")
+    fewest_rows: dict[str, int] = Field(description="Tested samples for `training` and a `study`.")
+
+
+def describe_registries() -> Reference:
+    return Reference.model_validate(
+        {
+            "inputs": map(_input, INPUTS.values()),
+            "input_groups": map(_group, dict.fromkeys(entry.group for entry in INPUTS.values())),
+            "details": [{"name": name, **vars(detail)} for name, detail in DETAILS.items()],
+            "soil_types": SOIL_TYPES,
+            "load_step": {"units": units.STRESS, "default": DEFAULT_LOAD_STEP_KPA},
+            "strength_tests": STRENGTH_TESTS.values(),
+            "targets": TARGETS.values(),
+            "parameters": PARAMETERS.values(),
+            "correlations": CORRELATIONS,
+            "algorithms": ALGORITHMS,
+            "training_presets": PRESETS.values(),
+            "presets": {"ann": ANN_PRESETS, "anfis": ANFIS_PRESETS},
+            "fewest_rows": {
+                "training": limits.FEWEST_TRAINING_ROWS,
+                "study": limits.FEWEST_STUDY_ROWS,
+            },
+        }
+    )
+
+
+def _input(entry: Input) -> InputInfo:
+    return InputInfo.model_validate(entry).model_copy(update={"evidence": entry.name in EVIDENCE})
+
+
+def _group(name: str) -> Choice:
+    """A group of one input goes by that input's label."""
+    labels = [entry.label for entry in INPUTS.values() if entry.group == name]
+    return Choice(name=name, label=labels[0] if len(labels) == 1 else name.capitalize())
