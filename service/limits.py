@@ -43,6 +43,10 @@ REFRESH_SECONDS = 0.25
 # How long readiness and a stopping worker wait for a database that does not answer
 DATABASE_PATIENCE_SECONDS = 3
 
+# Sites
+SITE_REVISIONS = 1_000
+SITE_EDITS = 2_000
+
 # Studies
 STUDY_TRIALS = 2_000
 FEWEST_STUDY_ROWS = 40

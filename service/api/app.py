@@ -12,12 +12,21 @@ from service.api.backend import Runtime
 from service.api.gateway import Gateway
 from service.api.parameters import refuse_ignored_parameters
 from service.api.problems import handle_problems
-from service.api.routes import datasets, health, jobs, models, predict, reference, studies
+from service.api.routes import (
+    datasets,
+    health,
+    jobs,
+    models,
+    predict,
+    predict_files,
+    reference,
+    studies,
+)
 from service.settings import Settings
 from service.training.spec import TrainingOptions
 from service.web import pages
 
-_RESOURCES = (predict, datasets, jobs, models, studies, reference, health)
+_RESOURCES = (predict, predict_files, datasets, jobs, models, studies, reference, health)
 # A misspelt name in a JSON body is matched against these.
 _NAMED_BY_USERS = (jobs.TrainingRequest, studies.StudyRequest, TrainingOptions)
 

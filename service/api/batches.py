@@ -22,16 +22,17 @@ class Answering(Protocol):
     ) -> Sequence[Answer | Problem]: ...
 
 
+Check = Callable[[object], Sample]
 ByTarget = Mapping[str, tuple[Answering, AnswerOptions]]
 
 
 class _Chunk:
     """Some rows of a batch, checked once however many models answer them."""
 
-    def __init__(self, records: list[Any], start: int) -> None:
+    def __init__(self, records: list[Any], start: int, check: Check) -> None:
         self._start = start
         self._records = records[start : start + _CHUNK_ROWS]
-        self._checked = [_checked(record) for record in self._records]
+        self._checked = [_checked(check, record) for record in self._records]
         self._samples = [row for row in self._checked if isinstance(row, Sample)]
 
     def results(self, predictor: Answering, options: AnswerOptions) -> Iterator[object]:
@@ -51,12 +52,14 @@ class _Chunk:
         return {**labels_of(self._records[index]), "error": error}
 
 
-def answer_batch(predictor: Answering, options: AnswerOptions, body: bytes) -> bytes:
-    return _answer(body, lambda chunk: chunk.results(predictor, options))
+def answer_batch(
+    predictor: Answering, options: AnswerOptions, body: bytes, check: Check = check_sample
+) -> bytes:
+    return _answer(body, check, lambda chunk: chunk.results(predictor, options))
 
 
 def answer_batch_by_target(asked: ByTarget, body: bytes) -> bytes:
-    return _answer(body, lambda chunk: chunk.results_by_target(asked))
+    return _answer(body, check_sample, lambda chunk: chunk.results_by_target(asked))
 
 
 def answer_by_target(asked: ByTarget, body: bytes) -> bytes:
@@ -70,18 +73,18 @@ def answer_by_target(asked: ByTarget, body: bytes) -> bytes:
     return orjson.dumps(results)
 
 
-def _answer(body: bytes, results: Callable[[_Chunk], Iterator[object]]) -> bytes:
+def _answer(body: bytes, check: Check, results: Callable[[_Chunk], Iterator[object]]) -> bytes:
     records = _batch_records(parse_json(body))
     parts = [
-        orjson.dumps(list(results(_Chunk(records, start))))[1:-1]
+        orjson.dumps(list(results(_Chunk(records, start, check))))[1:-1]
         for start in range(0, len(records) or 1, _CHUNK_ROWS)
     ]
     return b'{"results":[%s]}' % b",".join(parts)
 
 
-def _checked(record: Any) -> Sample | Problem:
+def _checked(check: Check, record: Any) -> Sample | Problem:
     try:
-        return check_sample(record)
+        return check(record)
     except InvalidInput as problem:
         return problem.with_traceback(None)
 

@@ -1,5 +1,6 @@
 """A prediction's options, as a query gives them."""
 
+from dataclasses import replace
 from functools import cached_property
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -20,13 +21,6 @@ class _Options(BaseModel):
     coverage: float = Field(0.9, gt=0, lt=1, description="The interval's probability.")
     extrapolate: bool = Field(False, description="Answer even outside the model's domain.")
     explain: bool = Field(False, description="Add each input's contribution.")
-
-    def _in_unit(self, unit: str | None) -> AnswerOptions:
-        return AnswerOptions(unit=unit, **self.model_dump(include=set(_Options.model_fields)))
-
-
-class AnswerQuery(_Options):
-    model: ShortText | None = Field(None, description="A model's id. Default: the promoted model.")
     unit: ShortText | None = Field(None, description=f"The first is the default. {_UNITS}.")
 
     def options(self) -> AnswerOptions:
@@ -34,24 +28,28 @@ class AnswerQuery(_Options):
 
     @cached_property
     def _options(self) -> AnswerOptions:
-        return self._in_unit(self.unit)
+        return AnswerOptions(**self.model_dump(include=set(_Options.model_fields)))
+
+
+class AnswerQuery(_Options):
+    model: ShortText | None = Field(None, description="A model's id. Default: the promoted model.")
 
 
 class AllTargetsQuery(_Options):
     model: list[ShortText] = Field(
         [], max_length=len(TARGETS), description="Each takes the place of its target's default."
     )
-    unit: list[ShortText] = Field(
-        [], max_length=len(TARGETS), description=f"Each is for the target that has it. {_UNITS}."
+    unit: ShortText | None = Field(
+        None, description=f"Separated by commas, each for the target that has it. {_UNITS}."
     )
 
     def options_by_target(self) -> dict[str, AnswerOptions]:
+        named = {unit.strip() for unit in self.unit.split(",")} if self.unit else set()
         chosen = {
             name: unit
             for name, target in TARGETS.items()
-            for unit in self.unit
-            if unit in target.quantity.units
+            for unit in named.intersection(target.quantity.units)
         }
-        if set(chosen.values()) != set(self.unit):
+        if set(chosen.values()) != named:
             raise refusal("unknown_unit", "unit", f"Give at most one for each target. {_UNITS}.")
-        return {name: self._in_unit(chosen.get(name)) for name in TARGETS}
+        return {name: replace(self._options, unit=chosen.get(name)) for name in TARGETS}

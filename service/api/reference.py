@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from optim.models.presets import ANFIS_PRESETS, ANN_PRESETS, Preset
 from service import limits
+from service.export.results.formats import RESULT_FORMATS
 from service.site.parameters import PARAMETERS
 from service.soil import units
 from service.soil.correlations import CORRELATIONS
@@ -93,6 +94,7 @@ class Reference(BaseModel):
     targets: list[TargetInfo]
     parameters: list[ParameterInfo] = Field(description="What a site gives for each stratum.")
     correlations: list[CorrelationInfo]
+    result_formats: list[Choice] = Field(description="Of the predictions for a file.")
     algorithms: list[str]
     training_presets: list[PresetInfo]
     presets: dict[str, dict[str, Preset]] = Field(description="By `ann` or `anfis`, then by name.")
@@ -111,6 +113,7 @@ def describe_registries() -> Reference:
             "targets": TARGETS.values(),
             "parameters": PARAMETERS.values(),
             "correlations": CORRELATIONS,
+            "result_formats": RESULT_FORMATS.values(),
             "algorithms": ALGORITHMS,
             "training_presets": PRESETS.values(),
             "presets": {"ann": ANN_PRESETS, "anfis": ANFIS_PRESETS},

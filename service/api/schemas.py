@@ -1,6 +1,6 @@
 """Parameters and bodies that several routes share."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from fastapi import Header, Path, Query
 from pydantic import (
@@ -108,7 +108,6 @@ class SampleSource(BaseModel):
         return self
 
 
-TableFormat = Literal["csv", "xlsx", "json"]
 PagingQuery = Annotated[Paging, Query()]
 TargetPath = Annotated[TargetName, Path(description="What to predict.")]
 Id = Annotated[str, Path(max_length=limits.TEXT_CHARACTERS)]

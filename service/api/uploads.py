@@ -13,7 +13,7 @@ from service.errors import FieldError, InvalidInput
 from service.intake.options import ImportOptions, StrengthTest, Upload
 from service.text import storable
 
-MEDIA_TYPES = {
+_MEDIA_TYPES = {
     "csv": "text/csv",
     "json": "application/json",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
@@ -70,10 +70,11 @@ async def read_upload(file: UploadFile) -> Upload:
 
 
 def attachment(content: bytes, name: str, kind: str) -> Response:
+    """`kind` is a media type, or its short name."""
     plain = re.sub(r"[^A-Za-z0-9._-]", "_", name)
     disposition = f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name, safe='')}"
     return Response(
-        content, headers={"Content-Disposition": disposition}, media_type=MEDIA_TYPES[kind]
+        content, headers={"Content-Disposition": disposition}, media_type=_media_type(kind)
     )
 
 
@@ -86,4 +87,8 @@ def printable_page(html: str) -> Response:
 def also_as(*kinds: str) -> dict[int | str, dict[str, Any]]:
     """The OpenAPI `responses` of a route that can answer with files of these kinds."""
     binary = {"schema": {"type": "string", "format": "binary"}}
-    return {200: {"content": {MEDIA_TYPES[kind]: binary for kind in kinds}}}
+    return {200: {"content": {_media_type(kind): binary for kind in kinds}}}
+
+
+def _media_type(kind: str) -> str:
+    return _MEDIA_TYPES.get(kind, kind)

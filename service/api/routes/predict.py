@@ -1,11 +1,9 @@
-"""Predictions for one sample, a batch or a file: of one target, or of all."""
+"""Predictions for one sample or a batch: of one target, or of all."""
 
-from pathlib import PurePosixPath
-from typing import Annotated, Any
+from typing import Annotated
 
-from fastapi import APIRouter, Form, Query, Request, Response, UploadFile
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.routing import APIRoute
-from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
 from service.api.backend import Backend, BackendDep
@@ -14,29 +12,11 @@ from service.api.lean import LeanRoute
 from service.api.problems import documented
 from service.api.queries import AllTargetsQuery, AnswerQuery
 from service.api.results import AllAnswers, AllBatchResults, BatchResults, json_body
-from service.api.schemas import TableFormat, TargetPath
-from service.api.uploads import ImportForm, also_as, attachment, read_upload
-from service.export.results import predict_file
-from service.intake.report import ImportReport
+from service.api.schemas import TargetPath
 from service.prediction.answer import Answer, AnswerOptions
 from service.prediction.predictor import Predictor
 
 router = APIRouter(prefix="/predict", tags=["Predictions"], responses=documented(404, 413, 422))
-
-
-class FileResults(BaseModel):
-    results: list[dict[str, Any]] = Field(
-        description="Each has `sample`, `measured`, and either an answer's fields or `error`."
-    )
-    report: ImportReport
-
-
-class FileQuery(AnswerQuery):
-    format: TableFormat = "csv"
-
-
-class FileForm(ImportForm):
-    file: UploadFile = Field(description="AGS3, AGS4, CSV, TSV, xlsx, xls or ods.")
 
 
 def add_single_routes(application: APIRouter) -> None:
@@ -98,27 +78,6 @@ async def predict_batch(
     predictor = await backend.catalogue.predictor(target, query.model)
     body = await request.body()
     return _json(await run_in_threadpool(answer_batch, predictor, query.options(), body))
-
-
-@router.post(
-    "/{target}/file",
-    response_model=FileResults,
-    responses=also_as("csv", "xlsx") | documented(400),
-)
-async def predict_from_file(
-    target: TargetPath,
-    query: Annotated[FileQuery, Query()],
-    form: Annotated[FileForm, Form(media_type="multipart/form-data")],
-    backend: BackendDep,
-) -> Response:
-    """Every sample in a file that has a moisture content, tested or not. Nothing is stored."""
-    predictor = await backend.catalogue.predictor(target, query.model)
-    upload = await read_upload(form.file)
-    content = await backend.offload.run(
-        predict_file, upload, form.options(), [predictor], query.options(), query.format
-    )
-    name = f"{PurePosixPath(upload.name).stem}-{target}.{query.format}"
-    return attachment(content, name, query.format)
 
 
 async def _every_target(

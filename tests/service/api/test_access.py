@@ -88,7 +88,7 @@ def test_a_predict_only_key_changes_nothing_and_reads_no_samples(locked):
     assert everything() == before
     assert allowed == {
         *(f"POST /predict/{{target}}{route}" for route in ("", "/batch", "/file")),
-        *(f"POST /predict/all{route}" for route in ("", "/batch")),
+        *(f"POST /predict/all{route}" for route in ("", "/batch", "/file")),
         *(f"GET /models{route}" for route in ("", "/{model_id}", "/promotions")),
         *(f"GET {path}" for path in ("/reference", "/metrics", *OPEN_TO_ALL)),
         "GET /reference/synthetic-example.csv",

@@ -6,8 +6,12 @@ import sys
 
 import openpyxl
 import pytest
+from fastapi import APIRouter, Depends
 
 from service import limits
+from service.api.parameters import refuse_ignored_parameters
+from service.api.routes.predict import add_single_routes
+from service.soil.targets import TARGETS
 from tests.support.problems import assert_problem
 
 CLAY = {"depth_m": 6, "moisture_content_pct": 28, "liquid_limit_pct": 52, "plastic_limit_pct": 23}
@@ -170,3 +174,46 @@ for model_id, document in starter_models():
 print(*{"numba", "sklearn", "scipy", "matplotlib"} & sys.modules.keys())
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == ""
+
+
+def test_one_call_gives_every_target_as_its_own_route_does(http):
+    units = {"shear-strength": {"unit": "psf"}, "compression-coefficient": {"unit": "cm2/kgf"}}
+    alone = {t: http.post(f"/predict/{t}", json=CLAY, params=units.get(t)).json() for t in TARGETS}
+    query = {"unit": "psf,cm2/kgf", "model": alone["shear-strength"]["model"]["id"]}
+    assert http.post("/predict/all", json=CLAY, params=query).json() == alone
+
+    batch = http.post("/predict/all/batch", json={"samples": [CLAY, 7]}, params=query)
+    answered, refused = batch.json()["results"]
+    assert answered == alone
+    assert [result["error"]["errors"][0]["row"] for result in refused.values()] == [1] * len(alone)
+
+    table = {"file": ("a.csv", f"{','.join(CLAY)}\n{','.join(map(str, CLAY.values()))}\n")}
+    rows = http.post("/predict/all/file", files=table, params={**query, "format": "json"}).json()
+    values = {row["target"]: row["value"] for row in rows["results"]}
+    assert values == pytest.approx({target: answer["value"] for target, answer in alone.items()})
+
+
+def test_a_call_for_every_target_refuses_what_it_could_not_honour(http):
+    sand = http.post("/predict/all", json={**CLAY, "soil_type": "sand", "id": 4}).json()
+    assert (sand["shear-strength"]["id"], sand["shear-strength"]["error"]["code"]) == (
+        4,
+        "outside_domain",
+    )
+    assert_problem(http.post("/predict/all?unit=psf,kPa", json=CLAY), 422, "unknown_unit")
+    model = http.post(STRENGTH, json=CLAY).json()["model"]["id"]
+    twice = http.post("/predict/all", json=CLAY, params={"model": [model, model]})
+    assert_problem(twice, 422, field="model")
+
+
+def test_every_file_part_is_answered_and_a_damaged_one_is_named_first(http):
+    tables = {"a.csv": "moisture_content_pct\n25\n", "b.csv": "moisture_content_pct\n31\n"}
+    parts = [("file", part) for part in {**tables, "c.xlsx": b"PK\x03\x04 cut short"}.items()]
+    reply = http.post(f"{STRENGTH}/file?format=json", files=parts).json()
+    assert [row["file"] for row in reply["results"]] == list(tables)
+    assert [file["name"] for file in reply["unread_files"]] == ["c.xlsx"]
+
+
+def test_a_lean_route_cannot_be_given_a_dependency_that_it_would_skip():
+    router = APIRouter(dependencies=[Depends(refuse_ignored_parameters), Depends(lambda: None)])
+    with pytest.raises(TypeError, match="lean route"):
+        add_single_routes(router)

@@ -1,0 +1,87 @@
+"""Predictions for every sample in some files."""
+
+from pathlib import PurePosixPath
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Form, Query, Response, UploadFile
+from pydantic import BaseModel, Field
+
+from service.api.backend import Backend, BackendDep
+from service.api.problems import documented
+from service.api.queries import AllTargetsQuery, AnswerQuery
+from service.api.schemas import TargetPath
+from service.api.uploads import ImportForm, also_as, attachment, read_upload
+from service.export.results.as_json import FileResults
+from service.export.results.formats import RESULT_FORMATS, ResultFormatName
+from service.export.results.units import DepthUnit
+from service.prediction.predictor import Predictor
+from service.workflows.predict_file import predict_file
+
+router = APIRouter(prefix="/predict", tags=["Predictions"], responses=documented(400, 404, 413))
+
+_RESULTS: dict[str, Any] = {
+    "response_model": FileResults,
+    "responses": also_as(*(f.media_type for f in RESULT_FORMATS.values() if f.name != "json")),
+}
+
+
+class _Layout(BaseModel):
+    format: ResultFormatName = "csv"
+    depth_unit: DepthUnit | None = Field(
+        None, description="Restates the file's own columns too. Feet bring pcf with them."
+    )
+
+
+class FileQuery(_Layout, AnswerQuery):
+    pass
+
+
+class AllFileQuery(_Layout, AllTargetsQuery):
+    pass
+
+
+class FileForm(ImportForm):
+    file: list[UploadFile] = Field(description="One or more: AGS, CSV, TSV, xlsx, xls or ods.")
+
+
+FileFormBody = Annotated[FileForm, Form(media_type="multipart/form-data")]
+
+
+@router.post("/all/file", **_RESULTS)
+async def predict_all_from_file(
+    query: Annotated[AllFileQuery, Query()], form: FileFormBody, backend: BackendDep
+) -> Response:
+    """Every target of every sample in the files. Nothing is stored."""
+    predictors = await backend.catalogue.every_target(query.model)
+    return await _answer(backend, form, query, list(predictors.values()), "predictions")
+
+
+@router.post("/{target}/file", **_RESULTS)
+async def predict_from_file(
+    target: TargetPath,
+    query: Annotated[FileQuery, Query()],
+    form: FileFormBody,
+    backend: BackendDep,
+) -> Response:
+    """Every sample in the files, tested or not. Nothing is stored.
+
+    `unit` may also list units for the other columns, separated by commas.
+    """
+    predictor = await backend.catalogue.predictor(target, query.model)
+    return await _answer(backend, form, query, [predictor], target)
+
+
+async def _answer(
+    backend: Backend,
+    form: FileForm,
+    query: FileQuery | AllFileQuery,
+    predictors: list[Predictor],
+    subject: str,
+) -> Response:
+    uploads = [await read_upload(file) for file in form.file]
+    format = RESULT_FORMATS[query.format]
+    content = await backend.offload.run(
+        predict_file, uploads, form.options(), predictors, query.options(), format, query.depth_unit
+    )
+    name = f"{PurePosixPath(uploads[0].name).stem}-{subject}.{format.name}"
+    return attachment(content, name, format.media_type)
