@@ -26,6 +26,7 @@ class AnfisRegressor(SearchRegressor[FuzzySystem]):
     _presets = ANFIS_PRESETS
     _classical = "hybrid"
     _units = "rules"
+    _is_fuzzy = True
 
     def __init__(
         self,
@@ -53,9 +54,9 @@ class AnfisRegressor(SearchRegressor[FuzzySystem]):
     def _problem(
         self, rows: Rows, settings: Preset, rng: np.random.Generator
     ) -> Problem[FuzzySystem]:
-        if self.preset == "paper":
-            return PaperFuzzy(rows, settings.units, settings.population, rng)
-        return RobustFuzzy(rows, settings.units, settings.penalty, rng)
+        if settings.penalised:
+            return RobustFuzzy(rows, settings.units, settings.penalty, rng)
+        return PaperFuzzy(rows, settings.units, settings.population, rng)
 
     def _keep(self, models: list[FuzzySystem], scaling: Scaling) -> None:
         self.systems_ = [scaling.raw_system(system) for system in models]

@@ -26,6 +26,7 @@ class AnnRegressor(SearchRegressor[Network]):
     _presets = ANN_PRESETS
     _classical = "lm"
     _units = "hidden"
+    _is_fuzzy = False
 
     def __init__(
         self,
@@ -51,9 +52,9 @@ class AnnRegressor(SearchRegressor[Network]):
         return min_max_scaling(rows)
 
     def _problem(self, rows: Rows, settings: Preset, rng: np.random.Generator) -> Problem[Network]:
-        if self.preset == "paper":
-            return PaperNetwork(rows, settings.units)
-        return RobustNetwork(rows, settings.units, settings.penalty)
+        if settings.penalised:
+            return RobustNetwork(rows, settings.units, settings.penalty)
+        return PaperNetwork(rows, settings.units)
 
     def _keep(self, models: list[Network], scaling: Scaling) -> None:
         self.network_ = scaling.raw_network(average_networks(models))

@@ -1,26 +1,25 @@
 """What the network's and the fuzzy system's estimators share."""
 
-import math
-import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
 from functools import cache, partial
-from numbers import Integral, Real
 from typing import Any, ClassVar, Generic, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils import check_random_state, check_scalar
-from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import ThreadpoolController
 
-from optim.arrays import Floats
+from optim.arrays import Flags, Floats
+from optim.models.arguments import checked_counts, checked_penalty, checked_rows, thread_count
+from optim.models.cost import Cost
 from optim.models.presets import Preset
 from optim.models.problem import Model, Problem
 from optim.models.rows import Rows
 from optim.models.scaling import Scaling, ridge_scaling
+from optim.models.sizing import Ensemble, OutOfBag
 from optim.models.training import Callback, Member, mean_history, train_members
 from optim.search.registry import OPTIMIZERS
 
@@ -30,16 +29,20 @@ _libraries = cache(ThreadpoolController)
 class SearchRegressor(RegressorMixin, BaseEstimator, ABC, Generic[Model]):  # type: ignore[misc]
     """A regressor trained by a population optimizer. A parameter left as None is the preset's.
 
+    Under "robust" the size, penalty and budget follow the data, unless one of them is given.
     `max_evaluations` replaces `iterations` and is shared among the members. One seed gives one
     model, whatever `n_jobs` is.
 
-    A fit leaves `history_` (the best fitness by iteration, averaged over the members, in the
-    target's units), `start_fitness_` (its first value) and `n_evaluations_`.
+    A fit leaves `settings_` (those of the model kept), `history_` (its best fitness by iteration,
+    averaged over the members, in the target's units), `start_fitness_` (the first of these),
+    `n_evaluations_` (of every size tried) and `gain_` (a `SearchGain`; None without a plane, or
+    with one member, which leaves no rows out).
     """
 
     _presets: ClassVar[Mapping[str, Preset]]
     _classical: ClassVar[str]
     _units: ClassVar[str]
+    _is_fuzzy: ClassVar[bool]
 
     def __init__(
         self,
@@ -78,23 +81,13 @@ class SearchRegressor(RegressorMixin, BaseEstimator, ABC, Generic[Model]):  # ty
         A weight of 1 counts as one observation against the penalty. `callback(fraction, curve)`
         runs on the caller's thread a few times a second and at the end, and may raise to cancel.
         """
-        settings = self._settings()
-        rows = self._checked_rows(X, y, sample_weight, groups)
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31, size=4))
+        candidates = self._candidates()
+        x, target = validate_data(self, X, y, dtype=np.float64, order="C", y_numeric=True)
+        rows = checked_rows(x, target, sample_weight, groups)
+        cost = Cost(*rows.x.shape, self._is_fuzzy, self.optimizer == self._classical)
         # BLAS sums in another order on another number of threads.
         with _libraries().limit(limits=1, user_api="blas"):
-            robust = self.preset == "robust"
-            scaling = ridge_scaling(rows) if robust else self._paper_scaling(rows)
-            members = self._members(scaling.apply(rows), settings, rng)
-            models = train_members(
-                members,
-                self._threads(),
-                lambda done, curve: callback and callback(done, curve * scaling.y_scale),
-            )
-        self._keep(models, scaling)
-        self.history_ = mean_history(members) * scaling.y_scale
-        self.start_fitness_ = float(self.history_[0])
-        self.n_evaluations_ = sum(member.evaluations for member in members)
+            self._fit(rows, cost.affordable(candidates), callback or (lambda done, curve: None))
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
@@ -115,59 +108,79 @@ class SearchRegressor(RegressorMixin, BaseEstimator, ABC, Generic[Model]):  # ty
     @abstractmethod
     def _predict(self, X: Floats) -> Floats: ...
 
-    def _settings(self) -> Preset:
-        if self.preset not in self._presets:
-            raise ValueError(f"Unknown preset {self.preset!r}. Choose from: paper, robust.")
-        if self.optimizer not in (names := [*OPTIMIZERS, self._classical]):
-            raise ValueError(
-                f"Unknown optimizer {self.optimizer!r}. Choose from: {', '.join(names)}."
-            )
+    def _candidates(self) -> list[Preset]:
+        for name, choices in (
+            ("preset", list(self._presets)),
+            ("optimizer", [*OPTIMIZERS, self._classical]),
+        ):
+            if (value := getattr(self, name)) not in choices:
+                raise ValueError(f"Unknown {name} {value!r}. Choose from: {', '.join(choices)}.")
         preset = self._presets[self.preset]
-        if self.optimizer == self._classical:
-            preset = replace(preset, iterations=preset.epochs)
-        given: dict[str, Any] = {}
-        for name in (self._units, "population", "iterations", "members", "max_evaluations"):
-            if (count := getattr(self, name)) is not None:
-                check_scalar(count, name, Integral, min_val=1)
-                given["units" if name == self._units else name] = int(count)
-        given.pop("max_evaluations", None)
+        counts = (self._units, "population", "iterations", "members", "max_evaluations")
+        given: dict[str, Any] = checked_counts({name: getattr(self, name) for name in counts})
+        if self._units in given:
+            given["units"] = given.pop(self._units)
         if self.penalty is not None:
-            given["penalty"] = float(check_scalar(self.penalty, "penalty", Real, min_val=0))
-            if not math.isfinite(self.penalty):
-                raise ValueError("penalty must be finite.")
-            if self.penalty and self.preset == "paper":
-                raise ValueError("The paper preset has no penalty. Use the robust preset.")
-        return replace(preset, **given)
+            given["penalty"] = checked_penalty(self.penalty, preset)
+        has_budget = given.pop("max_evaluations", None)
+        candidates = preset.candidates(given, self.optimizer == self._classical)
+        return candidates[:1] if has_budget else candidates
 
-    def _threads(self) -> int:
-        # Not joblib's count, which is 1 in a daemon process such as a Celery worker's.
-        jobs = 1 if self.n_jobs is None else int(check_scalar(self.n_jobs, "n_jobs", Integral))
-        if jobs == 0:
-            raise ValueError("n_jobs must not be 0. Use -1 for all cores.")
-        return jobs if jobs > 0 else max((os.cpu_count() or 1) + 1 + jobs, 1)
+    def _fit(self, raw: Rows, candidates: list[Preset], callback: Callback) -> None:
+        smallest = candidates[0]
+        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31, size=4))
+        scaling = ridge_scaling(raw) if smallest.penalised else self._paper_scaling(raw)
+        rows = scaling.apply(raw)
+        bags = rows.bags(min(smallest.members, self.max_evaluations or smallest.members), rng)
+        can_validate = smallest.penalised and not bags[0].all()
 
-    def _checked_rows(
-        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None, groups: ArrayLike | None
-    ) -> Rows:
-        x, target = validate_data(self, X, y, dtype=np.float64, order="C", y_numeric=True)
-        weights = _check_sample_weight(sample_weight, x, dtype=np.float64, ensure_non_negative=True)
-        labels = np.arange(len(x)) if groups is None else np.asarray(groups)
-        if labels.shape != (len(x),):
-            raise ValueError(f"groups must hold one label for each of the {len(x)} rows.")
-        numbers = np.unique(labels, return_inverse=True)[1]
-        return Rows(x, target.astype(np.float64), weights, numbers).where(weights > 0)
+        self.n_evaluations_ = 0
+        ensembles = self._ensembles(
+            rows,
+            bags,
+            candidates if can_validate else [smallest],
+            rng,
+            lambda done, curve: callback(done, curve * scaling.y_scale),
+        )
+        left_out = OutOfBag(raw, rows, scaling.y_scale, bags) if can_validate else None
+        kept = left_out.best(ensembles) if left_out else next(ensembles)
+
+        self._keep(kept.models, scaling)
+        self.settings_ = kept.settings
+        self.gain_ = left_out.gain(kept.models) if left_out else None
+        self.history_ = kept.history * scaling.y_scale
+        self.start_fitness_ = float(self.history_[0])
+        callback(1.0, self.history_)
+
+    def _ensembles(
+        self,
+        rows: Rows,
+        bags: list[Flags],
+        candidates: list[Preset],
+        rng: np.random.Generator,
+        callback: Callback,
+    ) -> Iterator[Ensemble[Model]]:
+        """Each is trained only when it is asked for."""
+        for place, settings in enumerate(candidates):
+
+            def report(done: float, curve: Floats, place: int = place) -> None:
+                callback((place + done) / len(candidates), curve)
+
+            members = self._members(rows, bags, settings, rng)
+            models = train_members(members, thread_count(self.n_jobs), report)
+            self.n_evaluations_ += sum(member.evaluations for member in members)
+            yield Ensemble(settings, models, mean_history(members))
 
     def _members(
-        self, rows: Rows, settings: Preset, rng: np.random.Generator
+        self, rows: Rows, bags: list[Flags], settings: Preset, rng: np.random.Generator
     ) -> list[Member[Model]]:
-        def problem(bag: NDArray[np.bool_], rng: np.random.Generator) -> Problem[Model]:
+        def problem(bag: Flags, rng: np.random.Generator) -> Problem[Model]:
             return self._problem(rows.bag(bag), settings, rng)
 
         options = dict(self.optimizer_options or {})
         if self.optimizer == "lca":
             options.setdefault("success_probability", settings.success_probability)
         budget = self.max_evaluations
-        count = min(settings.members, budget or settings.members)
         return [
             Member(
                 partial(problem, bag),
@@ -176,9 +189,7 @@ class SearchRegressor(RegressorMixin, BaseEstimator, ABC, Generic[Model]):  # ty
                 options,
                 settings.population,
                 settings.iterations,
-                budget and (budget + index) // count,
+                budget and (budget + index) // len(bags),
             )
-            for index, (bag, own_rng) in enumerate(
-                zip(rows.bags(count, rng), rng.spawn(count), strict=True)
-            )
+            for index, (bag, own_rng) in enumerate(zip(bags, rng.spawn(len(bags)), strict=True))
         ]

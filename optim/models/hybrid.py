@@ -6,7 +6,7 @@ import numpy as np
 
 from optim.arrays import Floats
 from optim.models.fuzzy import FuzzySystem
-from optim.models.linear import solve_linear
+from optim.models.linear import solve_in_parts
 from optim.models.rows import Rows
 
 _FIRST_STEP = 0.01
@@ -16,8 +16,13 @@ _STEP_RULES = {(1, -1, 1, -1): 0.9, (-1, -1, -1, -1): 1.1}  # the error's last f
 
 def solve_consequents(centres: Floats, widths: Floats, rows: Rows, penalty: float) -> FuzzySystem:
     premises = FuzzySystem(centres, widths, np.zeros_like(centres), np.zeros(len(centres)))
-    design = premises.strengths(rows.x)[:, :, None] * rows.design()[:, None, :]
-    planes = solve_linear(design.reshape(len(rows.y), -1), rows, penalty).reshape(len(centres), -1)
+
+    def design(part: Rows) -> Floats:
+        by_rule = premises.strengths(part.x)[:, :, None] * part.design()[:, None, :]
+        return by_rule.reshape(len(part.y), -1)
+
+    parts = ((design(part), part) for part in rows.parts(centres.size))
+    planes = solve_in_parts(parts, penalty).reshape(len(centres), -1)
     return FuzzySystem(centres, widths, planes[:, :-1], planes[:, -1])
 
 
@@ -43,7 +48,7 @@ def hybrid_learning(
     while True:
         system = solve_consequents(centres, widths, rows, penalty)
         size = (system.slopes**2).sum() + (system.intercepts**2).sum()
-        error = rows.rmse(rows.weights @ (system.predict(rows.x) - rows.y) ** 2 + penalty * size)
+        error = rows.rmse(rows.squared_error(system.predict, centres.size) + penalty * size)
         if error < least:
             best, least = system, error
         yield best, least
@@ -51,7 +56,7 @@ def hybrid_learning(
         recent = [*recent[-4:], error]
         if factor := _STEP_RULES.get(tuple(np.sign(np.diff(recent)))):
             step, recent = step * factor, [error]
-        gradient = premise_gradient(system, rows)
+        gradient = np.sum([premise_gradient(system, p) for p in rows.parts(centres.size)], axis=0)
         length = np.linalg.norm(gradient)
         if length == 0:
             return

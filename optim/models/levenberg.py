@@ -30,37 +30,45 @@ def nguyen_widrow(hidden: int, inputs: int, rng: np.random.Generator) -> Floats:
     return np.concatenate((layer.ravel(), rng.uniform(-1, 1, hidden + 1)))
 
 
+def _jacobian(network: Network, rows: Rows, has_linear_path: bool) -> Floats:
+    design = rows.design()
+    units = np.tanh(rows.x @ network.hidden_weights.T + network.hidden_bias)
+    through = ((1 - units**2) * network.output_weights)[:, :, None] * design[:, None, :]
+    direct = design if has_linear_path else design[:, -1:]
+    return np.hstack((through.reshape(len(design), -1), units, direct))
+
+
 def levenberg_marquardt(
     point: Floats, hidden: int, rows: Rows, penalties: Floats
 ) -> Iterator[tuple[Network, float]]:
     """The start and each accepted step, with the root of the penalised mean squared error."""
-    inputs, design, root = rows.x.shape[1], rows.design(), np.sqrt(rows.weights)
-    direct = design if len(point) > hidden * (inputs + 2) + 1 else design[:, -1:]
+    inputs = rows.x.shape[1]
+    has_linear_path = len(point) > hidden * (inputs + 2) + 1
 
-    def assess(point: Floats) -> tuple[Network, Floats, float]:
+    def assess(point: Floats) -> tuple[Network, float]:
         network = unpack_network(point, hidden, inputs)
-        errors = root * (rows.y - network.predict(rows.x))
-        return network, errors, float(errors @ errors + penalties @ point**2)
+        return network, rows.squared_error(network.predict, hidden) + float(penalties @ point**2)
 
     damping = _FIRST_DAMPING
-    network, errors, loss = assess(point)
+    network, loss = assess(point)
     while True:
         yield network, rows.rmse(loss)
-        units = np.tanh(rows.x @ network.hidden_weights.T + network.hidden_bias)
-        through = ((1 - units**2) * network.output_weights)[:, :, None] * design[:, None, :]
-        jacobian = np.hstack((through.reshape(len(design), -1), units, direct))
-        jacobian *= root[:, None]
-        descent = jacobian.T @ errors - penalties * point
+        descent, curvature = -penalties * point, np.diag(penalties)
+        for part in rows.parts(len(point)):
+            root = np.sqrt(part.weights)
+            jacobian = _jacobian(network, part, has_linear_path) * root[:, None]
+            descent += jacobian.T @ (root * (part.y - network.predict(part.x)))
+            curvature += jacobian.T @ jacobian
         if np.linalg.norm(descent) < _LEAST_GRADIENT:
             return
-        curvatures, axes = np.linalg.eigh(jacobian.T @ jacobian + np.diag(penalties))
+        curvatures, axes = np.linalg.eigh(curvature)
         while damping <= _MOST_DAMPING:
             trial = point + axes @ (axes.T @ descent / (np.abs(curvatures) + damping))
             assessed = assess(trial)
-            if assessed[2] < loss:
+            if assessed[1] < loss:
                 break
             damping *= 10
         else:
             return
-        point, (network, errors, loss) = trial, assessed
+        point, (network, loss) = trial, assessed
         damping = max(damping / 10, _LEAST_DAMPING)

@@ -1,6 +1,8 @@
 """Weighted least squares and ridge regression."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
@@ -12,12 +14,19 @@ _SHRINKAGE = 1.5
 
 def solve_linear(design: Floats, rows: Rows, penalty: float = 0.0) -> Floats:
     """Ridge coefficients; without a penalty, the least-squares ones of minimum norm."""
-    root = np.sqrt(rows.weights)
-    design, y = design * root[:, None], rows.y * root
+    return solve_in_parts([(design, rows)], penalty)
+
+
+def solve_in_parts(parts: Iterable[tuple[Floats, Rows]], penalty: float) -> Floats:
+    """`solve_linear` for a design that is too large to hold at once."""
+    tables = (np.column_stack((x, rows.y)) * np.sqrt(rows.weights)[:, None] for x, rows in parts)
     if penalty == 0:
-        return np.asarray(np.linalg.lstsq(design, y, rcond=1e-10)[0])
-    gram = design.T @ design + penalty * np.eye(design.shape[1])
-    return np.asarray(np.linalg.solve(gram, design.T @ y))
+        # A table's triangular factor has the same least-squares solutions as the table.
+        table = reduce(lambda done, more: np.linalg.qr(np.vstack((done, more)), "r"), tables)
+        return np.asarray(np.linalg.lstsq(table[:, :-1], table[:, -1], rcond=1e-10)[0])
+    gram = reduce(np.add, (table.T @ table for table in tables))
+    ridge = gram[:-1, :-1] + penalty * np.eye(len(gram) - 1)
+    return np.asarray(np.linalg.solve(ridge, gram[:-1, -1]))
 
 
 def without_plane(rows: Rows) -> Rows:

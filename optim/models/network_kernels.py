@@ -1,4 +1,4 @@
-"""The fitness of a whole population of networks. docs/training-speed.md explains the layout."""
+"""The fitness of a whole population of networks. docs/optimizers.md explains the layout."""
 
 from typing import Any
 

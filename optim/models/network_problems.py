@@ -7,7 +7,7 @@ import numpy as np
 from optim.arrays import Floats
 from optim.models.blocks import row_blocks, table_blocks
 from optim.models.levenberg import levenberg_marquardt, nguyen_widrow, unpack_network
-from optim.models.linear import solve_linear, without_plane
+from optim.models.linear import solve_in_parts, without_plane
 from optim.models.network import Network
 from optim.models.network_kernels import hidden_layer_loss, network_rmse
 from optim.models.problem import Problem, batches, usable_penalty
@@ -16,7 +16,8 @@ from optim.models.rows import Rows
 WEIGHT_BOUND = 2.0
 _VALIDATION_FOLDS = 6  # one of them stops Levenberg-Marquardt
 _PATIENCE = 6
-_START_LENGTH = 1.0  # of a unit's weights
+_START_INPUTS = 3  # that a unit reads at first
+_START_BIAS = 0.9  # a unit that is off its centre can bend one way, as a square does
 _HIDDEN_PENALTY = 0.15  # as a share of the output weights'
 
 
@@ -45,7 +46,7 @@ class PaperNetwork(Problem[Network]):
         point = nguyen_widrow(self.hidden, self.inputs, rng)
         least, failures = np.inf, 0
         for step in levenberg_marquardt(point, self.hidden, fitted, np.zeros(len(point))):
-            error = float(held.weights @ (step[0].predict(held.x) - held.y) ** 2)
+            error = held.squared_error(step[0].predict, self.hidden)
             failures += 1
             if error < least:
                 kept, least, failures = step, error, 0
@@ -74,7 +75,12 @@ class RobustNetwork(Problem[Network]):
         self._terms = variance, self.penalty / weight, self.hidden_penalty / weight
 
     def start(self, population: int, rng: np.random.Generator) -> Floats:
-        return rng.normal(0, _START_LENGTH / np.sqrt(self.inputs), (population, len(self.bound)))
+        """Units that read a few inputs each, since a search removes idle inputs only slowly."""
+        shape, read = (population, self.hidden, self.inputs), min(_START_INPUTS, self.inputs)
+        weights = rng.normal(0, 1 / np.sqrt(read), shape)
+        weights[rng.random(shape).argsort(axis=2) >= read] = 0
+        biases = rng.normal(0, _START_BIAS, (population, self.hidden, 1))
+        return np.concatenate((weights, biases), axis=2).reshape(population, -1)
 
     def evaluate(self, points: Floats, fitness: Floats, first: int) -> None:
         for some in batches(len(points)):
@@ -90,7 +96,9 @@ class RobustNetwork(Problem[Network]):
         return levenberg_marquardt(point, self.hidden, self.rows, penalties)
 
     def _completed(self, layer: Floats) -> Floats:
-        design = self.rows.design()
-        units = np.tanh(design @ layer.reshape(self.hidden, -1).T)
-        outputs = solve_linear(np.hstack((units, design)), self.rows, self.penalty)
-        return np.concatenate((layer, outputs))
+        def design(part: Rows) -> Floats:
+            inputs = part.design()
+            return np.hstack((np.tanh(inputs @ layer.reshape(self.hidden, -1).T), inputs))
+
+        parts = ((design(part), part) for part in self.rows.parts(self.hidden + self.inputs))
+        return np.concatenate((layer, solve_in_parts(parts, self.penalty)))

@@ -2,16 +2,21 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import Generic, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
 from optim.arrays import Floats
 from optim.models.rows import Rows
 
-Model = TypeVar("Model")
-
 _BATCH = 48
+
+
+class Predicts(Protocol):
+    def predict(self, X: Floats) -> Floats: ...
+
+
+Model = TypeVar("Model", bound=Predicts)
 
 
 class Problem(ABC, Generic[Model]):

@@ -1,5 +1,6 @@
 """Training rows: weighted, and in groups that are never split."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,7 +9,8 @@ from numpy.typing import NDArray
 
 from optim.arrays import Floats
 
-_BAG_FOLDS = 4
+BAG_FOLDS = 4
+_NUMBERS_AT_ONCE = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,8 +20,18 @@ class Rows:
     weights: Floats
     groups: NDArray[Any]
 
-    def where(self, kept: NDArray[np.bool_]) -> "Rows":
+    def where(self, kept: NDArray[np.bool_] | slice) -> "Rows":
         return Rows(self.x[kept], self.y[kept], self.weights[kept], self.groups[kept])
+
+    def parts(self, width: int) -> Iterator["Rows"]:
+        """A few rows at a time, so that `width` numbers for each of them take little memory."""
+        step = max(_NUMBERS_AT_ONCE // width, 1)
+        return (self.where(slice(first, first + step)) for first in range(0, len(self.y), step))
+
+    def squared_error(self, predict: Callable[[Floats], Floats], width: int) -> float:
+        """Weighted and summed. `predict` holds `width` numbers for a row."""
+        parts = self.parts(width)
+        return sum(float(part.weights @ (predict(part.x) - part.y) ** 2) for part in parts)
 
     def design(self) -> Floats:
         """The inputs and a column of ones."""
@@ -40,10 +52,10 @@ class Rows:
 
         Unlike bootstrap samples, a few such bags weigh all groups alike.
         """
-        if count == 1 or len(self.y) < _BAG_FOLDS:
+        if count == 1 or len(self.y) < BAG_FOLDS:
             return [np.ones(len(self.y), dtype=bool)] * count
-        deals = [self.folds(_BAG_FOLDS, rng) for _ in range(0, count, _BAG_FOLDS)]
-        return [deal != fold for deal in deals for fold in range(_BAG_FOLDS)][:count]
+        deals = [self.folds(BAG_FOLDS, rng) for _ in range(0, count, BAG_FOLDS)]
+        return [deal != fold for deal in deals for fold in range(BAG_FOLDS)][:count]
 
     def bag(self, kept: NDArray[np.bool_]) -> "Rows":
         """Some rows with the weight of all, so that a penalty means the same for them."""

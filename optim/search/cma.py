@@ -7,7 +7,6 @@ converged. It searches without bounds, and its points are mirrored into the box.
 import numpy as np
 from cmaes import CMA, SepCMA
 
-from optim.arrays import Floats
 from optim.search.contract import Optimizer, Search
 
 _FIRST_SIGMA = 0.1  # of the box's width
@@ -24,7 +23,7 @@ class CovarianceAdaptation(Optimizer):
         yield self._first_population()
         strategy = self._restart()
         for _ in self._later_iterations():
-            unbounded = self._sample(strategy)
+            unbounded = np.array([strategy.ask() for _ in range(self.population)])
             mirrored = np.abs(unbounded - 2 * np.rint(unbounded / 2))
             fitness = yield self._clip(self.lower + span * mirrored)
             strategy.tell(list(zip(unbounded, fitness.tolist(), strict=True)))
@@ -35,15 +34,6 @@ class CovarianceAdaptation(Optimizer):
         span = self.upper - self.lower
         mean = (self.best_x - self.lower) / np.where(span > 0, span, 1)
         full = self.population * self.dimensions**2 <= _FULL_COVARIANCE_NUMBERS
-        return (CMA if full else SepCMA)(mean, _FIRST_SIGMA, population_size=self.population)
-
-    def _sample(self, strategy: CMA | SepCMA) -> Floats:
-        """The library's `ask` for a whole population: its own makes a matrix product a point."""
-        z = self.rng.standard_normal((self.population, self.dimensions))
-        if isinstance(strategy, CMA):
-            axes, lengths = strategy._eigen_decomposition()
-            y = (z * lengths) @ axes.T
-        else:
-            y = z * strategy._eigen_decomposition()
-        points: Floats = strategy.mean + strategy._sigma * y
-        return points
+        seed = int(self.rng.integers(2**32))
+        strategy = CMA if full else SepCMA
+        return strategy(mean, _FIRST_SIGMA, seed=seed, population_size=self.population)

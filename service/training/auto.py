@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from optim.arrays import Floats
+from optim.models.sizing import SearchGain
 from optim.validation.splits import group_folds, mean_and_error
 from service.model.evaluator import Evaluator
 from service.model.history import Candidate
@@ -14,7 +16,7 @@ from service.training.fitting import Effort, Fit, Report, fit_recipe, ridge_plan
 from service.training.recipe import Recipe
 
 _INNER_FOLDS = 3
-_TRIAL_MEMBERS = 2  # a trial needs to rank the families, not to be their best
+_TRIAL_MEMBERS = 4  # a trial needs to rank the families, not to be their best
 _SHARE_FOR_TRIALS = 0.7
 
 
@@ -29,11 +31,12 @@ def fit_auto(design: Design, recipes: Sequence[Recipe], effort: Effort, report: 
     plane_share, *shares = mixes[chosen].tolist()
     fits = [(plane_share, Fit([ridge_plane(design)]))] if plane_share else []
     ends = np.linspace(_SHARE_FOR_TRIALS, 1, len(recipes) + 1).tolist()
+    settings: dict[str, Any] = {}
     for i, (share, recipe) in enumerate(zip(shares, recipes, strict=True)):
         if share:
-            fits.append(
-                (share, fit_recipe(design, recipe, effort, within(report, *ends[i : i + 2])))
-            )
+            fit = fit_recipe(design, recipe, effort, within(report, *ends[i : i + 2]))
+            fits.append((share, fit))
+            settings |= {f"{recipe.family}.{name}": value for name, value in fit.settings.items()}
     errors = np.sqrt(np.average(squared, axis=1, weights=design.weights)).tolist()
     return Fit(
         [
@@ -45,6 +48,8 @@ def fit_auto(design: Design, recipes: Sequence[Recipe], effort: Effort, report: 
         fits[-1][1].history or [_training_error(design, fits[0][1])],
         sum(fit.evaluations for _, fit in fits),
         [Candidate(name=n, rmse_ln=errors[i], chosen=i == chosen) for i, n in enumerate(names)],
+        settings,
+        SearchGain(plane_rmse=errors[0], model_rmse=errors[chosen]),
     )
 
 
@@ -77,7 +82,7 @@ def _trial_predictions(
         fits = [Fit([ridge_plane(kept)])]
         for step, recipe in enumerate(recipes, start=fold * len(recipes)):
             members = min(recipe.settings["members"], _TRIAL_MEMBERS)
-            trial = replace(recipe, settings={**recipe.settings, "members": members})
+            trial = replace(recipe, given={**recipe.given, "members": members})
             fits.append(fit_recipe(kept, trial, effort, within(report, *ends[step : step + 2])))
         for row, fit in enumerate(fits):
             evaluator = Evaluator(design.equation(fit.components))

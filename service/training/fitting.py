@@ -1,20 +1,21 @@
 """One fit: a design and a recipe → the components of an equation."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from optim import AnfisRegressor, AnnRegressor
 from optim.arrays import Floats
-from optim.models.rows import Rows
+from optim.models.rows import BAG_FOLDS, Rows
 from optim.models.scaling import Scaling, ridge_scaling
+from optim.models.sizing import SearchGain
 from service.model.equation import Component, FuzzyComponent, LinearComponent, NetworkComponent
 from service.model.history import Candidate
 from service.progress import OnProgress, Progress
 from service.training.design import Design
-from service.training.recipe import Recipe
+from service.training.recipe import FIT_BYTES, Recipe
 
 Report = Callable[[float, Sequence[float]], None]  # the fraction done, and the curve so far
 
@@ -34,6 +35,8 @@ class Fit:
     history: list[float] = field(default_factory=list)
     evaluations: int = 0
     selection: list[Candidate] = field(default_factory=list)
+    settings: dict[str, Any] = field(default_factory=dict)  # the options of the model kept
+    gain: SearchGain | None = None  # on the scale of the design's target
 
 
 def reporter(on_progress: OnProgress, stage: str) -> Report:
@@ -54,17 +57,21 @@ def ridge_plane(design: Design) -> LinearComponent:
 
 
 def fit_recipe(design: Design, recipe: Recipe, effort: Effort, report: Report) -> Fit:
+    if len(np.unique(design.groups)) < BAG_FOLDS:
+        # Members then leave out single rows, and a row's copies must go out with it.
+        design = replace(design, groups=np.arange(len(design.y)))
+    if recipe.preset.trains_with_gaps:
+        design = design.with_fewer_inputs()
+    threads_that_fit = max(int(FIT_BYTES // recipe.memory(*design.X.shape)), 1)
     estimator = (AnnRegressor if recipe.family == "ann" else AnfisRegressor)(
         optimizer=recipe.optimizer,
         preset=recipe.preset.name,
         optimizer_options=recipe.optimizer_options or None,
         max_evaluations=effort.max_evaluations,
         random_state=effort.seed,
-        n_jobs=effort.threads,
-        **recipe.settings,
+        n_jobs=min(effort.threads, threads_that_fit),
+        **recipe.given,
     )
-    if recipe.preset.trains_with_gaps:
-        design = design.with_fewer_inputs()
     centre, scale = _input_units(design, recipe)
     X = centre + scale * design.X
     estimator.fit(
@@ -83,7 +90,13 @@ def fit_recipe(design: Design, recipe: Recipe, effort: Effort, report: Report) -
         components = [
             FuzzyComponent(weight=1 / len(systems), **_as_lists(each)) for each in systems
         ]
-    return Fit(components, estimator.history_.tolist(), int(estimator.n_evaluations_))
+    return Fit(
+        components,
+        estimator.history_.tolist(),
+        int(estimator.n_evaluations_),
+        settings=recipe.as_options(estimator.settings_) | recipe.optimizer_options,
+        gain=estimator.gain_,
+    )
 
 
 def _input_units(design: Design, recipe: Recipe) -> tuple[Floats, Floats]:

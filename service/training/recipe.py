@@ -1,14 +1,29 @@
-"""An algorithm's name, a preset and options → the settings of one estimator."""
+"""An algorithm's name, a preset and options → what one estimator is given, and what it costs."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from optim.models.presets import ANFIS_PRESETS, ANN_PRESETS
+from optim.models import presets as estimators
+from optim.models.cost import Cost
 from service.training.presets import Preset
 
-# Each family's presets, its classical trainer, and the option that sets its size
-_FAMILIES = {"ann": (ANN_PRESETS, "lm", "hidden"), "anfis": (ANFIS_PRESETS, "hybrid", "rules")}
 AUTO_ALGORITHMS = ("alo-ann", "lca-anfis")
+# What the threads of a fit may hold together, besides the samples themselves
+FIT_BYTES = 1.5e9
+
+
+@dataclass(frozen=True, slots=True)
+class Family:
+    presets: dict[str, estimators.Preset]
+    classical_trainer: str
+    size_option: str
+    is_fuzzy: bool
+
+
+FAMILIES = {
+    "ann": Family(estimators.ANN_PRESETS, "lm", "hidden", is_fuzzy=False),
+    "anfis": Family(estimators.ANFIS_PRESETS, "hybrid", "rules", is_fuzzy=True),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,45 +31,63 @@ class Recipe:
     family: str
     optimizer: str
     preset: Preset
-    settings: dict[str, Any]  # the estimator's keywords, with the preset's values filled in
+    given: dict[str, Any]  # the estimator's keywords that the user set
     optimizer_options: dict[str, Any]
 
     @property
     def is_classical(self) -> bool:
-        return self.optimizer == _FAMILIES[self.family][1]
+        return self.optimizer == FAMILIES[self.family].classical_trainer
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The options of the smallest model that a fit may keep."""
+        return self.as_options(self._candidates()[0])
+
+    def as_options(self, settings: estimators.Preset) -> dict[str, Any]:
+        size = FAMILIES[self.family].size_option
+        names = _option_names(self.family, self.is_classical)
+        return {name: getattr(settings, "units" if name == size else name) for name in names}
 
     def work(self, rows: int, features: int) -> float:
-        """About how many multiplications one fit takes."""
-        settings = self.settings
-        units = settings[_FAMILIES[self.family][2]]
-        weights = units * (features + 1)
-        # Compared with a kernel's, an optimizer's own steps cost about this many rows.
-        a_pass = (rows + 200) * weights
-        if self.preset.penalised and not self.is_classical:
-            # Each candidate's linear weights are solved by least squares.
-            solved = weights if self.family == "anfis" else units
-            a_pass += rows * solved**2 / 4 + solved**3
-        passes = weights if self.is_classical else settings["population"]
-        return float(a_pass * passes * settings["iterations"] * settings["members"])
+        """About how many multiplications one fit needs. It tries larger sizes only if cheap."""
+        return self._cost(rows, features).work(self._candidates()[0])
+
+    def memory(self, rows: int, features: int) -> float:
+        """About how many bytes each thread of a fit may hold."""
+        cost = self._cost(rows, features)
+        return max(map(cost.memory, cost.affordable(self._candidates())))
+
+    def _cost(self, rows: int, features: int) -> Cost:
+        return Cost(rows, features, FAMILIES[self.family].is_fuzzy, self.is_classical)
+
+    def _candidates(self) -> list[estimators.Preset]:
+        family = FAMILIES[self.family]
+        given = {
+            "units" if name == family.size_option else name: value
+            for name, value in self.given.items()
+        }
+        return family.presets[self.preset.name].candidates(given, self.is_classical)
+
+
+def family_of(algorithm: str) -> str:
+    return algorithm.rpartition("-")[2]
 
 
 def make_recipe(algorithm: str, preset: Preset, options: dict[str, Any]) -> Recipe:
     """`options` holds only what the user gave."""
-    optimizer, _, family = algorithm.rpartition("-")
-    presets, classical, size = _FAMILIES[family]
-    values = presets[preset.name]
-    defaults: dict[str, Any] = {size: values.units, "members": values.members}
-    defaults["penalty"] = values.penalty
-    if optimizer:
-        defaults |= {"population": values.population, "iterations": values.iterations}
-    else:
-        defaults["iterations"] = values.epochs
-    league = {"success_probability": values.success_probability, "formation": "best"}
-    tuning = league if optimizer == "lca" else {}
+    optimizer, _, name = algorithm.rpartition("-")
+    family = FAMILIES[name]
+    probability = family.presets[preset.name].success_probability
+    league = {"success_probability": probability, "formation": "best"} if optimizer == "lca" else {}
     return Recipe(
-        family,
-        optimizer or classical,
+        name,
+        optimizer or family.classical_trainer,
         preset,
-        {name: options.get(name, default) for name, default in defaults.items()},
-        {name: options.get(name, default) for name, default in tuning.items()},
+        {key: options[key] for key in _option_names(name, not optimizer) if key in options},
+        {key: options.get(key, default) for key, default in league.items()},
     )
+
+
+def _option_names(family: str, is_classical: bool) -> list[str]:
+    search = ["iterations"] if is_classical else ["population", "iterations"]
+    return [FAMILIES[family].size_option, "members", "penalty", *search]

@@ -1,5 +1,6 @@
 """What a user asks of a training job, and the refusals that need no training."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
@@ -18,14 +19,14 @@ from service.soil.targets import TARGETS, TargetName
 from service.text import ShortText
 from service.training.features import FEWEST_VALUES, USUAL_GAPS, usable_inputs
 from service.training.presets import DEFAULT_PRESET, PRESETS, Preset, PresetName
-from service.training.recipe import AUTO_ALGORITHMS, Recipe, make_recipe
+from service.training.recipe import AUTO_ALGORITHMS, FAMILIES, FIT_BYTES, Recipe, make_recipe
 
 FOLDS = 5
+FEWEST_TEST_ROWS = 5
 
 ALGORITHMS = (
-    *(f"{optimizer}-{family}" for family in ("ann", "anfis") for optimizer in OPTIMIZERS),
-    "ann",
-    "anfis",
+    *(f"{optimizer}-{family}" for family in FAMILIES for optimizer in OPTIMIZERS),
+    *FAMILIES,
     "auto",
 )
 
@@ -44,7 +45,10 @@ Algorithm = Annotated[
 
 
 class TrainingOptions(BaseModel):
-    """Null takes the preset's value. An algorithm reads only the options that apply to it."""
+    """Null takes the preset's value. An algorithm reads only the options that apply to it.
+
+    Under `robust`, size, penalty, population and iterations follow the data unless one is given.
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
@@ -69,6 +73,11 @@ class TrainingSpec(BaseModel):
     preset: PresetName = DEFAULT_PRESET.name
     options: TrainingOptions = Field(default_factory=TrainingOptions)
     seed: int = Field(0, ge=0, lt=2**32)
+    split: Literal["column"] | None = Field(
+        None,
+        description="`column` fits the samples whose `split` is `train`, and scores those whose "
+        "`split` is `test`. Default: the preset holds out rows of its own choice.",
+    )
     measurement: ShortText | None = Field(None, description="The test that the target came from.")
 
     @property
@@ -116,7 +125,27 @@ def check_training(spec: TrainingSpec, samples: Sequence[Sample]) -> None:
     if spec.options.penalty and not spec.chosen_preset.penalised:
         message = "The papers' recipe has no penalty. Use the robust preset."
         raise refusal("invalid_options", "options.penalty", message)
+    if spec.split:
+        _check_own_split(tested, field)
     _check_work(spec, len(tested), len(_checked_inputs(spec, tested)))
+
+
+def _check_own_split(tested: Sequence[Sample], field: str) -> None:
+    parts = Counter(sample.details.get("split") for sample in tested)
+    if parts[None]:
+        message = (
+            f"{parts[None]} of the {len(tested)} tested samples have no split. Give each train or "
+            "test, and name that column in the import's split_column."
+        )
+        raise refusal("invalid_split", "split", message)
+    if parts["train"] < limits.FEWEST_TRAINING_ROWS or parts["test"] < FEWEST_TEST_ROWS:
+        message = (
+            f"A split needs at least {limits.FEWEST_TRAINING_ROWS} samples marked train and "
+            f"{FEWEST_TEST_ROWS} marked test. There are {parts['train']} and {parts['test']}."
+        )
+        raise refusal("invalid_split", "split", message)
+    if len({each.measured[field] for each in tested if each.details["split"] == "train"}) == 1:
+        raise refusal("constant_target", field, f"Every sample marked train has the same {field}.")
 
 
 def _checked_inputs(spec: TrainingSpec, tested: Sequence[Sample]) -> list[str]:
@@ -141,5 +170,12 @@ def _check_work(spec: TrainingSpec, rows: int, features: int) -> None:
         message = (
             f"On this many rows these options are {work / limits.TRAINING_WORK:.2g} times the work "
             "that a job may take. Lower population, iterations, members, hidden or rules."
+        )
+        raise refusal("too_much_work", "options", message)
+    memory = max(recipe.memory(rows, features) for recipe in spec.recipes())
+    if memory > FIT_BYTES:
+        message = (
+            f"These options need about {memory / 1e9:.1f} GB of memory, and a job may take "
+            f"{FIT_BYTES / 1e9:g}. Lower population, hidden or rules, or use fewer inputs or rows."
         )
         raise refusal("too_much_work", "options", message)
