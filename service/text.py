@@ -1,9 +1,10 @@
 """Users' text: names, labels and descriptions that every database and file format can hold."""
 
 import re
+from collections.abc import Collection
 from typing import Annotated
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, WithJsonSchema
 
 from service import limits
 
@@ -32,3 +33,14 @@ def _checked(text: str) -> str:
 
 ShortText = Annotated[str, Field(max_length=limits.TEXT_CHARACTERS), AfterValidator(_checked)]
 LongText = Annotated[str, Field(max_length=limits.DESCRIPTION_CHARACTERS), AfterValidator(_checked)]
+
+
+def one_of(names: Collection[str]) -> tuple[AfterValidator, WithJsonSchema]:
+    """Annotates text that must be a name in a registry."""
+
+    def known(name: str) -> str:
+        if name not in names:
+            raise ValueError(f"Use one of: {', '.join(names)}.")
+        return name
+
+    return AfterValidator(known), WithJsonSchema({"type": "string", "enum": list(names)})

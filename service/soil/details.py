@@ -12,13 +12,12 @@ from pydantic import (
     Field,
     StrictBool,
     TypeAdapter,
-    WithJsonSchema,
     with_config,
 )
 from typing_extensions import TypedDict
 
 from service.soil.measurements import STRENGTH_TESTS
-from service.text import LongText, ShortText
+from service.text import LongText, ShortText, one_of
 
 DEFAULT_LOAD_STEP_KPA = (100.0, 200.0)
 METADATA_BYTES = 2048
@@ -66,15 +65,7 @@ def _small_json(metadata: dict[str, Any]) -> dict[str, Any]:
     return metadata
 
 
-def _known_test(name: str) -> str:
-    if name not in STRENGTH_TESTS:
-        raise ValueError(f"Use one of: {', '.join(STRENGTH_TESTS)}.")
-    return name
-
-
-StrengthTestName = Annotated[
-    str, AfterValidator(_known_test), WithJsonSchema({"type": "string", "enum": [*STRENGTH_TESTS]})
-]
+StrengthTestName = Annotated[str, *one_of(STRENGTH_TESTS)]
 
 
 @dataclass(frozen=True)
