@@ -121,13 +121,6 @@ class Settings(BaseSettings):
             url = url.set(password=self.database_password_file.read_text("utf-8").strip())
         return url.set(drivername="postgresql+psycopg")
 
-    def database_name(self) -> str:
-        """For messages: it shows no password."""
-        url = self.database()
-        if url.drivername == "sqlite":
-            return str(url.database)
-        return str(URL.create("postgresql", host=url.host, port=url.port, database=url.database))
-
     def broker(self) -> str:
         if self.broker_url is None:
             return f"sqla+sqlite:///{self.broker_file}"
@@ -154,6 +147,13 @@ class Settings(BaseSettings):
         return {**os.environ, f"{_PREFIX}DATA_DIR": str(self.data_dir)}
 
 
+def database_name(url: URL) -> str:
+    """For messages: it shows no password."""
+    if url.drivername == "sqlite":
+        return str(url.database)
+    return str(URL.create("postgresql", host=url.host, port=url.port, database=url.database))
+
+
 def load_settings(**overrides: Any) -> Settings:
     """Overrides of None are left to the environment. Raises InvalidInput, showing no value."""
     try:
@@ -174,7 +174,7 @@ def load_settings(**overrides: Any) -> Settings:
 
 
 def _refuse_second_database(settings: Settings) -> None:
-    name = settings.database_name()
+    name = database_name(settings.database())
     if Path(name).resolve() != (settings.data_dir / "soilcast.db").resolve():
         message = (
             f"--data-dir names the database in {settings.data_dir}, but {_PREFIX}DATABASE_URL "

@@ -10,15 +10,14 @@ from service.errors import Unavailable
 from service.logs import job_id
 from service.progress import OnProgress
 from service.settings import Settings
-from service.soil.checking import check_samples
-from service.soil.sample import Sample
 from service.store import Store
 from service.store.leases import Claim
-from service.store.studies import describe_failure
 from service.store.views import Failure
 from service.studies.results import Trial, TrialResult
 from service.training.outcome import Trained
 from service.training.spec import TrainingSpec
+from service.workflows.failures import describe_failure
+from service.workflows.studies import advance_studies
 from worker.heartbeat import Heartbeat, Interrupted
 
 logger = logging.getLogger(__name__)
@@ -33,7 +32,7 @@ class Runner:
         self._store = store
         self._worker_id = worker_id
         # A study's trials all read one dataset, and a dataset never changes.
-        self._samples = functools.lru_cache(maxsize=1)(self._read_samples)
+        self._samples = functools.lru_cache(maxsize=1)(store.leases.samples)
 
     def drain(self) -> None:
         """Works until the queue is empty, so that work goes on while the broker is down."""
@@ -45,7 +44,7 @@ class Runner:
                 finally:
                     job_id.reset(token)
                 if claim.study_id:
-                    self._store.studies.advance()
+                    advance_studies(self._store)
         except Unavailable:
             pass  # another wake-up comes when the database is back
         finally:
@@ -85,9 +84,6 @@ class Runner:
     ) -> bool:
         heartbeat.work_is_done()
         return _through_outage(lambda: self._store.leases.finish(claim, outcome))
-
-    def _read_samples(self, dataset_id: str) -> list[Sample]:
-        return check_samples(self._store.leases.records(dataset_id))
 
 
 def _through_outage(action: Callable[[], T]) -> T:

@@ -1,5 +1,11 @@
 """Wake-ups for the workers. A message carries nothing, so losing or doubling one harms nothing."""
 
-from service.queue.dispatcher import Dispatcher
+from typing import Any
 
-__all__ = ["Dispatcher"]
+
+def __getattr__(name: str) -> Any:
+    if name != "Dispatcher":
+        raise AttributeError(name)
+    from service.workflows.dispatcher import Dispatcher
+
+    return Dispatcher

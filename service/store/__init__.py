@@ -48,12 +48,6 @@ class Store:
 
 
 def prepare(settings: Settings) -> None:
-    """Migrates, and installs the starter models."""
-    from service.starters import starter_models
+    from service.workflows import installation
 
-    store = Store(settings)
-    try:
-        migrate(store.database)
-        store.models.install_starters(starter_models())
-    finally:
-        store.close()
+    installation.prepare(settings)

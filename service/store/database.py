@@ -2,8 +2,8 @@
 
 import copy
 import logging
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.functions import FunctionElement
 
 from service.errors import Unavailable
+from service.settings import database_name
 from service.store.projects import confine
 
 logger = logging.getLogger(__name__)
@@ -78,10 +79,11 @@ class Database:
         self.project: str | None = None
         self.dialect = url.get_backend_name()
         self.file = Path(str(url.database)) if self.dialect == "sqlite" else None
+        self.name = database_name(url)
         options = {k: v for k, v in _POSTGRESQL_OPTIONS.items() if k not in url.query}
         self.engine = create_engine(
             url,
-            connect_args={"isolation_level": None} if self.file else options,
+            connect_args={"isolation_level": None} if self.file else {},
             pool_pre_ping=not self.file,
             max_overflow=15,
             pool_timeout=_LOCK_SECONDS,
@@ -90,6 +92,11 @@ class Database:
             json_deserializer=orjson.loads,
         )
         event.listen(self.engine, "connect", self._set_up_session)
+        self._watch: Callable[[], AbstractContextManager[None]] = nullcontext
+        if not self.file:
+            from service.store.watchdog import Watchdog  # psycopg is slow to import
+
+            self._watch = Watchdog(self.engine, options).watch
         self._failing: set[bool] = set()
 
     def for_project(self, project: str) -> "Database":
@@ -117,6 +124,11 @@ class Database:
         if self.file:
             self._outside_transaction("PRAGMA wal_checkpoint(TRUNCATE)")
 
+    def compact(self) -> None:
+        """Rewrites SQLite's file without its free pages, which may hold deleted rows."""
+        if self.file:
+            self._outside_transaction("VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)")
+
     @contextmanager
     def migration(self) -> Iterator[Connection]:
         """Exclusive, and it waits for another process's migration to end."""
@@ -133,7 +145,7 @@ class Database:
     def _transaction(self, kind: str) -> Iterator[Connection]:
         writing = kind != "read"
         try:
-            with self.engine.begin() as connection:
+            with self._watch(), self.engine.begin() as connection:
                 for statement in _BEGIN[self.dialect][kind]:
                     connection.exec_driver_sql(statement)
                 if self.project is not None:

@@ -1,90 +1,137 @@
-"""Samples, and the files that they came from. A dataset never changes."""
+"""Samples, their ground, and the files that they came from. Only a dataset's name can change."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, RowMapping, select
 
 from service.errors import Conflict, NotFound
 from service.intake.options import Upload
-from service.soil.sample import Record
+from service.soil.checking import restore_sample
+from service.soil.sample import Origin, Record, Sample
 from service.soil.targets import TARGETS
 from service.store import rows, tables
 from service.store.database import Database
-from service.store.tables import datasets, samples
+from service.store.projects import EVERY_PROJECT
+from service.store.tables import datasets, grounds, samples
 from service.store.views import ACTIVE, Dataset, DatasetSummary, Page
 from service.text import storable
 
-if TYPE_CHECKING:
-    from service.intake.importer import Imported
-
 _SUMMARIES = select(*(datasets.c[name] for name in DatasetSummary.model_fields))
+
+
+@dataclass(frozen=True, slots=True)
+class DatasetContent:
+    """What was read from the files, as plain values, which pass quickly between processes."""
+
+    records: list[Record]
+    origins: list[Origin | None]
+    locations: list[dict[str, Any]]
+    measurements: dict[str, str]
+    report: dict[str, Any]
 
 
 class Datasets:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, name: str | None, uploads: Sequence[Upload], imported: "Imported") -> Dataset:
+    def add(self, name: str | None, uploads: Sequence[Upload], content: DatasetContent) -> Dataset:
         names = [storable(upload.name) for upload in uploads]
         with self._database.write() as connection:
             dataset_id = insert_dataset(
                 connection,
-                imported.records,
+                content.records,
+                content.origins,
                 inline=False,
                 name=name and storable(name),
-                measurements=imported.measurements,
+                measurements=content.measurements,
                 files=names,
-                report=imported.report.model_dump(mode="json"),
+                report=content.report,
             )
+            part = {"dataset_id": dataset_id}
+            connection.execute(grounds.insert(), {**part, "locations": content.locations})
             for position, upload in enumerate(uploads):
                 file = {"position": position, "name": names[position], "content": upload.content}
-                connection.execute(tables.uploads.insert(), {"dataset_id": dataset_id, **file})
+                connection.execute(tables.uploads.insert(), {**part, **file})
             return _get(connection, dataset_id)
 
     def get(self, dataset_id: str) -> Dataset:
         with self._database.read() as connection:
             return _get(connection, dataset_id)
 
+    def summary(self, dataset_id: str) -> DatasetSummary:
+        with self._database.read() as connection:
+            return DatasetSummary.model_validate(find_dataset(connection, dataset_id))
+
     def records(
         self, dataset_id: str, target: str | None = None, limit: int | None = None, offset: int = 0
     ) -> list[Record]:
         """In the order of the files. With a target, only the samples tested for it."""
+        query = _of_dataset(select(samples.c.record), dataset_id)
+        if target:
+            query = query.where(samples.c.record[TARGETS[target].field].as_float().is_not(None))
         with self._database.read() as connection:
-            rows.find(connection, _SUMMARIES.where(listed(dataset_id)), "dataset")
-            return read_records(connection, dataset_id, target, limit, offset)
+            find_dataset(connection, dataset_id)
+            return list(connection.scalars(rows.window(query, limit, offset)))
+
+    def samples(self, dataset_id: str) -> list[Sample]:
+        with self._database.read() as connection:
+            find_dataset(connection, dataset_id)
+            return read_samples(connection, dataset_id)
+
+    def locations(self, dataset_id: str) -> list[dict[str, Any]] | None:
+        """None for a dataset of version 1, which did not keep them."""
+        with self._database.read() as connection:
+            find_dataset(connection, dataset_id)
+            return connection.scalar(select(grounds.c.locations).filter_by(dataset_id=dataset_id))
 
     def upload(self, dataset_id: str, index: int) -> Upload:
         files = tables.uploads
         with self._database.read() as connection:
-            names = rows.find(connection, _SUMMARIES.where(listed(dataset_id)), "dataset")["files"]
+            names = find_dataset(connection, dataset_id)["files"]
             if not 0 <= index < len(names):
                 raise NotFound("file_not_found", f"The dataset has {len(names)} files, from 0.")
             query = select(files.c.content).filter_by(dataset_id=dataset_id, position=index)
             return Upload(names[index], connection.execute(query).scalar_one())
 
-    def list(self, limit: int = 100, offset: int = 0) -> Page[DatasetSummary]:
+    def list(
+        self, limit: int = 100, offset: int = 0, name: str | None = None
+    ) -> Page[DatasetSummary]:
         query = _SUMMARIES.where(~datasets.c.inline).order_by(datasets.c.number.desc())
         with self._database.read() as connection:
+            query = rows.matching(connection, query, name)
             return rows.page(connection, query, DatasetSummary.model_validate, limit, offset)
 
+    def rename(self, dataset_id: str, name: str | None) -> Dataset:
+        with self._database.write() as connection:
+            rows.rename(connection, datasets, dataset_id, name)
+            return _get(connection, dataset_id)
+
     def delete(self, dataset_id: str) -> None:
-        with self._database.exclusive() as connection:
-            rows.find(connection, _SUMMARIES.where(listed(dataset_id)), "dataset")
+        """Its samples leave the models that were made from it too. The models stay."""
+        with self._database.erasing() as connection:
+            find_dataset(connection, dataset_id)
             for work in (tables.jobs, tables.studies):
-                if rows.exists(
-                    connection, work.c.dataset_id == dataset_id, work.c.state.in_(ACTIVE)
-                ):
+                users = select(work.c.id).filter_by(dataset_id=dataset_id)
+                unfinished = users.where(work.c.state.in_(ACTIVE)).limit(1)
+                if connection.scalar(unfinished, execution_options=EVERY_PROJECT):
                     message = "An unfinished job or study uses this dataset. Cancel that first."
                     raise Conflict("dataset_in_use", message)
             connection.execute(datasets.delete().filter_by(id=dataset_id))
 
 
-def listed(dataset_id: str) -> ColumnElement[bool]:
-    return rows.has_id(datasets, dataset_id) & ~datasets.c.inline
+def find_dataset(connection: Connection, dataset_id: str) -> RowMapping:
+    return rows.find(connection, _SUMMARIES.where(_listed(dataset_id)), "dataset")
 
 
-def insert_dataset(connection: Connection, records: Sequence[Record], **values: Any) -> str:
+def insert_dataset(
+    connection: Connection,
+    records: Sequence[Record],
+    origins: Sequence[Origin | None] = (),
+    **values: Any,
+) -> str:
     tested = {
         name: sum(record.get(target.field) is not None for record in records)
         for name, target in TARGETS.items()
@@ -92,25 +139,32 @@ def insert_dataset(connection: Connection, records: Sequence[Record], **values: 
     dataset_id = rows.insert_new(
         connection, datasets, "dataset", rows=len(records), samples=tested, **values
     )
-    parts = [{"dataset_id": dataset_id, "position": i, "record": r} for i, r in enumerate(records)]
+    parts = [
+        {"dataset_id": dataset_id, "position": position, "record": record, "origin": origin}
+        for position, (record, origin) in enumerate(zip_longest(records, origins))
+    ]
     if parts:
         connection.execute(samples.insert(), parts)
     return dataset_id
 
 
-def read_records(
-    connection: Connection,
-    dataset_id: str,
-    target: str | None = None,
-    limit: int | None = None,
-    offset: int = 0,
-) -> list[Record]:
-    query = select(samples.c.record).filter_by(dataset_id=dataset_id).order_by(samples.c.position)
-    if target:
-        query = query.where(samples.c.record[TARGETS[target].field].as_float().is_not(None))
-    return list(connection.execute(rows.window(query, limit, offset)).scalars())
+def read_samples(connection: Connection, dataset_id: str) -> list[Sample]:
+    """They were checked before they were stored, and a later, stricter check must not lose them."""
+    query = _of_dataset(select(samples.c.record, samples.c.origin), dataset_id)
+    return [restore_sample(record, origin) for record, origin in connection.execute(query)]
+
+
+def _of_dataset(query: rows.Query, dataset_id: str) -> rows.Query:
+    return query.filter_by(dataset_id=dataset_id).order_by(samples.c.position)
+
+
+def _listed(dataset_id: str) -> ColumnElement[bool]:
+    return rows.has_id(datasets, dataset_id) & ~datasets.c.inline
 
 
 def _get(connection: Connection, dataset_id: str) -> Dataset:
-    query = select(datasets).where(listed(dataset_id))
-    return Dataset.model_validate(rows.find(connection, query, "dataset"))
+    row = rows.find(connection, select(datasets).where(_listed(dataset_id)), "dataset")
+    report = row["report"]
+    sites = dict.fromkeys(site for file in report["files"] for site in file["sites"])
+    lifted = {"unread_files": report.get("unread_files", []), "sites": list(sites)}
+    return Dataset.model_validate({**row, **lifted})

@@ -1,20 +1,19 @@
-"""Training jobs as users see them. What workers do to them is in protocol.py."""
+"""Training jobs as users see them. What workers do to them is in leases.py."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import get_args
 
 from sqlalchemy import ColumnElement, Connection, RowMapping, func, select
 
 from service.errors import Conflict
-from service.soil.sample import Record, Sample
 from service.store import rows
-from service.store.database import Database, Now
-from service.store.submission import Insert, Submission, delete_work
+from service.store.database import Now
+from service.store.submission import Submission, Work
 from service.store.tables import datasets, jobs, models
 from service.store.views import ACTIVE, Job, Page, State
 from service.store.workers import notice
 from service.studies.results import Trial
-from service.training.spec import TrainingSpec, check_training
+from service.training.spec import TrainingSpec
 
 _JOBS = select(
     *(column for column in jobs.c if column.name not in ("curve", "result", "dataset_id")),
@@ -22,28 +21,30 @@ _JOBS = select(
     select(datasets.c.id)
     .where(datasets.c.id == jobs.c.dataset_id, ~datasets.c.inline)
     .label("dataset_id"),
+    jobs.c.dataset_id.is_(None).label("dataset_deleted"),
 )
 
 
-class Jobs:
-    def __init__(self, database: Database, queue_limit: int) -> None:
-        self._database = database
-        self._queue_limit = queue_limit
+class Jobs(Work):
+    _table, _noun = jobs, "job"
 
-    def submit(
-        self,
-        spec: TrainingSpec,
-        dataset_id: str | None = None,
-        records: Sequence[Record] | None = None,
-        idempotency_key: str | None = None,
-    ) -> Job:
-        """Checks the samples and the request, and queues the job."""
-        submission = Submission(jobs, spec, dataset_id, records, idempotency_key)
-        return self.get(submission.accept(self._database, self._queue_limit, _plan))
+    def add(self, submission: Submission, spec: TrainingSpec, name: str | None = None) -> str:
+        values = {"state": "queued", "spec": spec.model_dump(mode="json"), "name": name}
+        with self._database.exclusive() as connection:
+            earlier = self._earlier(connection, submission)
+            return earlier or self._insert(connection, submission, **values)
 
     def get(self, job_id: str) -> Job:
         with self._database.read() as connection:
             return _get(connection, job_id)
+
+    def change_marks(self, job_ids: Collection[str]) -> dict[str, object]:
+        """Cheap to ask for. A job's mark differs once the job has changed; a deleted one has none."""
+        query = select(*jobs.c["id", "state", "progress", "stage", "attempt"])
+        with self._database.read() as connection:
+            waiting = notice(connection)
+            found = connection.execute(query.where(jobs.c.id.in_(job_ids)))
+            return {row.id: (*row, waiting) for row in found}
 
     def list(self, state: State | None = None, limit: int = 100, offset: int = 0) -> Page[Job]:
         """Single jobs, the newest first. A study lists its own."""
@@ -60,9 +61,9 @@ class Jobs:
 
     def delete(self, job_id: str) -> None:
         """Its model stays."""
-        with self._database.write() as connection:
+        with self._database.erasing() as connection:
             _refuse_trial(_get(connection, job_id), "Delete")
-            delete_work(connection, jobs, job_id, "job")
+            self._delete(connection, job_id)
 
     def counts(self) -> dict[State, int]:
         with self._database.read() as connection:
@@ -91,13 +92,6 @@ def job_page(
     waiting = notice(connection)
     query = _JOBS.where(*chosen).order_by(order)
     return rows.page(connection, query, lambda row: _view(row, waiting), limit, offset)
-
-
-def _plan(spec: TrainingSpec, samples: list[Sample]) -> Insert:
-    check_training(spec, samples)
-    return lambda connection, shared: rows.insert_new(
-        connection, jobs, "job", state="queued", **shared
-    )
 
 
 def _get(connection: Connection, job_id: str) -> Job:

@@ -5,11 +5,13 @@ import secrets
 
 from sqlalchemy import Connection, select
 
+from service.errors import InvalidInput
+from service.soil.sample import same_name
 from service.store import rows
 from service.store.database import Database, Now
 from service.store.tables import keys
 from service.store.views import Key, Scope
-from service.text import storable
+from service.text import storable, text_fault
 
 
 def hash_key(secret: str) -> str:
@@ -25,6 +27,7 @@ class Keys:
         self, name: str | None = None, scope: Scope = "full", project: str | None = None
     ) -> tuple[Key, str]:
         """The key, and its secret, which cannot be had again."""
+        project = None if project is None else _project_name(project)
         with self._database.write() as connection:
             return _create(connection, name, scope, project)
 
@@ -43,12 +46,6 @@ class Keys:
             connection.execute(keys.update().where(active).values(revoked_at=Now()))
             return _get(connection, key_id)
 
-    def scopes(self) -> dict[str, Scope]:
-        """Hash → scope, of the keys that are not revoked."""
-        query = select(keys.c.hash, keys.c.scope).where(keys.c.revoked_at.is_(None))
-        with self._database.read() as connection:
-            return {row.hash: row.scope for row in connection.execute(query)}
-
     def active(self) -> dict[str, Key]:
         """By hash, of the keys that are not revoked."""
         query = select(keys).where(keys.c.revoked_at.is_(None))
@@ -62,6 +59,14 @@ class Keys:
         with self._database.read() as connection:
             found = connection.execute(select(keys).order_by(keys.c.number))
             return [Key.model_validate(row) for row in found.mappings()]
+
+
+def _project_name(typed: str) -> str:
+    """One project typed two ways is still one. An empty name must not mean every project."""
+    name = same_name(typed)
+    if fault := text_fault(name) if name else "It is empty.":
+        raise InvalidInput("invalid_project", f"The project's name cannot be used. {fault}")
+    return name
 
 
 def _create(

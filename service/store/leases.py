@@ -10,14 +10,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Update, select
+from sqlalchemy import Connection, Update, func, select
 
 from service import limits
 from service.progress import Progress
-from service.soil.sample import Record
+from service.soil.sample import Sample
 from service.store import rows
 from service.store.database import Database, Now
-from service.store.datasets import read_records
+from service.store.datasets import read_samples
 from service.store.models import insert_model
 from service.store.tables import jobs, workers
 from service.store.views import Failure
@@ -58,10 +58,8 @@ class Leases:
         self._lease = lease
 
     def claim(self, worker_id: str) -> Claim | None:
-        """Single jobs come first, the oldest of them first; studies take turns."""
-        first = _QUEUED.order_by(jobs.c.turn, jobs.c.number).limit(1)
         with self._database.write() as connection:
-            job_id = connection.scalar(first.with_for_update(skip_locked=True))
+            job_id = _next_job(connection)
             if job_id is None:
                 return None
             running = select(jobs).filter_by(state="running", worker_id=worker_id)
@@ -79,9 +77,9 @@ class Leases:
             job = connection.execute(taking.returning(*columns)).mappings().one()
             return Claim(**job, neighbours=neighbours)
 
-    def records(self, dataset_id: str) -> list[Record]:
+    def samples(self, dataset_id: str) -> list[Sample]:
         with self._database.read() as connection:
-            return read_records(connection, dataset_id)
+            return read_samples(connection, dataset_id)
 
     def renew(self, claim: Claim, progress: Progress | None = None) -> bool:
         """False when the job is no longer this worker's."""
@@ -137,6 +135,26 @@ class Leases:
         """A woken slot works until the queue is empty, so one for each slot is enough."""
         with self._database.read() as connection:
             return min(rows.count(connection, _QUEUED), max(live_slots(connection), 1))
+
+
+def _next_job(connection: Connection) -> str | None:
+    """Projects take turns. Within one, single jobs go first, by age; then its studies take turns."""
+    waiting = list(connection.scalars(_QUEUED.with_only_columns(jobs.c.project).distinct()))
+    if len(waiting) > 1:
+        waiting.sort(key=lambda project: _served(connection, project))
+    for project in waiting:
+        first = _QUEUED.filter_by(project=project).order_by(jobs.c.turn, jobs.c.number).limit(1)
+        if job_id := connection.scalar(first.with_for_update(skip_locked=True)):
+            return str(job_id)
+    return None
+
+
+def _served(connection: Connection, project: str | None) -> tuple[int, float]:
+    """How many slots it holds, and when it last got one."""
+    running = func.count().filter(jobs.c.state == "running")
+    query = select(running, func.max(jobs.c.started_at)).where(jobs.c.project == project)
+    slots, last = connection.execute(query).one()
+    return slots, last or 0
 
 
 def _held(claim: Claim) -> Update:

@@ -30,7 +30,10 @@ def migrate(database: Database) -> None:
 
     with database.migration() as connection:
         _refuse_newer(connection)
+        is_upgrade = stored_revision(connection) not in (None, REVISION)
         command.upgrade(alembic_config(connection), "head")
+    if is_upgrade:
+        database.compact()
 
 
 def require_current(database: Database) -> None:

@@ -1,23 +1,21 @@
-"""A study is a row and its trials' jobs. Each step is planned when the one before it has ended."""
+"""A study is a row and its trials' jobs."""
 
 import logging
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, RowMapping, func, select
 
-from service.errors import Problem
-from service.soil.checking import check_samples
-from service.soil.sample import Record, Sample
+from service import limits
+from service.soil.sample import Sample
 from service.store import rows
-from service.store.database import Database, Now
-from service.store.datasets import read_records
+from service.store.database import Now
+from service.store.datasets import read_samples
 from service.store.jobs import cancel_jobs, count_states, job_page
-from service.store.submission import Insert, Submission, delete_work
+from service.store.submission import Submission, Work
 from service.store.tables import datasets, jobs, studies
 from service.store.views import ACTIVE, Failure, Job, Page, State, Study
 from service.store.workers import notice
-from service.studies.plan import check_study, expected_trials, next_trials
 from service.studies.results import Trial, TrialResult
 from service.studies.spec import StudySpec
 
@@ -35,36 +33,52 @@ _HAS_WORK = select(1).where(_OWN_JOBS, jobs.c.state.in_(ACTIVE)).exists()
 _DUE = select(studies).where(studies.c.state == "running", _HAS_FAILURE | ~_HAS_WORK)
 
 
-class Studies:
-    def __init__(self, database: Database, queue_limit: int) -> None:
-        self._database = database
-        self._queue_limit = queue_limit
+class Snapshot(NamedTuple):
+    """One moment of a study, so that its progress, its jobs and its table agree."""
 
-    def submit(
-        self,
-        spec: StudySpec,
-        dataset_id: str | None = None,
-        records: Sequence[Record] | None = None,
-        idempotency_key: str | None = None,
-    ) -> Study:
-        """Checks the samples and the request, and queues the first step."""
-        submission = Submission(studies, spec, dataset_id, records, idempotency_key)
-        return self.get(submission.accept(self._database, self._queue_limit, _plan))
+    study: Study
+    first_jobs: list[Job]
+    results: list[TrialResult]  # of the trials that have succeeded, in the order of their planning
+
+
+class EndedStep(NamedTuple):
+    study_id: str
+    spec: dict[str, Any]
+    planned_trials: int
+    samples: list[Sample]
+    results: list[TrialResult]
+    failure: Failure | None
+
+
+class Studies(Work):
+    _table, _noun = studies, "study"
+
+    def add(
+        self, submission: Submission, spec: StudySpec, trials: Sequence[Trial], expected: int
+    ) -> str:
+        values = {"state": "running", "planned_trials": 0, "expected_trials": expected}
+        with self._database.exclusive() as connection:
+            if earlier := self._earlier(connection, submission):
+                return earlier
+            stated = spec.model_dump(mode="json")
+            study_id = self._insert(connection, submission, spec=stated, **values)
+            _queue(connection, _find(connection, study_id), trials)
+            return study_id
 
     def get(self, study_id: str) -> Study:
         with self._database.read() as connection:
             return _view(connection, _find(connection, study_id))
 
-    def results(self, study_id: str) -> list[TrialResult]:
-        """Of the trials that have succeeded so far, in the order of their planning."""
+    def snapshot(self, study_id: str) -> Snapshot:
         with self._database.read() as connection:
-            _find(connection, study_id)
-            return _results(connection, study_id)
+            study = _view(connection, _find(connection, study_id))
+            first = _jobs(connection, study_id, limits.PAGE_ROWS, 0)
+            return Snapshot(study, first.items, _results(connection, study_id))
 
     def jobs(self, study_id: str, limit: int = 100, offset: int = 0) -> Page[Job]:
         with self._database.read() as connection:
             _find(connection, study_id)
-            return job_page(connection, [jobs.c.study_id == study_id], jobs.c.turn, limit, offset)
+            return _jobs(connection, study_id, limit, offset)
 
     def list(self, limit: int = 100, offset: int = 0) -> Page[Study]:
         query = _STUDIES.order_by(studies.c.number.desc())
@@ -79,85 +93,58 @@ class Studies:
             return _view(connection, _find(connection, study_id))
 
     def delete(self, study_id: str) -> None:
-        with self._database.exclusive() as connection:
-            delete_work(connection, studies, study_id, "study")
+        with self._database.erasing() as connection:
+            self._delete(connection, study_id)
 
-    def advance(self) -> None:
-        """Plans the next step of each study that is due one, or ends it.
-
-        Any process may call this at any time: of several that plan a step, one writes it.
-        """
+    def ended_steps(self) -> Iterator[EndedStep]:
+        """Of the studies that have a failed trial, or none left to run."""
         with self._database.read() as connection:
-            due = connection.execute(_DUE).mappings().all()
-        for study in due:
-            self._advance(study)
-
-    def _advance(self, study: RowMapping) -> None:
-        with self._database.read() as connection:
-            failure = _first_failure(connection, study["id"])
-            results = _results(connection, study["id"])
-            records = read_records(connection, study["dataset_id"])
-        trials: Sequence[Trial] = ()
-        if not failure:
-            if len(results) != study["planned_trials"]:
-                return  # another process was quicker
-            try:
-                spec = StudySpec.model_validate(study["spec"])
-                trials = next_trials(spec, check_samples(records), results)
-            except Exception as error:
-                failure = describe_failure(error)
-
-        with self._database.exclusive() as connection:
-            same = select(studies).filter_by(
-                id=study["id"], state="running", planned_trials=study["planned_trials"]
-            )
-            if not rows.count(connection, same):
-                return
-            if trials:
-                _queue(
-                    connection, study["id"], study["dataset_id"], study["planned_trials"], trials
+            due = connection.scalars(_DUE.with_only_columns(studies.c.id)).all()
+        for study_id in due:
+            with self._database.read() as connection:
+                study = connection.execute(_DUE.filter_by(id=study_id)).first()
+                if study is None:
+                    continue  # another process was quicker
+                step = EndedStep(
+                    study_id,
+                    study.spec,
+                    study.planned_trials,
+                    read_samples(connection, study.dataset_id),
+                    _results(connection, study_id),
+                    _first_failure(connection, study_id),
                 )
-            else:
-                _end(connection, study["id"], "failed" if failure else "succeeded", failure)
+            yield step
 
-
-def describe_failure(error: Exception) -> Failure:
-    """A Problem is meant for the user. Anything else is a defect, told in full only to the log."""
-    if isinstance(error, Problem):
-        return Failure(code=error.code, detail=error.detail)
-    logger.error("The work failed", exc_info=error)
-    detail = f"The work stopped with {type(error).__name__}. The service's log says more."
-    return Failure(code="internal_error", detail=detail)
-
-
-def _plan(spec: StudySpec, samples: list[Sample]) -> Insert:
-    check_study(spec, samples)
-    trials, expected = next_trials(spec, samples, ()), expected_trials(spec, samples)
-
-    def insert(connection: Connection, shared: dict[str, Any]) -> str:
-        counts = {"planned_trials": 0, "expected_trials": expected}
-        study_id = rows.insert_new(
-            connection, studies, "study", state="running", **counts, **shared
+    def advance(
+        self, step: EndedStep, trials: Sequence[Trial] = (), failure: Failure | None = None
+    ) -> None:
+        """Queues the next trials, or with none ends the study, unless that is done already."""
+        unmoved = select(studies).filter_by(
+            id=step.study_id, state="running", planned_trials=step.planned_trials
         )
-        _queue(connection, study_id, shared["dataset_id"], 0, trials)
-        return study_id
+        with self._database.exclusive() as connection:
+            study = connection.execute(unmoved).mappings().first()
+            if study and trials:
+                _queue(connection, study, trials)
+            elif study:
+                _end(connection, step.study_id, "failed" if failure else "succeeded", failure)
 
-    return insert
 
-
-def _queue(
-    connection: Connection, study_id: str, dataset_id: str, planned: int, trials: Sequence[Trial]
-) -> None:
-    project = connection.scalar(select(studies.c.project).filter_by(id=study_id))
-    shared = {"state": "queued", "study_id": study_id, "dataset_id": dataset_id, "project": project}
+def _queue(connection: Connection, study: RowMapping, trials: Sequence[Trial]) -> None:
+    planned = study["planned_trials"]
+    shared = {
+        "study_id": study["id"],
+        "dataset_id": study["dataset_id"],
+        "project": study["project"],
+    }
     new_jobs = [
         {"id": rows.new_id("job"), "turn": turn, "spec": trial.model_dump(mode="json"), **shared}
         for turn, trial in enumerate(trials, planned + 1)
     ]
     if new_jobs:
-        connection.execute(jobs.insert().values(created_at=Now()), new_jobs)
-    study = studies.update().filter_by(id=study_id)
-    connection.execute(study.values(planned_trials=planned + len(trials)))
+        connection.execute(jobs.insert().values(state="queued", created_at=Now()), new_jobs)
+    own_row = studies.update().filter_by(id=study["id"])
+    connection.execute(own_row.values(planned_trials=planned + len(trials)))
 
 
 def _end(connection: Connection, study_id: str, state: State, error: Failure | None = None) -> None:
@@ -175,6 +162,10 @@ def _first_failure(connection: Connection, study_id: str) -> Failure | None:
         return None
     detail = f"{Trial.model_validate(job.spec).label}: {job.error['detail']}"
     return Failure(code=job.error["code"], detail=detail)
+
+
+def _jobs(connection: Connection, study_id: str, limit: int, offset: int) -> Page[Job]:
+    return job_page(connection, [jobs.c.study_id == study_id], jobs.c.turn, limit, offset)
 
 
 def _results(connection: Connection, study_id: str) -> list[TrialResult]:
@@ -197,6 +188,7 @@ def _view(connection: Connection, row: RowMapping) -> Study:
             "kind": row["spec"]["kind"],
             "target": row["spec"]["target"],
             "dataset_id": None if row["inline"] else row["dataset_id"],
+            "dataset_deleted": row["dataset_id"] is None,
             "progress": 1 if state == "succeeded" else (row["trials_done"] or 0) / trials,
             "job_counts": count_states(connection, jobs.c.study_id == row["id"]),
             "notice": notice(connection) if state in ACTIVE else None,

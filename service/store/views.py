@@ -5,7 +5,7 @@ from typing import Generic, Literal, TypeVar
 
 from pydantic import BaseModel, Field
 
-from service.intake.report import ImportReport
+from service.intake.report import ImportReport, UnreadFile
 from service.model.history import Metrics
 from service.studies.spec import StudySpec
 from service.training.spec import TrainingSpec
@@ -35,6 +35,7 @@ class _Work(BaseModel):
     progress: float = Field(description="From 0 to 1.")
     target: str
     dataset_id: str | None = Field(description="Null for samples sent inline, or since deleted.")
+    dataset_deleted: bool
     error: Failure | None
     notice: str | None = Field(description="Why nothing is happening: no worker is alive.")
     created_at: datetime
@@ -43,6 +44,7 @@ class _Work(BaseModel):
 
 
 class Job(_Work):
+    name: str | None = Field(description="The name for its model.")
     stage: str | None
     model_id: str | None = Field(description="Set on success. A study's trial stores no model.")
     spec: TrainingSpec
@@ -71,7 +73,12 @@ class DatasetSummary(BaseModel):
     created_at: datetime
 
 
-class Dataset(DatasetSummary):
+class _Losses(BaseModel):
+    unread_files: list[UnreadFile] = Field(description="Files that gave nothing, each with why.")
+
+
+class Dataset(DatasetSummary, _Losses):  # in this order, the losses lead the reply
+    sites: list[str]
     report: ImportReport
 
 

@@ -50,7 +50,7 @@ def open_store(data_dir: Path | None) -> Iterator["Store"]:
 
 def migrate(data_dir: DataDir = None) -> None:
     """Create or upgrade the database, and install the starter models."""
-    from service.store import prepare
+    from service.workflows.installation import prepare
 
     prepare(set_up(data_dir))
     typer.echo("The database is up to date.")
@@ -78,8 +78,9 @@ def restore(
     ] = False,
 ) -> None:
     """Load a backup, from either kind of database, into this one."""
-    from service.store import Store, prepare
+    from service.store import Store
     from service.store.backup import restore_backup
+    from service.workflows.installation import prepare
 
     settings = set_up(data_dir)
     with (

@@ -17,13 +17,18 @@ def create(
     scope: Annotated[
         Literal["full", "predict"], typer.Option(help="A predict key can change nothing.")
     ] = "full",
+    project: Annotated[
+        str | None,
+        typer.Option(help="The key then sees only this project's data. Default: it sees all."),
+    ] = None,
     data_dir: DataDir = None,
 ) -> None:
     """Print a new key, once. From then on every request needs a key."""
     with open_store(data_dir) as store:
-        key, secret = store.keys.create(name, scope)
+        key, secret = store.keys.create(name, scope, project)
     _wait_for_the_api()
-    typer.echo(f"Created {key.id}, scope {key.scope}. The key is not shown again:", err=True)
+    reach = f"scope {key.scope}" + (f", project {key.project}" if key.project else "")
+    typer.echo(f"Created {key.id}, {reach}. The key is not shown again:", err=True)
     typer.echo(secret)
 
 
@@ -37,7 +42,8 @@ def list_keys(data_dir: DataDir = None) -> None:
     for key in keys:
         state = "revoked" if key.revoked_at else "active"
         created = f"{key.created_at:%Y-%m-%d}"
-        typer.echo(f"{key.id}  {key.scope:<7}  {state:<7}  {created}  {key.name or ''}".rstrip())
+        notes = filter(None, (key.name, key.project and f"(project {key.project})"))
+        typer.echo("  ".join((key.id, f"{key.scope:<7}", f"{state:<7}", created, *notes)))
 
 
 @app.command()
@@ -49,7 +55,7 @@ def revoke(
     with open_store(data_dir) as store:
         key = store.keys.revoke(key_id)
     _wait_for_the_api()
-    typer.echo(f"Revoked {key.id}.")
+    typer.echo(f"Revoked {key.id} in {store.database.name}.")
 
 
 def _wait_for_the_api() -> None:

@@ -2,36 +2,41 @@
 
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from service import limits
-from service.errors import InvalidInput
+from service.errors import Conflict, InvalidInput
+from service.intake.options import ImportOptions
 from soilcast.cli import files
+from soilcast.cli.output import write_whole
 
 if TYPE_CHECKING:
     from service.intake.report import ImportReport
     from service.model.document import ModelDocument
     from service.soil.sample import Sample
+    from service.store import Store
     from service.training.outcome import Trained
     from service.training.spec import TrainingSpec
 
 Count = Annotated[int | None, typer.Option(help="Default: the preset's.", rich_help_panel="Search")]
 
 
+@files.reads_files
 def train(
     paths: Annotated[
         list[Path], typer.Argument(metavar="FILE...", help="AGS, CSV, TSV, xlsx, xls or ods files.")
     ],
+    reading: ImportOptions,
     target: Annotated[
         str | None,
-        typer.Option(help="shear-strength or compression-coefficient. Default: each with tests."),
+        typer.Option(help="Such as shear-strength. Default: each that has enough tests."),
     ] = None,
     algorithm: Annotated[
         str | None, typer.Option(help="Such as alo-ann, lca-anfis or auto. Default: the target's.")
     ] = None,
-    preset: Annotated[Literal["robust", "paper"], typer.Option()] = "robust",
+    preset: Annotated[str, typer.Option(help="robust, or paper: the published recipe.")] = "robust",
     seed: int = 0,
     measurement: Annotated[
         str | None, typer.Option(help="The test that the target came from, if no file says.")
@@ -39,6 +44,9 @@ def train(
     name: Annotated[str | None, typer.Option(help="A name for the stored model.")] = None,
     promote: Annotated[
         bool, typer.Option("--promote", help="Make the model its target's default.")
+    ] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Promote it even if it does worse than the mean.")
     ] = False,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Also write the model to this file.")
@@ -52,60 +60,72 @@ def train(
     rules: Count = None,
     members: Count = None,
     data_dir: files.DataDir = None,
-    mapping: files.Mapping = None,
-    units: files.Units = None,
-    sites: files.Sites = None,
-    strength_test: files.StrengthTest = None,
-    decimal: files.Decimal = None,
 ) -> None:
     """Train a model on files of tests, and compare it with simple baselines."""
     from service.intake.importer import import_files
     from service.settings import load_settings
-    from service.soil.checking import check_samples
-    from service.store import Store, prepare
-    from service.training.spec import TrainingSpec, check_training
+    from service.store import Store
+    from service.training.spec import check_training
+    from service.workflows.installation import prepare
 
+    if force and not promote:
+        raise InvalidInput("invalid_option", "--force has a meaning only with --promote.")
     settings = load_settings(data_dir=data_dir)
     for written in (output, report):
         files.check_output(written, paths)
-    reading = files.import_options(mapping, units, sites, strength_test, decimal)
-    with files.flag_hints():
-        imported = import_files(files.read_uploads(paths), reading)
+    imported = import_files(files.read_uploads(paths), reading)
     files.show_report(imported.report)
     _write(report, imported.report)
 
-    search = {"population": population, "iterations": iterations, "members": members}
-    common = {"algorithm": algorithm, "preset": preset, "seed": seed}
-    with files.checked_options():
-        specs = [
-            TrainingSpec.model_validate(
-                {
-                    **common,
-                    "target": each,
-                    "options": {**search, "hidden": hidden, "rules": rules},
-                    "measurement": measurement or imported.measurements.get(each),
-                }
-            )
-            for each in ([target] if target else _trainable(imported.report))
-        ]
+    sizes = {"hidden": hidden, "rules": rules, "members": members}
+    options = {"population": population, "iterations": iterations, **sizes}
+    common = {"algorithm": algorithm, "preset": preset, "seed": seed, "options": options}
+    specs = [
+        _spec(target=each, measurement=measurement or imported.measurements.get(each), **common)
+        for each in ([target] if target else _trainable(imported.report))
+    ]
     if len(specs) > 1 and (output or measurement):
-        message = "The files hold tests of both targets. Choose one with --target."
+        message = "The files hold tests of several targets. Choose one with --target."
         raise InvalidInput("invalid_option", message)
-    samples = check_samples(imported.records)
+    samples = imported.investigation.samples
     for spec in specs:
         check_training(spec, samples)
 
     prepare(settings)
     with closing(Store(settings)) as store:
+        stored = []
         for spec in specs:
             trained = _train(spec, samples, settings.threads)
-            model_id = store.models.add(trained.document, trained.rows, name).id
-            if promote:
-                store.models.promote(model_id)
+            stored.append(model_id := store.models.add(trained.document, trained.rows, name).id)
             _show_scores(trained.document)
-            use = "It is now the default." if promote else f"Predict with --model {model_id}"
-            typer.echo(f"Stored as {model_id} in {settings.data_dir}. {use}\n")
+            use = "" if promote else f" Predict with --model {model_id}"
+            typer.echo(f"Stored as {model_id} in {store.database.name}.{use}\n")
             _write(output, trained.document)
+        if promote:
+            _promote(store, stored, force)
+
+
+def _spec(**given: object) -> "TrainingSpec":
+    from service.training.spec import TrainingSpec
+
+    with files.checked_options():
+        return TrainingSpec.model_validate(given)
+
+
+def _promote(store: "Store", model_ids: list[str], force: bool) -> None:
+    """One target's refusal does not hold back another's model."""
+    from service.workflows.models import promote_model
+
+    refusals = []
+    for model_id in model_ids:
+        try:
+            target = promote_model(store, model_id, force).target
+        except Conflict as refusal:
+            refusals.append(f"{model_id} is stored, but not promoted ({refusal.code}). {refusal}")
+        else:
+            typer.echo(f"{model_id} is now the default for {target}.")
+    if refusals:
+        raise Conflict("not_promoted", "\n".join([*refusals, "To force it, add --force."]))
 
 
 def _trainable(report: "ImportReport") -> list[str]:
@@ -119,8 +139,7 @@ def _trainable(report: "ImportReport") -> list[str]:
 
 def _write(path: Path | None, content: "ImportReport | ModelDocument") -> None:
     if path:
-        with files.file_errors():
-            path.write_text(content.model_dump_json(), "utf-8")
+        write_whole(path, content.model_dump_json().encode())
 
 
 def _train(spec: "TrainingSpec", samples: "list[Sample]", threads: int) -> "Trained":

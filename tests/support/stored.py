@@ -3,7 +3,6 @@
 import functools
 
 from service.export.delimited import records_to_csv
-from service.intake.importer import import_files
 from service.intake.options import Upload
 from service.soil.synthetic import synthetic_records
 from service.starters import starter_models
@@ -12,6 +11,8 @@ from service.studies.results import Curve, Scores, Trial, TrialResult
 from service.studies.spec import StudySpec
 from service.training.outcome import Trained
 from service.training.spec import TrainingSpec
+from service.workflows import submit
+from service.workflows.datasets import read_dataset
 
 RECORDS = synthetic_records(60)
 TARGET = "shear-strength"
@@ -25,11 +26,11 @@ def trained():
 
 def add_dataset(store, records=RECORDS):
     uploads = [Upload("synthetic.csv", records_to_csv(records))]
-    return store.datasets.add("synthetic", uploads, import_files(uploads))
+    return store.datasets.add("synthetic", uploads, read_dataset(uploads))
 
 
 def submit_job(store, seed=0, key=None):
-    return store.jobs.submit(TrainingSpec(target=TARGET, seed=seed), None, RECORDS, key)
+    return submit.submit_job(store, TrainingSpec(target=TARGET, seed=seed), None, RECORDS, key)
 
 
 def submit_study(store, key=None):
@@ -41,7 +42,7 @@ def submit_study(store, key=None):
         populations=[10, 20],
         success_probabilities=[0.4, 0.8],
     )
-    return store.studies.submit(spec, None, RECORDS, key)
+    return submit.submit_study(store, spec, None, RECORDS, key)
 
 
 def trial_result(claim):

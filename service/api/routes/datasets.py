@@ -3,29 +3,51 @@
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Form, Path, Query, Response, UploadFile
-from pydantic import Field
+from pydantic import BaseModel, ConfigDict, Field
 from starlette.concurrency import run_in_threadpool
 
 from service import limits
 from service.api.backend import BackendDep
 from service.api.problems import documented
-from service.api.schemas import Id, PagingQuery, TargetPaging
+from service.api.routes.naming import Name, NameFilter, Renaming, download_name
+from service.api.schemas import Id, Paging
 from service.api.uploads import ImportForm, also_as, attachment, read_upload
 from service.export.delimited import records_to_csv
-from service.intake.importer import import_files
+from service.intake.report import ImportReport
+from service.soil.targets import TargetName
 from service.store.views import Dataset, DatasetSummary, Page
-from service.text import ShortText
+from service.workflows.datasets import preview_dataset, read_dataset
 
 router = APIRouter(prefix="/datasets", tags=["Datasets"], responses=documented(404, 422))
 
+_PAGE = Paging().limit
 
-class DatasetForm(ImportForm):
+
+class FilesForm(ImportForm):
     files: list[UploadFile] = Field(description="AGS3, AGS4, CSV, TSV, xlsx, xls or ods.")
-    name: ShortText | None = Field(None, description="Default: the first file's name.")
 
 
-class SamplesQuery(TargetPaging):
-    format: Literal["json", "csv"] = Field("json", description="JSON is paged; CSV is whole.")
+class DatasetForm(FilesForm):
+    name: Name = Field(None, description="Default: the first file's name.")
+
+
+class Preview(BaseModel):
+    report: ImportReport
+
+
+class DatasetsQuery(Paging):
+    name: NameFilter = None
+
+
+class SamplesQuery(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    target: TargetName | None = None
+    format: Literal["json", "csv"] = "json"
+    limit: int | None = Field(
+        None, ge=1, le=limits.PAGE_ROWS, description=f"Default: {_PAGE} as JSON, and all as CSV."
+    )
+    offset: int = Field(0, ge=0, le=10**9, description="How many samples to pass over.")
 
 
 class SamplePage(Page[dict[str, Any]]):
@@ -38,22 +60,33 @@ async def create_dataset(
     response: Response,
     backend: BackendDep,
 ) -> Dataset:
-    """Reads one or more files as one dataset, and keeps them.
+    """Reads one or more files as one dataset, and keeps them. Check `unread_files`.
 
     A refusal that `mapping`, `units` or `decimal` can mend carries the import `report`.
     """
     uploads = [await read_upload(file) for file in form.files]
-    imported = await backend.offload.run(import_files, uploads, form.options())
+    content = await backend.offload.run(read_dataset, uploads, form.options())
     name = form.name or uploads[0].name
-    dataset = await run_in_threadpool(backend.store.datasets.add, name, uploads, imported)
+    dataset = await run_in_threadpool(backend.store.datasets.add, name, uploads, content)
     response.headers["Location"] = f"/datasets/{dataset.id}"
     return dataset
 
 
+@router.post("/preview", responses=documented(400, 413))
+async def preview_files(
+    form: Annotated[FilesForm, Form(media_type="multipart/form-data")], backend: BackendDep
+) -> Preview:
+    """Reads the files as for a dataset, or refuses them in the same way, and stores nothing."""
+    uploads = [await read_upload(file) for file in form.files]
+    return Preview(report=await backend.offload.run(preview_dataset, uploads, form.options()))
+
+
 @router.get("")
-def list_datasets(paging: PagingQuery, backend: BackendDep) -> Page[DatasetSummary]:
+def list_datasets(
+    query: Annotated[DatasetsQuery, Query()], backend: BackendDep
+) -> Page[DatasetSummary]:
     """The newest first."""
-    return backend.store.datasets.list(paging.limit, paging.offset)
+    return backend.store.datasets.list(query.limit, query.offset, query.name)
 
 
 @router.get("/{dataset_id}")
@@ -62,20 +95,28 @@ def get_dataset(dataset_id: Id, backend: BackendDep) -> Dataset:
     return backend.store.datasets.get(dataset_id)
 
 
+@router.patch("/{dataset_id}", responses=documented(400))
+def rename_dataset(dataset_id: Id, request: Renaming, backend: BackendDep) -> Dataset:
+    """Nothing else of a dataset ever changes."""
+    return backend.store.datasets.rename(dataset_id, request.name)
+
+
 @router.get("/{dataset_id}/samples", response_model=SamplePage, responses=also_as("csv"))
 def list_samples(
     dataset_id: Id, query: Annotated[SamplesQuery, Query()], backend: BackendDep
 ) -> SamplePage | Response:
     """All samples, or with `target` those that were tested for it."""
     datasets = backend.store.datasets
+    dataset = datasets.summary(dataset_id)
     if query.format == "csv":
-        content = records_to_csv(datasets.records(dataset_id, query.target))
-        return attachment(content, f"{dataset_id}.csv", "csv")
-    dataset = datasets.get(dataset_id)
+        records = datasets.records(dataset_id, query.target, query.limit, query.offset)
+        name = download_name(dataset.name, dataset_id, " samples.csv")
+        return attachment(records_to_csv(records), name, "csv")
+    limit = query.limit or _PAGE
     return SamplePage(
-        items=datasets.records(dataset_id, query.target, query.limit, query.offset),
+        items=datasets.records(dataset_id, query.target, limit, query.offset),
         total=dataset.samples.get(query.target, 0) if query.target else dataset.rows,
-        limit=query.limit,
+        limit=limit,
         offset=query.offset,
     )
 
@@ -93,5 +134,5 @@ def download_dataset_file(
 
 @router.delete("/{dataset_id}", status_code=204, responses=documented(409))
 def delete_dataset(dataset_id: Id, backend: BackendDep) -> None:
-    """Refused while an unfinished job or study uses it. Models trained on it stay."""
+    """Refused while an unfinished job or study uses it. Models stay, without its samples."""
     backend.store.datasets.delete(dataset_id)

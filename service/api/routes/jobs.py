@@ -1,26 +1,26 @@
 """Training jobs."""
 
-import asyncio
 from collections.abc import AsyncIterator
+from contextlib import aclosing
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import StreamingResponse
-from pydantic import ConfigDict
-from starlette.concurrency import run_in_threadpool
+from pydantic import ConfigDict, Field
 
 from service.api.backend import BackendDep
 from service.api.problems import documented
+from service.api.routes.naming import Name
 from service.api.schemas import Id, IdempotencyKey, Paging, SampleSource
-from service.errors import NotFound, Unavailable
 from service.store import Store
-from service.store.views import ACTIVE, Job, Page, State
+from service.store.views import Job, Page, State
 from service.training.spec import TrainingSpec
+from service.workflows.job_changes import follow_job
+from service.workflows.submit import submit_job
 
 router = APIRouter(prefix="/train", tags=["Training"], responses=documented(404, 422))
 
-_POLL_SECONDS = 0.25
-_QUIET_POLLS = 40  # proxies drop a stream that stays silent
+_QUIET_SECONDS = 10  # proxies drop a stream that stays silent
 _EVENT = {
     "type": "object",
     "properties": {"data": {"type": "string", "contentMediaType": "application/json"}},
@@ -31,6 +31,8 @@ class TrainingRequest(SampleSource, TrainingSpec):
     model_config = ConfigDict(
         json_schema_extra={"examples": [{"target": "shear-strength", "dataset_id": "dataset-…"}]}
     )
+
+    name: Name = Field(None, description="For the model.")
 
 
 class JobsQuery(Paging):
@@ -46,7 +48,9 @@ def train(
 ) -> Job:
     """Queues a job, which ends in one model or one failure. The default model does not change."""
     spec = TrainingSpec.model_validate(request.model_dump(include=set(TrainingSpec.model_fields)))
-    job = backend.store.jobs.submit(spec, request.dataset_id, request.samples, idempotency_key)
+    job = submit_job(
+        backend.store, spec, request.dataset_id, request.samples, idempotency_key, request.name
+    )
     backend.dispatcher.wake()
     response.headers["Location"] = f"/train/{job.id}"
     return job
@@ -83,22 +87,9 @@ def watch_job(job_id: Id, backend: BackendDep) -> StreamingResponse:
 
 
 async def _changes(store: Store, job: Job) -> AsyncIterator[str]:
-    sent, quiet = None, 0
-    while True:
-        if job != sent:
-            yield f"data: {job.model_dump_json()}\n\n"
-            sent, quiet = job, 0
-        elif (quiet := quiet + 1) % _QUIET_POLLS == 0:
-            yield ": waiting\n\n"
-        if job.state not in ACTIVE:
-            return
-        await asyncio.sleep(_POLL_SECONDS)
-        try:
-            job = await run_in_threadpool(store.jobs.get, job.id)
-        except Unavailable:
-            continue
-        except NotFound:
-            return
+    async with aclosing(follow_job(store, job, _QUIET_SECONDS)) as changes:
+        async for changed in changes:
+            yield f"data: {changed.model_dump_json()}\n\n" if changed else ": waiting\n\n"
 
 
 @router.delete("/{job_id}", status_code=204, responses=documented(409))

@@ -10,29 +10,32 @@ from starlette.datastructures import UploadFile
 
 from service.api.backend import BackendDep
 from service.api.problems import documented
+from service.api.routes.model_record import Model, model_record
+from service.api.routes.naming import (
+    Name,
+    NameFilter,
+    Renaming,
+    download_name,
+    saved_as,
+    without_ending,
+)
 from service.api.schemas import EXAMPLE_SAMPLE, Id, SampleSource, TargetPaging
-from service.api.uploads import also_as, attachment, printable_page
+from service.api.uploads import also_as, attachment, printable_page, read_upload
 from service.errors import InvalidInput
 from service.export.formula.text import formula_text
 from service.export.formula.workbook import formula_workbook
 from service.export.printable import draw_model_report
+from service.intake.options import Upload
 from service.model.document import ModelDocument, parse_document
-from service.model.history import (
-    Baselines,
-    Calibration,
-    Candidate,
-    Importance,
-    Provenance,
-)
-from service.model.intervals import InputRange
-from service.site.calibrate import calibrate
-from service.soil.checking import check_samples
-from service.soil.targets import TARGETS, TargetName
+from service.soil.targets import TargetName
+from service.store import Store
 from service.store.views import ModelSummary, Page, Promotion
 from service.text import ShortText
+from service.workflows import models as workflows
 
 router = APIRouter(prefix="/models", tags=["Models"], responses=documented(404, 422))
 
+Force = Annotated[bool, Query(description="Even if it did worse than the tests' plain mean.")]
 _MODEL_FILE = {
     "application/json": {"schema": {"$ref": "#/components/schemas/ModelDocument"}},
     "multipart/form-data": {
@@ -45,18 +48,9 @@ _MODEL_FILE = {
 }
 
 
-class Model(ModelSummary):
-    """How a model was made and how well it did. Its weights are in its export."""
-
-    unit: str = Field(description="Of its errors, other than those in ln(target).")
-    baselines: Baselines
-    selection: list[Candidate] = Field(description="What `auto` chose among.")
-    convergence: list[float]
-    importance: list[Importance]
-    ranges: list[InputRange]
-    highest_coverage: float = Field(description="The most that its data supports.")
-    provenance: Provenance
-    lineage: list[Calibration] = Field(description="Its calibrations, the oldest first.")
+class ModelsQuery(TargetPaging):
+    name: NameFilter = None
+    site: ShortText | None = Field(None, description="Only those calibrated to this site.")
 
 
 class CalibrationRequest(SampleSource):
@@ -66,26 +60,20 @@ class CalibrationRequest(SampleSource):
         }
     )
 
-    name: ShortText | None = None
+    name: Name = None
     measurement: ShortText | None = Field(None, description="The test that the results came from.")
 
 
-def _record(summary: ModelSummary, document: ModelDocument) -> Model:
-    return Model.model_validate(
-        {
-            **dict(summary),
-            **dict(document),
-            "unit": TARGETS[document.target].quantity.unit,
-            "ranges": document.domain.ranges,
-            "highest_coverage": document.intervals.coverages[-1],
-        }
-    )
+def _record(store: Store, summary: ModelSummary) -> Model:
+    return model_record(summary, store.models.document(summary.id))
 
 
 @router.get("")
-def list_models(query: Annotated[TargetPaging, Query()], backend: BackendDep) -> Page[ModelSummary]:
+def list_models(query: Annotated[ModelsQuery, Query()], backend: BackendDep) -> Page[ModelSummary]:
     """The newest first."""
-    return backend.store.models.list(query.target, query.limit, query.offset)
+    return backend.store.models.list(
+        query.target, query.limit, query.offset, query.name, query.site
+    )
 
 
 @router.get("/promotions")
@@ -101,36 +89,51 @@ def list_promotions(backend: BackendDep, target: TargetName | None = None) -> li
     openapi_extra={"requestBody": {"required": True, "content": _MODEL_FILE}},
 )
 async def import_model(
-    request: Request, response: Response, backend: BackendDep, name: ShortText | None = None
+    request: Request, response: Response, backend: BackendDep, name: Name = None
 ) -> Model:
-    """Takes an exported model, as the body or as the form's `file`, and gives it a new id."""
-    document = await run_in_threadpool(parse_document, await _model_file(request))
+    """Takes an exported model, as the body or as the form's `file`, and gives it a new id.
+
+    Without `name`, it keeps the one that it was exported with, or else takes its file's.
+    """
+    upload = await _model_file(request)
+    document = await run_in_threadpool(parse_document, upload.content)
+    name = name or without_ending(upload.name)
     summary = await run_in_threadpool(backend.store.models.add, document, (), name)
     response.headers["Location"] = f"/models/{summary.id}"
-    return _record(summary, document)
+    return model_record(summary, document)
 
 
-async def _model_file(request: Request) -> bytes:
+async def _model_file(request: Request) -> Upload:
     if not request.headers.get("content-type", "").startswith("multipart/form-data"):
-        return await request.body()
+        return Upload("", await request.body())
     async with request.form() as form:
-        if isinstance(file := form.get("file"), UploadFile):
-            return await file.read()
-    raise InvalidInput("invalid_model", "Send the model file as the form's `file`.")
+        parts = form.multi_items()
+        if len(parts) == 1 and isinstance(file := form.get("file"), UploadFile):
+            return await read_upload(file)
+    message = (
+        "Send one model file as the form's `file`, and nothing else. `name` goes in the query."
+    )
+    raise InvalidInput("invalid_model", message)
 
 
 @router.get("/{model_id}")
 def get_model(model_id: Id, backend: BackendDep) -> Model:
     """Its scores beside the baselines, its domain and its provenance."""
-    models = backend.store.models
-    return _record(models.get(model_id), models.document(model_id))
+    return _record(backend.store, backend.store.models.get(model_id))
+
+
+@router.patch("/{model_id}", responses=documented(400, 409))
+def rename_model(model_id: Id, request: Renaming, backend: BackendDep) -> Model:
+    """Nothing else of a model ever changes."""
+    return _record(backend.store, backend.store.models.rename(model_id, request.name))
 
 
 @router.get("/{model_id}/export", response_model=ModelDocument)
 def export_model(model_id: Id, backend: BackendDep) -> Response:
     """The whole model as JSON. It holds no training row."""
-    content = backend.store.models.document(model_id).model_dump_json().encode()
-    return attachment(content, f"{model_id}.json", "json")
+    models = backend.store.models
+    content = models.document(model_id).model_dump_json().encode()
+    return attachment(content, download_name(models.get(model_id).name, model_id, ".json"), "json")
 
 
 @router.get("/{model_id}/formula", response_class=PlainTextResponse, responses=also_as("xlsx"))
@@ -138,10 +141,13 @@ def get_formula(
     model_id: Id, backend: BackendDep, format: Literal["text", "xlsx"] = "text"
 ) -> Response:
     """Its equations or rules as text, or as a workbook with live formulas."""
-    document = backend.store.models.document(model_id)
+    models = backend.store.models
+    document, name = models.document(model_id), models.get(model_id).name
     if format == "text":
-        return PlainTextResponse(formula_text(document, model_id))
-    return attachment(formula_workbook(document, model_id), f"{model_id}.xlsx", "xlsx")
+        text = PlainTextResponse(formula_text(document, model_id))
+        return saved_as(text, download_name(name, model_id, ".txt"))
+    workbook = formula_workbook(document, model_id)
+    return attachment(workbook, download_name(name, model_id, ".xlsx"), "xlsx")
 
 
 @router.get("/{model_id}/report", response_class=HTMLResponse)
@@ -152,15 +158,15 @@ async def get_model_report(model_id: Id, backend: BackendDep) -> Response:
         lambda: (models.document(model_id), models.get(model_id), models.rows(model_id))
     )
     page = await backend.offload.run(draw_model_report, document, model_id, summary.name, rows)
-    return printable_page(page)
+    return saved_as(printable_page(page), download_name(summary.name, model_id, ".html"))
 
 
-@router.post("/{model_id}/promote")
-def promote_model(model_id: Id, backend: BackendDep) -> Model:
-    """Makes it the default for its target, at once."""
-    summary = backend.store.models.promote(model_id)
+@router.post("/{model_id}/promote", responses=documented(409))
+def promote_model(model_id: Id, backend: BackendDep, force: Force = False) -> Model:
+    """Makes it the default for its target, at once. A calibrated model is refused."""
+    summary = workflows.promote_model(backend.store, model_id, force)
     backend.catalogue.refresh()
-    return _record(summary, backend.catalogue.load(model_id).document)
+    return _record(backend.store, summary)
 
 
 @router.post("/{model_id}/calibrate", status_code=201, responses=documented(400, 413))
@@ -171,21 +177,26 @@ def calibrate_model(
 
     The last step of its `lineage` has the error before and after, on tests left out.
     """
-    store = backend.store
-    parent = store.models.document(model_id)
-    records, measurement = request.samples or [], request.measurement
-    if request.dataset_id is not None:
-        records = store.datasets.records(request.dataset_id, parent.target)
-        dataset = store.datasets.get(request.dataset_id)
-        measurement = measurement or dataset.measurements.get(parent.target)
-    calibrated = calibrate(parent, model_id, check_samples(records), measurement)
-    summary = store.models.add(calibrated.document, calibrated.rows, request.name)
+    summary = workflows.calibrate_model(
+        backend.store,
+        model_id,
+        request.dataset_id,
+        request.samples or (),
+        request.name,
+        request.measurement,
+    )
     response.headers["Location"] = f"/models/{summary.id}"
-    return _record(summary, calibrated.document)
+    return _record(backend.store, summary)
+
+
+@router.delete("/{model_id}/samples", status_code=204)
+def delete_model_samples(model_id: Id, backend: BackendDep) -> None:
+    """Deletes the tests that its report plots, as deleting its dataset does. It still answers."""
+    backend.store.models.delete_samples(model_id)
 
 
 @router.delete("/{model_id}", status_code=204, responses=documented(409))
 def delete_model(model_id: Id, backend: BackendDep) -> None:
-    """Refused for a default model and for a starter."""
+    """Refused for a default model and for a starter, as its `undeletable` says."""
     backend.store.models.delete(model_id)
     backend.catalogue.refresh()

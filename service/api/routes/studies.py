@@ -5,7 +5,6 @@ from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.concurrency import run_in_threadpool
 
-from service import limits
 from service.api.backend import BackendDep
 from service.api.problems import documented
 from service.api.schemas import Id, IdempotencyKey, PagingQuery, SampleSource
@@ -15,6 +14,7 @@ from service.store import Store
 from service.store.views import Job, Page, State, Study
 from service.studies.spec import StudySpec
 from service.studies.table import StudyTable, summarise
+from service.workflows.submit import submit_study
 
 router = APIRouter(prefix="/studies", tags=["Studies"], responses=documented(404, 422))
 
@@ -39,9 +39,9 @@ class StudyDetail(Study):
     table: StudyTable = Field(description="Of the trials that have finished so far.")
 
 
-def _detail(store: Store, study: Study) -> StudyDetail:
-    jobs = store.studies.jobs(study.id, limits.PAGE_ROWS).items
-    table = summarise(study.spec, store.studies.results(study.id))
+def _detail(store: Store, study_id: str) -> StudyDetail:
+    study, jobs, results = store.studies.snapshot(study_id)
+    table = summarise(study.spec, results)
     return StudyDetail.model_validate({**dict(study), "jobs": map(dict, jobs), "table": table})
 
 
@@ -55,10 +55,10 @@ def create_study(
     """Queues a study. It counts once against the queue's limit, and single jobs go before it."""
     spec = StudySpec.model_validate(request.model_dump(include=set(StudySpec.model_fields)))
     store = backend.store
-    study = store.studies.submit(spec, request.dataset_id, request.samples, idempotency_key)
+    study = submit_study(store, spec, request.dataset_id, request.samples, idempotency_key)
     backend.dispatcher.wake()
     response.headers["Location"] = f"/studies/{study.id}"
-    return _detail(store, study)
+    return _detail(store, study.id)
 
 
 @router.get("")
@@ -70,7 +70,7 @@ def list_studies(paging: PagingQuery, backend: BackendDep) -> Page[Study]:
 @router.get("/{study_id}")
 def get_study(study_id: Id, backend: BackendDep) -> StudyDetail:
     """Its progress, its jobs and its table."""
-    return _detail(backend.store, backend.store.studies.get(study_id))
+    return _detail(backend.store, study_id)
 
 
 @router.get("/{study_id}/jobs")
@@ -82,10 +82,7 @@ def list_study_jobs(study_id: Id, paging: PagingQuery, backend: BackendDep) -> P
 @router.get("/{study_id}/report", response_class=HTMLResponse)
 async def get_study_report(study_id: Id, backend: BackendDep) -> Response:
     """One printable HTML file."""
-    studies = backend.store.studies
-    study, results = await run_in_threadpool(
-        lambda: (studies.get(study_id), studies.results(study_id))
-    )
+    study, _, results = await run_in_threadpool(backend.store.studies.snapshot, study_id)
     page = await backend.offload.run(draw_study_report, study_id, study.spec, results)
     return printable_page(page)
 
@@ -93,7 +90,7 @@ async def get_study_report(study_id: Id, backend: BackendDep) -> Response:
 @router.post("/{study_id}/cancel")
 def cancel_study(study_id: Id, backend: BackendDep) -> StudyDetail:
     """Finished trials keep their results."""
-    return _detail(backend.store, backend.store.studies.cancel(study_id))
+    return _detail(backend.store, backend.store.studies.cancel(study_id).id)
 
 
 @router.delete("/{study_id}", status_code=204, responses=documented(409))

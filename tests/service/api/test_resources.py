@@ -35,7 +35,9 @@ def test_a_dataset_gives_back_its_samples_and_its_file(service, dataset):
     path = f"/datasets/{dataset['id']}"
     query = {"target": "shear-strength", "limit": 7, "offset": 5}
     page = service.client.get(f"{path}/samples", params=query).json()
-    whole = service.client.get(f"{path}/samples", params={**query, "format": "csv"}).text
+    whole = service.client.get(
+        f"{path}/samples", params={"target": "shear-strength", "format": "csv"}
+    ).text
     assert page["total"] == dataset["samples"]["shear-strength"] == len(whole.splitlines()) - 1
     assert len(page["items"]) == 7
     assert page["items"][0]["id"] in whole.splitlines()[6]

@@ -1,7 +1,8 @@
 import pytest
 
 from service.settings import Settings
-from service.store import Store, prepare
+from service.store import Store
+from service.workflows.installation import prepare
 from tests.support.servers import Postgres
 
 

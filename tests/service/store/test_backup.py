@@ -6,8 +6,8 @@ from contextlib import closing
 import pytest
 
 from service.errors import Conflict, InvalidInput
-from service.store import prepare
 from service.store.backup import restore_backup, write_backup
+from service.workflows.installation import prepare
 from tests.support.stored import (
     add_dataset,
     contents,

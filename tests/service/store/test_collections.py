@@ -2,9 +2,10 @@ import pytest
 
 from service.errors import Conflict, NotFound
 from service.export.delimited import records_to_csv
-from service.store import prepare
 from service.store.keys import hash_key
 from service.training.spec import TrainingSpec
+from service.workflows import submit
+from service.workflows.installation import prepare
 from tests.support.stored import RECORDS, TARGET, add_dataset, contents, submit_job, trained
 
 
@@ -25,7 +26,7 @@ def test_a_dataset_keeps_its_order_and_its_file(store):
 
 def test_deleting_spares_what_is_in_use_and_every_model(store):
     dataset = add_dataset(store)
-    job = store.jobs.submit(TrainingSpec(target=TARGET), dataset.id)
+    job = submit.submit_job(store, TrainingSpec(target=TARGET), dataset.id)
     assert job.spec.measurement == dataset.measurements[TARGET]
     for delete, identifier in ((store.datasets.delete, dataset.id), (store.jobs.delete, job.id)):
         with pytest.raises(Conflict):
@@ -43,7 +44,7 @@ def test_deleting_spares_what_is_in_use_and_every_model(store):
 
 def test_deleting_a_job_takes_only_samples_that_came_inline(store):
     dataset = add_dataset(store)
-    jobs = [submit_job(store), store.jobs.submit(TrainingSpec(target=TARGET), dataset.id)]
+    jobs = [submit_job(store), submit.submit_job(store, TrainingSpec(target=TARGET), dataset.id)]
     assert [item.id for item in store.datasets.list().items] == [dataset.id]
     for job in jobs:
         store.jobs.cancel(job.id)
@@ -81,7 +82,7 @@ def test_text_that_is_no_id_is_not_found(store):
         *(part.get for part in (store.datasets, store.models, store.jobs, store.studies)),
         *(part.delete for part in (store.datasets, store.models, store.jobs, store.studies)),
         *(store.jobs.cancel, store.studies.cancel, store.models.promote, store.keys.revoke),
-        lambda text: store.jobs.submit(TrainingSpec(target=TARGET), text, None, "key"),
+        lambda text: submit.submit_job(store, TrainingSpec(target=TARGET), text, None, "key"),
     )
     for lookup in lookups:
         for text in ("job-0", "", "a\x00", "\ud800", "' OR 1=1 --"):
@@ -92,9 +93,12 @@ def test_text_that_is_no_id_is_not_found(store):
 def test_keys_are_stored_hashed_and_the_first_is_made_once(store):
     first = store.keys.create_first()
     key, second = store.keys.create("page", "predict")
-    assert store.keys.scopes() == {hash_key(first): "full", hash_key(second): "predict"}
+    assert {digest: key.scope for digest, key in store.keys.active().items()} == {
+        hash_key(first): "full",
+        hash_key(second): "predict",
+    }
     assert first not in str(contents(store))
     for key in store.keys.list():
         assert store.keys.revoke(key.id).revoked_at
-    assert store.keys.scopes() == {}
+    assert store.keys.active() == {}
     assert store.keys.create_first() is None

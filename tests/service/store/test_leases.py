@@ -8,6 +8,7 @@ from service.errors import Busy, Conflict, InvalidInput, Problem
 from service.progress import Progress
 from service.store.views import Failure
 from service.training.spec import TrainingSpec
+from service.workflows import submit
 from tests.support.stored import (
     RECORDS,
     TARGET,
@@ -120,12 +121,12 @@ def test_one_idempotency_key_makes_one_job(store):
     assert len({job.id for job in at_once(lambda _: submit_job(store, key="k"), 12)}) == 1
     assert len(contents(store)["datasets"]) == 1
     reordered = [dict(reversed(record.items())) for record in RECORDS]
-    store.jobs.submit(TrainingSpec(target=TARGET, preset="robust"), None, reordered, "k")
+    submit.submit_job(store, TrainingSpec(target=TARGET, preset="robust"), None, reordered, "k")
     assert store.jobs.list().total == 1
     with pytest.raises(Conflict, match="another request"):
         submit_job(store, seed=1, key="k")
     with pytest.raises(Conflict, match="another request"):
-        store.jobs.submit(TrainingSpec(target=TARGET), None, RECORDS[1:], "k")
+        submit.submit_job(store, TrainingSpec(target=TARGET), None, RECORDS[1:], "k")
     assert submit_study(store, key="s").id == submit_study(store, key="s").id
 
 
@@ -148,7 +149,7 @@ def test_the_queue_limit_holds_under_a_race_and_counts_a_study_once(store, setti
 def test_a_refused_job_leaves_nothing_behind(store):
     before = contents(store)
     with pytest.raises(InvalidInput):
-        store.jobs.submit(TrainingSpec(target=TARGET), None, RECORDS[:3])
+        submit.submit_job(store, TrainingSpec(target=TARGET), None, RECORDS[:3])
     assert contents(store) == before
 
 

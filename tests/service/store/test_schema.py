@@ -9,8 +9,9 @@ from sqlalchemy import Column, Text, text
 
 from service.errors import Conflict
 from service.soil.targets import TARGETS
-from service.store import prepare, tables
+from service.store import tables
 from service.store.schema import alembic_config, require_current
+from service.workflows.installation import prepare
 from tests.support.service import SOILCAST, environment
 from tests.support.stored import add_dataset, contents
 

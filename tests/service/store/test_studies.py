@@ -4,6 +4,7 @@ import pytest
 
 from service.errors import Conflict
 from service.store.views import Failure
+from service.workflows.studies import advance_studies
 from tests.support.stored import contents, submit_job, submit_study, trial_result
 
 
@@ -17,17 +18,17 @@ def test_each_step_is_planned_once_when_the_last_has_ended(store, settings, open
     assert (study.state, study.expected_trials) == ("queued", 6)
     for step in (1, 2, 3):
         finish_trial(store)
-        store.studies.advance()
+        advance_studies(store)
         assert store.studies.jobs(study.id).total == 2 * step
         assert store.studies.get(study.id).progress == pytest.approx((2 * step - 1) / 6)
         finish_trial(store)
         # Stores that know nothing of the study so far, as after a restart
         with ThreadPoolExecutor(4) as pool:
-            list(pool.map(lambda _: open_store(settings).studies.advance(), range(4)))
+            list(pool.map(lambda _: advance_studies(open_store(settings)), range(4)))
 
     ended = store.studies.get(study.id)
     assert (ended.state, ended.progress, ended.job_counts["succeeded"]) == ("succeeded", 1, 6)
-    steps = [result.trial.candidate.step for result in store.studies.results(study.id)]
+    steps = [result.trial.candidate.step for result in store.studies.snapshot(study.id).results]
     assert steps == [1, 1, 2, 2, 3, 3]
     assert store.jobs.list().total == 0
 
@@ -42,7 +43,7 @@ def test_single_jobs_go_first_and_studies_take_turns(store):
 def test_a_failed_trial_fails_the_study_and_stops_the_rest(store):
     study, claim = submit_study(store), store.leases.claim("w")
     store.leases.finish(claim, Failure(code="worker_lost", detail="It died."))
-    store.studies.advance()
+    advance_studies(store)
     ended = store.studies.get(study.id)
     assert (ended.state, ended.error.code) == ("failed", "worker_lost")
     assert ended.error.detail == f"{store.jobs.get(claim.id).label}: It died."
@@ -61,9 +62,9 @@ def test_a_cancelled_study_keeps_its_results_and_plans_no_more(store):
 
     assert store.studies.cancel(study.id).state == "cancelled"
     assert not store.leases.finish(running, trial_result(running))
-    store.studies.advance()
+    advance_studies(store)
     assert store.leases.claim("w") is None
-    assert len(store.studies.results(study.id)) == 1
+    assert len(store.studies.snapshot(study.id).results) == 1
 
     store.studies.delete(study.id)
     assert not any(contents(store)[name] for name in ("studies", "jobs", "datasets", "samples"))

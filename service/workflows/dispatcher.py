@@ -8,6 +8,7 @@ from service.errors import Unavailable
 from service.queue.broker import Broker
 from service.settings import Settings
 from service.store import Store
+from service.workflows.studies import advance_studies
 
 logger = logging.getLogger(__name__)
 
@@ -52,7 +53,7 @@ class Dispatcher:
                 last_sweep = now
                 if running and now - steady_since > lease:
                     self._store.leases.expire()
-                self._store.studies.advance()
+                advance_studies(self._store)
             except Unavailable:
                 steady_since = time.monotonic()
             except Exception:

@@ -1,0 +1,35 @@
+"""A model as the API shows it."""
+
+from pydantic import Field
+
+from service.model.document import ModelDocument
+from service.model.history import Baselines, Calibration, Candidate, Importance, Provenance
+from service.model.intervals import InputRange
+from service.soil.targets import TARGETS
+from service.store.views import ModelSummary
+
+
+class Model(ModelSummary):
+    """How a model was made and how well it did. Its weights are in its export."""
+
+    unit: str = Field(description="Of its errors, other than those in ln(target).")
+    baselines: Baselines
+    selection: list[Candidate] = Field(description="What `auto` chose among.")
+    convergence: list[float]
+    importance: list[Importance]
+    ranges: list[InputRange]
+    highest_coverage: float = Field(description="The most that its data supports.")
+    provenance: Provenance
+    lineage: list[Calibration] = Field(description="Its calibrations, the oldest first.")
+
+
+def model_record(summary: ModelSummary, document: ModelDocument) -> Model:
+    return Model.model_validate(
+        {
+            **dict(document),
+            **dict(summary),
+            "unit": TARGETS[document.target].quantity.unit,
+            "ranges": document.domain.ranges,
+            "highest_coverage": document.intervals.coverages[-1],
+        }
+    )

@@ -1,0 +1,56 @@
+"""What can be done to a stored model, with the rules that hold for routes and commands alike."""
+
+from collections.abc import Sequence
+
+from service.errors import Conflict
+from service.model.document import ModelDocument
+from service.site.calibrate import calibrate
+from service.soil.checking import check_samples
+from service.soil.sample import Record
+from service.store import Store
+from service.store.views import ModelSummary
+
+
+def promote_model(store: Store, model_id: str, force: bool = False) -> ModelSummary:
+    check_promotable(store.models.document(model_id), force)
+    return store.models.promote(model_id)
+
+
+def check_promotable(document: ModelDocument, force: bool) -> None:
+    """A default answers everyone who names no model."""
+    if document.lineage:
+        message = (
+            "A calibrated model holds for its own site only, so it cannot be the default. "
+            "Name it when you predict for that site."
+        )
+        raise Conflict("site_model_cannot_be_default", message)
+    if not force and not _beats_the_mean(document):
+        message = (
+            "On tests that it had not seen, this model did worse than their plain mean. "
+            "It becomes the default only if you force that."
+        )
+        raise Conflict("model_worse_than_mean", message)
+
+
+def _beats_the_mean(document: ModelDocument) -> bool:
+    return all(rival.beaten for rival in document.baselines.models if rival.name == "mean")
+
+
+def calibrate_model(
+    store: Store,
+    model_id: str,
+    dataset_id: str | None = None,
+    records: Sequence[Record] = (),
+    name: str | None = None,
+    measurement: str | None = None,
+) -> ModelSummary:
+    """Stores a new model: this one, fitted to one site's tests."""
+    parent = store.models.document(model_id)
+    if dataset_id is None:
+        samples = check_samples(records)
+    else:
+        samples = store.datasets.samples(dataset_id)
+        stated = store.datasets.summary(dataset_id).measurements
+        measurement = measurement or stated.get(parent.target)
+    calibrated = calibrate(parent, model_id, samples, measurement)
+    return store.models.add(calibrated.document, calibrated.rows, name, dataset_id)
