@@ -83,7 +83,7 @@ class Settings(BaseSettings):
     @field_validator("port", mode="before")
     @classmethod
     def _not_a_link(cls, port: object) -> object:
-        """Kubernetes sets SOILCAST_PORT=tcp://ADDRESS in every pod beside a service of that name."""
+        """Kubernetes sets SOILCAST_PORT=tcp://ADDRESS in each pod beside a service of that name."""
         return _PORT if isinstance(port, str) and port.startswith("tcp://") else port
 
     @field_validator("log_level", "log_format", mode="before")

@@ -9,7 +9,6 @@ from service.store.keys import Keys
 from service.store.leases import Leases
 from service.store.models import Models
 from service.store.rows import new_id
-from service.store.schema import migrate
 from service.store.studies import Studies
 from service.store.views import Scope
 from service.store.workers import Workers

@@ -39,7 +39,7 @@ class Jobs(Work):
             return _get(connection, job_id)
 
     def change_marks(self, job_ids: Collection[str]) -> dict[str, object]:
-        """Cheap to ask for. A job's mark differs once the job has changed; a deleted one has none."""
+        """Cheap to ask for. A job's mark changes when it does, and a deleted job has none."""
         query = select(*jobs.c["id", "state", "progress", "stage", "attempt"])
         with self._database.read() as connection:
             waiting = notice(connection)

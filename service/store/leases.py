@@ -138,7 +138,7 @@ class Leases:
 
 
 def _next_job(connection: Connection) -> str | None:
-    """Projects take turns. Within one, single jobs go first, by age; then its studies take turns."""
+    """Projects take turns. Within one, single jobs go first, by age; then studies take turns."""
     waiting = list(connection.scalars(_QUEUED.with_only_columns(jobs.c.project).distinct()))
     if len(waiting) > 1:
         waiting.sort(key=lambda project: _served(connection, project))

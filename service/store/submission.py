@@ -36,7 +36,7 @@ class Work:
         self._queue_limit = queue_limit
 
     def earlier(self, submission: Submission) -> str | None:
-        """The id of what the same request made before. For a new one, raises if there is no room."""
+        """The id of what the same request made before. A new one raises if there is no room."""
         with self._database.read() as connection:
             return self._earlier(connection, submission)
 
