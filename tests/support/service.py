@@ -9,13 +9,15 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import httpx
 import psutil
 
+from service.settings import Settings
 from service.soil.synthetic import synthetic_records
+from service.store import Store
 from tests.support.servers import Postgres, Redis, free_port, wait_until
 
 SOILCAST = (sys.executable, "-m", "soilcast")
@@ -35,6 +37,10 @@ def tiny_training(**changes):
 def endless_training():
     """The body of a POST /train that runs for minutes."""
     return tiny_training(options={"population": 500, "iterations": 50_000, "members": 1})
+
+
+def bearer(secret):
+    return {"Authorization": f"Bearer {secret}"}
 
 
 def environment(**settings):
@@ -155,6 +161,19 @@ class Service(Process):
         options = {"env": self.env, "capture_output": True, "text": True, "timeout": 120, **options}
         self.folder.mkdir(parents=True, exist_ok=True)
         return subprocess.run([*self.soilcast, *map(str, arguments)], cwd=self.folder, **options)
+
+    def create_key(self, scope="full", project=None):
+        """The secret of a new key, once the service takes it."""
+        url = self.env.get("SOILCAST_DATABASE_URL")
+        with closing(Store(Settings(data_dir=self.data_dir, database_url=url))) as store:
+            _, secret = store.keys.create(scope=scope, project=project)
+        wait_until(lambda: self.client.get("/models", headers=bearer(secret)).is_success, "the key")
+        return secret
+
+    def operations(self):
+        """Every (method, path) of the OpenAPI document."""
+        paths = self.client.get("/openapi.json").json()["paths"]
+        return [(method.upper(), path) for path in paths for method in paths[path]]
 
     def wait_for_job(self, job_id, states=FINISHED, timeout=240):
         return self._wait_for(f"/train/{job_id}", states, timeout)

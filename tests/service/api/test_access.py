@@ -3,40 +3,20 @@ import re
 import pytest
 
 from service.settings import Settings
-from service.store import Store
 from tests.support.problems import assert_problem
 from tests.support.servers import wait_until
-from tests.support.service import Service, tiny_training
+from tests.support.service import Service, bearer, tiny_training
 
 SAMPLE = {"moisture_content_pct": 25}
 PREDICT = "/predict/shear-strength"
 OPEN_TO_ALL = {"/health/live", "/health/ready"}
 
 
-def bearer(secret):
-    return {"Authorization": f"Bearer {secret}"}
-
-
-def create_key(service, scope):
-    store = Store(Settings(data_dir=service.data_dir, database_url=None))
-    key, secret = store.keys.create(scope=scope)
-    store.close()
-    wait_until(lambda: service.client.get("/models", headers=bearer(secret)).is_success, "the key")
-    return key.id, secret
-
-
 @pytest.fixture(scope="module")
 def locked(tmp_path_factory):
     with Service(tmp_path_factory.mktemp("locked"), worker=False) as service:
-        service.full, service.predict_only = (
-            create_key(service, s)[1] for s in ("full", "predict")
-        )
+        service.full, service.predict_only = map(service.create_key, ("full", "predict"))
         yield service
-
-
-def operations(service):
-    paths = service.client.get("/openapi.json").json()["paths"]
-    return [(method.upper(), path) for path in paths for method in paths[path]]
 
 
 def test_the_document_lists_every_route_but_the_static_pages(locked):
@@ -46,12 +26,12 @@ def test_the_document_lists_every_route_but_the_static_pages(locked):
 
     app = create_app(Settings(data_dir=locked.data_dir))
     paths = {route.path for route in iter_route_contexts(app.routes)}
-    unlisted = paths - {path for _, path in operations(locked)}
+    unlisted = paths - {path for _, path in locked.operations()}
     assert all(re.fullmatch(r"/|/openapi.json|/docs.*|/static.*", path) for path in unlisted)
 
 
 def test_every_route_but_health_refuses_a_missing_or_wrong_key(locked):
-    for method, path in operations(locked):
+    for method, path in locked.operations():
         url = re.sub(r"{\w+}", "0", path.replace("{target}", "shear-strength"))
         for headers in ({}, bearer("wrong"), {"Authorization": f"Basic {locked.full}"}):
             response = locked.client.request(method, url, headers=headers)
@@ -81,7 +61,7 @@ def test_a_predict_only_key_changes_nothing_and_reads_no_samples(locked):
         return [http.get(path, headers=full).json() for path in lists]
 
     before, allowed = everything(), set()
-    for method, path in operations(locked):
+    for method, path in locked.operations():
         response = http.request(method, path.format(**ids), headers=bearer(locked.predict_only))
         if response.status_code != 403:
             allowed.add(f"{method} {path}")
@@ -106,7 +86,8 @@ def test_a_key_works_through_a_proxy_and_reaches_no_log_or_error(locked):
 def test_revoking_the_last_key_does_not_open_the_service(tmp_path):
     with Service(tmp_path, worker=False) as service:
         assert service.client.get("/models").is_success
-        key_id, secret = create_key(service, "full")
+        secret = service.create_key()
+        (key_id,) = re.findall(r"key-\w+", service.run("keys", "list").stdout)
         assert service.run("keys", "revoke", key_id).returncode == 0
         wait_until(lambda: service.client.get("/models", headers=bearer(secret)).is_error, "a 401")
         assert_problem(service.client.get("/models"), 401, "key_required")
