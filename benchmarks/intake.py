@@ -108,7 +108,7 @@ def growth(text: str, version: int) -> None:
 def main() -> None:
     print(machine())
     texts = {
-        path: normalise_lines(decode(path.read_bytes()))
+        path: normalise_lines(decode(path.read_bytes())[0])
         for path in sorted((data_dir() / "ags").iterdir())
     }
     versions = {path: ags_version(text) for path, text in texts.items()}

@@ -1,7 +1,9 @@
 """What was found in the ground. It is checked once, when it is read, and then trusted."""
 
+import bisect
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Literal
 
 from service.soil.sample import Origin, Sample, same_name
@@ -11,8 +13,17 @@ UnitSource = Literal["code", "name", "soil"]
 
 
 @dataclass(frozen=True, slots=True)
+class ConsistencyChange:
+    """A remark on the log, such as "below 4 m, stiff", and the depths that it holds for."""
+
+    top_m: float
+    base_m: float
+    consistency: str
+
+
+@dataclass(frozen=True, slots=True)
 class Stratum:
-    """One layer of one log."""
+    """One layer of one log. Where a reader leaves `unit` empty, the importer proposes one."""
 
     top_m: float
     base_m: float
@@ -22,6 +33,14 @@ class Stratum:
     soil_type: str | None = None
     consistency: str | None = None
     origin: Origin | None = None
+    code: str = ""  # the geology code, or what the file says that it stands for
+    changes: tuple[ConsistencyChange, ...] = ()  # downward; a later one overrules an earlier
+
+    def consistency_at(self, depth_m: float) -> str | None:
+        for change in reversed(self.changes):
+            if change.top_m <= depth_m <= change.base_m:
+                return change.consistency
+        return self.consistency
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +75,19 @@ class Location:
     @property
     def key(self) -> tuple[str, str]:
         return same_name(self.site), same_name(self.name)
+
+    @property
+    def position(self) -> tuple[float, float] | None:
+        if self.easting_m is None or self.northing_m is None:
+            return None
+        return self.easting_m, self.northing_m
+
+    def stratum_at(self, depth_m: float) -> Stratum | None:
+        """On a boundary, the lower one."""
+        above = bisect.bisect_right(self.strata, depth_m, key=attrgetter("top_m"))
+        if above and depth_m <= self.strata[above - 1].base_m:
+            return self.strata[above - 1]
+        return None
 
 
 @dataclass(slots=True)

@@ -5,12 +5,15 @@ from dataclasses import replace
 
 from service import limits
 from service.errors import FieldError, InvalidInput, TooLarge
-from service.intake.ags.read import GROUPS, read_ags
-from service.intake.ags.syntax import ags_version, normalise_lines
+from service.intake.ags.headings import READ
+from service.intake.ags.read import read_ags
+from service.intake.ags.spreadsheet import sheet_as_ags, with_commas
+from service.intake.ags.syntax import Group, ags_version, is_cut_short, normalise_lines, read_groups
 from service.intake.decoding import decode
 from service.intake.journal import Journal, Log, quoted
 from service.intake.options import ImportOptions, Upload
-from service.intake.parsed import ParsedTable
+from service.intake.parsed import ParsedFile, ParsedTable
+from service.intake.report import EntryKind
 from service.intake.spelling import squash
 from service.intake.tables.delimited import read_delimited
 from service.intake.tables.headings import Recogniser
@@ -21,25 +24,26 @@ from service.soil.fields import QUANTITIES
 
 def read_files(
     uploads: Sequence[Upload], options: ImportOptions, journal: Journal
-) -> list[tuple[Log, list[ParsedTable]]]:
+) -> list[ParsedFile]:
     """An unreadable file costs that file. Raises when the user must settle something first."""
     check_upload_size(len(uploads), sum(len(upload.content) for upload in uploads))
     recognise = Recogniser(options.mapping)
-    readings = []
+    files = []
     for upload in uploads:
         log = journal.open(upload.name)
         try:
             tables = _read(upload.content, recognise, options, log)
-            readings.append((log, [replace(table, file=log.file.name) for table in tables]))
+            files.append(ParsedFile(log, [replace(table, file=log.file.name) for table in tables]))
         except InvalidInput as problem:
             log.file.note = problem.detail
             log.add("skipped", None, problem.detail)
             log.unread(problem.detail)
         except TooLarge as problem:
             raise TooLarge(problem.code, f"{log.file.name}: {problem.detail}") from None
+        _check_sample_count(files)
     _check_option_keys(options, recognise.seen, journal)
     _raise_errors(journal)
-    return readings
+    return files
 
 
 def check_upload_size(files: int, size: int) -> None:
@@ -50,16 +54,25 @@ def check_upload_size(files: int, size: int) -> None:
         raise TooLarge("file_too_large", f"Give at most {megabytes} MB of files at a time.")
 
 
+def _check_sample_count(files: list[ParsedFile]) -> None:
+    tables = (table for parsed in files for table in parsed.tables)
+    if sum(len(table.rows) + len(table.drafts) for table in tables) > limits.FILE_ROWS:
+        message = f"The files hold more than {limits.FILE_ROWS:,} samples. Give fewer."
+        raise TooLarge("file_too_large", message)
+
+
 def _read(
     content: bytes, recognise: Recogniser, options: ImportOptions, log: Log
 ) -> list[ParsedTable]:
     if is_workbook(content):
-        log.file.format = "workbook"
-        return read_tables(read_workbook(content, log), recognise, options, log)
-    text = normalise_lines(decode(content))
+        return _read_workbook(content, recognise, options, log)
+    text, log.file.encoding = decode(content, options.encoding)
+    text = with_commas(normalise_lines(text))
     if version := ags_version(text):
         log.file.format = f"AGS{version}"
-        return [read_ags(text, version, options, log)]
+        if is_cut_short(text):
+            log.unread("The file stops in the middle of a row. What followed is lost.")
+        return [read_ags(read_groups(text, version, log), options, log)]
     if text.count("\0", 0, 1000) > 1 or text.startswith(
         ("\n%PDF", "\n<?xml", "\n<html", "\n<!DOC")
     ):
@@ -72,16 +85,42 @@ def _read(
     return read_tables([read_delimited(text[1:], recognise)], recognise, options, log)
 
 
+def _read_workbook(
+    content: bytes, recognise: Recogniser, options: ImportOptions, log: Log
+) -> list[ParsedTable]:
+    log.file.format = "workbook"
+    sheets = read_workbook(content, log)
+    groups: list[Group] = []
+    others = []
+    for sheet in sheets:
+        if (text := sheet_as_ags(sheet)) and (version := ags_version(text)):
+            log.file.format = f"AGS{version}"
+            groups += read_groups(text, version, replace(log, sheet=sheet.name), first_line=0)
+        else:
+            others.append(sheet)
+    if len(others) == len(sheets):
+        return read_tables(sheets, recognise, options, log)
+    log.file.unused += [f"sheet {sheet.name}" for sheet in others]
+    return [read_ags(groups, options, log)]
+
+
 def _check_option_keys(options: ImportOptions, headings: set[str], journal: Journal) -> None:
     """A misspelt heading in an option must not leave the column to its usual reading."""
-    for option, keys in (
-        ("mapping", options.mapping),
-        ("units", options.units.keys() - QUANTITIES),
-    ):
-        for key in sorted(key for key in keys if key.partition("_")[0] not in GROUPS):
-            if headings and squash(key) not in headings:
-                message = f"The option {option} names {quoted(key)}, but no column is headed so."
-                Log(journal, journal.files[0]).add("error", None, message, option)
+    listed = {column.heading for file in journal.files for column in file.columns}
+    named = {
+        "mapping": options.mapping.keys(),
+        "units": options.units.keys() - QUANTITIES,
+        "extra_inputs": set(options.extra_inputs),
+        "split_column": {options.split_column} if options.split_column else set(),
+    }
+    for option, keys in named.items():
+        for key in sorted(key for key in keys - listed if squash(key) not in headings):
+            # One set of options may serve many AGS files, which do not all have each heading.
+            is_error = bool(headings) and key.partition("_")[0] not in READ
+            reason = f"No column that is read is headed {quoted(key)}."
+            for file in journal.files[:1]:
+                kind: EntryKind = "error" if is_error else "note"
+                Log(journal, file).add(kind, None, reason, option, f"The option {option} names it.")
 
 
 def _raise_errors(journal: Journal) -> None:
@@ -94,8 +133,9 @@ def _raise_errors(journal: Journal) -> None:
     ]
     unit = any(column.needs_unit for file in journal.files for column in file.columns)
     more = f" ({len(faults) - 1} more in `errors`.)" if len(faults) > 1 else ""
+    advice = f" {faults[0].advice}" if faults[0].advice else ""
     code = "unit_required" if unit else "ambiguous_file"
-    raise refusal_with_report(code, errors[0].message + more, journal, errors)
+    raise refusal_with_report(code, errors[0].message + advice + more, journal, errors)
 
 
 def refusal_with_report(

@@ -5,7 +5,15 @@ from dataclasses import dataclass
 from typing import get_args
 
 from service import limits
-from service.intake.report import Entry, EntryKind, FileReport, ImportReport, UnreadFile
+from service.intake.report import (
+    Entry,
+    EntryKind,
+    FileReport,
+    ImportReport,
+    MergedSite,
+    UnitReport,
+    UnreadFile,
+)
 from service.text import storable
 
 _KINDS: tuple[EntryKind, ...] = get_args(EntryKind)
@@ -15,6 +23,8 @@ class Journal:
     def __init__(self) -> None:
         self.files: list[FileReport] = []
         self.unread: list[UnreadFile] = []
+        self.merged_sites: list[MergedSite] = []
+        self.units: list[UnitReport] = []
         self.entries: list[Entry] = []
         self.counts: Counter[EntryKind] = Counter()
 
@@ -25,6 +35,8 @@ class Journal:
     def report(self) -> ImportReport:
         return ImportReport(
             unread_files=self.unread,
+            merged_sites=self.merged_sites,
+            geological_units=self.units[: limits.PAGE_ROWS],
             files=self.files,
             counts={kind: self.counts[kind] for kind in _KINDS if self.counts[kind]},
             entries=sorted(self.entries, key=lambda entry: _KINDS.index(entry.kind)),
@@ -57,7 +69,12 @@ class Log:
 
     def unread(self, reason: str) -> None:
         """Says at the top of the report that the file, or a part of it, is lost."""
-        self.journal.unread.append(UnreadFile(name=self.file.name, reason=reason))
+        if not self.is_unread:
+            self.journal.unread.append(UnreadFile(name=self.file.name, reason=reason))
+
+    @property
+    def is_unread(self) -> bool:
+        return any(file.name == self.file.name for file in self.journal.unread)
 
 
 def quoted(text: object) -> str:

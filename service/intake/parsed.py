@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass, field
 from datetime import date, time, timedelta
+from typing import NamedTuple
 
 from service.errors import InvalidInput
 from service.ground.investigation import Location
-from service.soil.sample import Record, Sample
+from service.intake.journal import Log
+from service.intake.report import EntryKind
+from service.soil.sample import Origin, Record, Sample
 
 Cell = str | float | bool | date | time | timedelta
 
@@ -27,6 +30,26 @@ class Row:
 
 
 @dataclass(slots=True)
+class Draft:
+    """A record that is checked only once its borehole's log, perhaps in another file, is known."""
+
+    origin: Origin
+    record: Record
+    spare: bool = False  # nothing was measured on it, so without evidence it is no loss
+    borrowed: dict[str, str] = field(default_factory=dict)
+    lines: dict[str, int] = field(default_factory=dict)  # field → its line, if not the record's
+    notes: list[str] = field(default_factory=list)
+    entries: list[tuple[EntryKind, str, str]] = field(default_factory=list)  # kind, reason, field
+
+
+class NumericColumn(NamedTuple):
+    name: str  # the heading without its unit
+    unit: str  # as it was read
+    own_unit: str
+    values: list[float | None]  # in `own_unit`, one a row
+
+
+@dataclass(slots=True)
 class ParsedTable:
     rows: list[Row]
     sheet: str | None = None
@@ -38,3 +61,16 @@ class ParsedTable:
     decimal: str = "."
     locations: list[Location] = field(default_factory=list)  # site "" where the file names none
     file: str = ""
+    numbers: dict[int, NumericColumn] = field(default_factory=dict)  # by the column's index
+    drafts: list[Draft] = field(default_factory=list)  # the importer makes rows of them
+    reference: str | None = None  # the contractor's number for the project
+    grids: set[str] = field(default_factory=set)  # that its coordinates are on
+
+    @property
+    def records(self) -> list[Record]:
+        return [row.record for row in self.rows] + [draft.record for draft in self.drafts]
+
+
+class ParsedFile(NamedTuple):
+    log: Log
+    tables: list[ParsedTable]

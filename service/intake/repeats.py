@@ -2,56 +2,88 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Hashable
 
 from service.intake.parsed import ParsedTable
-from service.soil.fields import RESULTS
 from service.soil.quantities import MOISTURE
-from service.soil.sample import Record
+from service.soil.sample import Record, Sample
 
-_WET = "wet_density_g_cm3"
+_WET, _COEFFICIENT = "wet_density_g_cm3", "compression_coefficient_per_mpa"
 _COMPARED = 50  # bounds the work on a file with thousands of rows at one depth
 _FEWEST_FIELDS = 4  # rows with fewer may be equal by chance
+_FAR_APART_M = 1000
 
 
 class Repeats:
     def __init__(self) -> None:
-        self._seen: dict[object, list[tuple[Record, ParsedTable, str]]] = defaultdict(list)
+        self._seen: dict[Hashable, list[tuple[Sample, ParsedTable, str]]] = defaultdict(list)
 
-    def earlier(self, record: Record, table: ParsedTable, source: str) -> str | None:
+    def earlier(self, sample: Sample, table: ParsedTable, source: str) -> str | None:
         """The source that already gave this sample. If none did, the sample is remembered."""
-        results = tuple(name for name in RESULTS if name in record)
-        if "borehole" in record and "depth_m" in record:
-            # Borehole names repeat between projects, so only a result can tell across sites.
-            key: object = (record["borehole"], record["depth_m"], results or record.get("site"))
-        elif (
-            len(key := frozenset(str(i) for i in record.items() if i[0] != "site")) < _FEWEST_FIELDS
-        ):
+        if (key := _key(sample)) is None:
             return None
-        # A table's rows are its author's choice; an AGS export may list one test twice.
-        within = bool(results) and not table.headings
         for other, its_table, its_source in self._seen[key][:_COMPARED]:
-            if (within or its_table is not table) and _same(record, other, its_table is table):
+            if _listed_twice(sample, other) if its_table is table else _same(sample, other):
                 return its_source
-        self._seen[key].append((record, table, source))
+        self._seen[key].append((sample, table, source))
         return None
 
 
-def _same(one: Record, other: Record, exactly: bool) -> bool:
-    if exactly:
-        return all(one.get(name) == other.get(name) for name in (MOISTURE, *RESULTS))
-    weighed = _WET in one and _WET in other
-    if not _rounds_to(one.get(MOISTURE, 0), other.get(MOISTURE, 0)):
-        return False
-    if weighed and not math.isclose(one[_WET], other[_WET], abs_tol=0.0101):
-        return False
-    return all(_agree(name, one.get(name, 0), other.get(name, 0), weighed) for name in RESULTS)
+def _key(sample: Sample) -> Hashable:
+    record = sample.record
+    if "borehole" not in record or "depth_m" not in record:
+        fields = frozenset((name, str(value)) for name, value in record.items() if name != "site")
+        return fields if len(fields) >= _FEWEST_FIELDS else None
+    tests = tuple(_results(sample))[:1]
+    # Borehole names repeat between projects, so only a weighed test can tell across sites.
+    site = None if tests and MOISTURE in record else record.get("site")
+    return record["borehole"], record["depth_m"], tests, site
 
 
-def _agree(result: str, one: float, other: float, weighed: bool) -> bool:
-    if result == "shear_strength_kpa":
-        return _rounds_to(one, other)
+def _results(sample: Sample) -> dict[str, float]:
+    """By kind of test."""
+    if not sample.measured and not sample.load_steps:
+        return {}
+    steps = [step.get("mv_m2_per_mn", 0) for step in sample.load_steps]
+    oedometer = sample.measured.get(_COEFFICIENT) or max(steps, default=0)
+    found = sample.strengths | ({"oedometer": oedometer} if oedometer else {})
+    return found or sample.measured
+
+
+def _listed_twice(sample: Sample, other: Sample) -> bool:
+    """A table's rows are its author's choice, but an AGS export may list one test twice."""
+    one, two = sample.record, other.record
+    if "ags_keys" not in one or "ags_keys" not in two or MOISTURE not in one:
+        return False
+    same_id = one["ags_keys"].get("SAMP_ID") == two["ags_keys"].get("SAMP_ID")
+    same_results = bool(results := _results(sample)) and results == _results(other)
+    return same_id and same_results and one[MOISTURE] == two.get(MOISTURE)
+
+
+def _same(sample: Sample, other: Sample) -> bool:
+    one, two = sample.record, other.record
+    weighed = _WET in one and _WET in two
+    if not _rounds_to(one.get(MOISTURE, 0), two.get(MOISTURE, 0)) or _are_far_apart(one, two):
+        return False
+    if weighed and not math.isclose(one[_WET], two[_WET], abs_tol=0.0101):
+        return False
+    results, others = _results(sample), _results(other)
+    return all(
+        _agree(test, results[test], others[test], weighed) for test in results.keys() & others
+    )
+
+
+def _are_far_apart(one: Record, other: Record) -> bool:
+    axes = (name for name in ("easting_m", "northing_m") if name in one and name in other)
+    return any(abs(one[name] - other[name]) > _FAR_APART_M for name in axes)
+
+
+def _agree(test: str, one: float, other: float, weighed: bool) -> bool:
     # Void ratios cut to two decimals move an oedometer's result by up to a fifth.
-    return math.isclose(one, other, rel_tol=0.2 if weighed else 0.02)
+    if test == "oedometer":
+        return math.isclose(one, other, rel_tol=0.2 if weighed else 0.02)
+    # One file may give the laboratory's strength, and the other only the deviator stress.
+    return math.isclose(one, other, rel_tol=0.02) or (one > 1 and _rounds_to(one, other))
 
 
 def _rounds_to(one: float, other: float) -> bool:

@@ -33,6 +33,9 @@ class ColumnReport(BaseModel):
     field: str | None = Field(default=None, description="Null when the column was not used.")
     unit: str | None = Field(default=None, description="The unit that its numbers were read in.")
     needs_unit: bool = False
+    candidate_for: str | None = Field(
+        default=None, description="A field that another column claims too. Choose with `mapping`."
+    )
     unit_choices: list[str] = []
     examples: list[str] = []
     note: str | None = None

@@ -1,160 +1,145 @@
-"""Joins index properties to each test, and to each untested sample with a moisture content."""
+"""Specimens → records: one for each test, and one for each other sample worth an answer."""
 
-import bisect
-from collections import defaultdict
+import re
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 
-from service.errors import InvalidInput
-from service.intake.ags.index_tests import LIQUID, PLASTIC
+from service.intake.ags.borrowing import Lenders
+from service.intake.ags.headings import SPECIMEN_KEY
+from service.intake.ags.locations import Locations
 from service.intake.ags.rows import AgsRow
-from service.intake.ags.specimens import DRY, MOISTURE, WET, Specimen
-from service.intake.journal import Log
-from service.intake.parsed import Row
-from service.soil import phases
-from service.soil.checking import check_sample
-from service.soil.descriptions.soil_type import principal_soil
-from service.soil.fields import RESULTS
+from service.intake.ags.specimens import SampleKey, Specimen, SpecimenKey, specimen_key
+from service.intake.options import ImportOptions
+from service.intake.parsed import Draft
+from service.soil.descriptions import principal_soil
+from service.soil.measurements import STRENGTH_TESTS
 from service.soil.sample import Record
 from service.text import storable
 
-_SETS = ("moisture", "density", "limits", "grading")
-_BORROW_WITHIN_M = 1.0
-_SEARCH_WITHIN_M = 4.0  # a sample's specimens lie up to 3 m apart
-_NEIGHBOURS = 100  # on each side; bounds the work on a file with thousands of samples at one depth
-_HIGHEST_BORROWED_LI = 5
+# Open-drive, thin-walled, piston, block and Mazier samples, but none with no recovery
+_UNDISTURBED = re.compile(r"(?:U|UT|TW|P|PS|BLK|M|MOS|ST|SH)\d*", re.IGNORECASE)
+_SAID_UNDISTURBED = re.compile(r"undisturbed|piston|thin.wall|shelby|block", re.IGNORECASE)
+_SAID_LOST = re.compile(r"no recovery|fail|\b(?:U|UT|P)\W?(?:NR|F)\b", re.IGNORECASE)
+_FROM_THE_LOG = ("made_ground", "rock")  # a specimen's description cannot tell these
+_ONLY_ON_UNDISTURBED = frozenset({"triaxial_strength_kpa", "unconfined_strength_kpa", "load_steps"})
 
 
-@dataclass(frozen=True, slots=True)
-class _Stratum:
-    top: float
-    base: float
-    description: str
+def join(
+    specimens: list[Specimen],
+    sample_rows: list[AgsRow],
+    locations: Locations,
+    options: ImportOptions,
+) -> Iterator[Draft]:
+    lenders = Lenders(specimens, locations)
+    descriptions = _descriptions(specimens, sample_rows)
+    chosen = _tests(specimens)
+    chosen += _untested(specimens, {specimen.key.sample for specimen in chosen})
+    chosen += _spare(sample_rows, {specimen.key.sample for specimen in chosen})
+    namesakes = Counter(sample[:4] for sample in {specimen.key.sample for specimen in chosen})
+    for specimen in sorted(chosen, key=_place):
+        sample, row = specimen.key.sample, specimen.row
+        location = locations[sample.hole]
+        label = sample.label if namesakes[sample[:4]] == 1 else f"{sample.label} {sample.id}"
+        record: Record = {"id": storable(label), "site": location.site, "borehole": location.name}
+        record |= {"depth_m": specimen.key.depth, **specimen.own, **_results(specimen, options)}
+        record["ags_keys"] = _keys(row)
+        if "SAMP_TOP" in record["ags_keys"]:
+            tested = not _ONLY_ON_UNDISTURBED.isdisjoint(specimen.results)
+            record["undisturbed"] = tested or _is_undisturbed(row)
+        stratum = location.stratum_at(specimen.key.depth)
+        if not stratum or stratum.soil_type not in _FROM_THE_LOG:
+            described = specimen.description or descriptions.get(sample)
+            if described and (soil := principal_soil(storable(described, 2000))):
+                record["soil_type"] = soil
+        draft = Draft(row.origin, record, spare=row.group == "SAMP")
+        lenders.fill(draft, specimen)
+        yield draft
 
 
-class Ground:
-    """A file's strata and specimens, by hole and depth."""
-
-    def __init__(self, geology: list[AgsRow], specimens: list[Specimen]) -> None:
-        self._strata: dict[str, list[_Stratum]] = defaultdict(list)
-        for row in geology:
-            top, base = row.number("GEOL_TOP", "depth_m"), row.number("GEOL_BASE", "depth_m")
-            if top is not None and base is not None and base > top:
-                stratum = _Stratum(top, base, row.text("GEOL_DESC"))
-                self._strata[row.text("LOCA_ID")].append(stratum)
-        for strata in self._strata.values():
-            strata.sort(key=lambda stratum: stratum.top)
-        self._lenders: dict[tuple[str, str], list[Specimen]] = defaultdict(list)
-        for specimen in sorted(specimens, key=_depth):
-            for name in specimen.sets:
-                self._lenders[specimen.key.sample.hole, name].append(specimen)
-
-    def stratum(self, specimen: Specimen) -> _Stratum | None:
-        strata, depth = self._strata[specimen.key.sample.hole], specimen.key.depth
-        above = bisect.bisect_right(strata, depth, key=lambda stratum: stratum.top)
-        return strata[above - 1] if above and depth <= strata[above - 1].base else None
-
-    def source(self, specimen: Specimen, name: str) -> Specimen | None:
-        """Itself, its sample, a sample with the same top, or the nearest in the same stratum."""
-        if name in specimen.sets:
-            return specimen
-        own, stratum = specimen.key, self.stratum(specimen)
-        lenders = self._lenders[own.sample.hole, name]
-        middle = bisect.bisect_left(lenders, own.depth, key=_depth)
-        best, best_rank = None, (4, 0.0)
-        for lender in lenders[max(middle - _NEIGHBOURS, 0) : middle + _NEIGHBOURS]:
-            key = lender.key
-            if (distance := abs(key.depth - own.depth)) > _SEARCH_WITHIN_M:
-                continue
-            if key.sample == own.sample:
-                rank = (0 if key == own else 1, distance)
-            elif key.sample.top == own.sample.top:
-                rank = (2, distance)
-            elif round(distance, 6) <= _BORROW_WITHIN_M and self.stratum(lender) is stratum:
-                rank = (3, round(distance, 6))
-            else:
-                continue
-            if rank < best_rank:
-                best, best_rank = lender, rank
-        return best
+def _tests(specimens: list[Specimen]) -> list[Specimen]:
+    """Results of different kinds on one specimen stand side by side."""
+    tests: list[Specimen] = []
+    first: dict[SpecimenKey, Specimen] = {}
+    for specimen in specimens:
+        if not specimen.results:
+            continue
+        host = first.setdefault(specimen.key, specimen)
+        moisture = specimen.sets.get("moisture")
+        same_soil = not specimen.own and moisture in (None, host.sets.get("moisture"))
+        if same_soil and host.results.keys().isdisjoint(specimen.results):
+            host.results |= specimen.results
+        else:
+            tests.append(specimen)
+    return tests
 
 
-def _depth(specimen: Specimen) -> float:
-    return specimen.key.depth
-
-
-def join(specimens: list[Specimen], ground: Ground, site: str, log: Log) -> Iterator[Row]:
-    """One row for each test, and one for each other sample and depth with a moisture content."""
-    tests = [specimen for specimen in specimens if not RESULTS.keys().isdisjoint(specimen.own)]
-    tested = {specimen.key.sample for specimen in tests}
-    untested = {
+def _untested(specimens: list[Specimen], tested: set[SampleKey]) -> list[Specimen]:
+    """One for each moisture content's depth; else one for a sample that has limits."""
+    moist = {
         (specimen.key.sample, specimen.key.depth): specimen
         for specimen in reversed(specimens)
         if "moisture" in specimen.sets and specimen.key.sample not in tested
     }
-    for specimen in sorted([*tests, *untested.values()], key=_place):
-        sample = specimen.key.sample
-        labels = {"id": sample.label, "site": site, "borehole": sample.hole}
-        record: Record = {name: storable(text) for name, text in labels.items()}
-        record |= {"depth_m": specimen.key.depth, **specimen.own}
-        borrowed, notes = _fill(record, specimen, ground, log)
-        stratum = ground.stratum(specimen)
-        if stratum and (soil := principal_soil(stratum.description)):
-            record["soil_type"] = soil
-        try:
-            outcome = check_sample(record)
-        except InvalidInput as problem:
-            reason = problem.detail if MOISTURE in record else _NO_MOISTURE
-            log.add("skipped", specimen.line, reason, next(iter(RESULTS.keys() & record), None))
-        else:
-            yield Row(specimen.line, record, outcome, borrowed=borrowed, notes=notes)
+    taken = tested | {sample for sample, _ in moist}
+    others = {
+        specimen.key.sample: specimen
+        for specimen in reversed(specimens)
+        if "limits" in specimen.sets and specimen.key.sample not in taken
+    }
+    return [*moist.values(), *others.values()]
 
 
-_NO_MOISTURE = "No moisture content was measured on the test's sample, or within 1 m of it."
+def _spare(sample_rows: list[AgsRow], taken: set[SampleKey]) -> list[Specimen]:
+    """Undisturbed samples that the laboratory has not opened: they can still be tested."""
+    kinds = {row.text("SAMP_TYPE"): row for row in sample_rows}
+    undisturbed = {kind for kind, row in kinds.items() if _is_undisturbed(row)}
+    opened = {(sample.hole, sample.top, sample.type) for sample in taken}
+    spare = {}
+    for row in sample_rows if undisturbed else ():
+        if row.text("SAMP_TYPE") in undisturbed and (key := specimen_key(row)):
+            lost = row.number("SAMP_RECV", "sand_pct") == 0 or _SAID_LOST.search(
+                row.text("SAMP_DESC")
+            )
+            if not lost and (key.sample.hole, key.sample.top, key.sample.type) not in opened:
+                spare[key] = Specimen(key, row)
+    return list(spare.values())
+
+
+def _is_undisturbed(row: AgsRow) -> bool:
+    code, meaning = row.text("SAMP_TYPE"), row.meaning("SAMP_TYPE")
+    if _SAID_LOST.search(f"{code} {meaning}"):
+        return False
+    return bool(_UNDISTURBED.fullmatch(code) or _SAID_UNDISTURBED.search(meaning))
+
+
+def _descriptions(specimens: list[Specimen], sample_rows: list[AgsRow]) -> dict[SampleKey, str]:
+    """They are written at the test, so they give the soil's type and never its consistency."""
+    described = {
+        key.sample: text
+        for row in sample_rows
+        if (text := row.text("SAMP_DESC")) and (key := specimen_key(row))
+    }
+    return described | {each.key.sample: each.description for each in specimens if each.description}
+
+
+def _results(specimen: Specimen, options: ImportOptions) -> Record:
+    """The chosen kind of strength becomes `shear_strength_kpa`. The others keep their own names."""
+    results = dict(specimen.results)
+    for name, test in STRENGTH_TESTS.items() if results else ():
+        if test.quantity.name in results and options.chooses(name):
+            strength = results.pop(test.quantity.name)
+            return {"shear_strength_kpa": strength, "strength_test": name} | results
+    return results
+
+
+def _keys(row: AgsRow) -> dict[str, str]:
+    """As the file spells them, so that results can be joined back to it."""
+    keys = {heading: storable(text) for heading in SPECIMEN_KEY if (text := row.text(heading))}
+    for heading in ("SAMP_TOP", "SPEC_DPTH"):
+        if "," in keys.get(heading, ""):
+            keys[heading] = keys[heading].replace(",", ".")
+    return keys
 
 
 def _place(specimen: Specimen) -> tuple[str, float, int]:
-    return specimen.key.sample.hole, specimen.key.depth, specimen.line
-
-
-def _fill(
-    record: Record, specimen: Specimen, ground: Ground, log: Log
-) -> tuple[dict[str, str], list[str]]:
-    """Adds the index properties. Returns where the borrowed ones came from, and notes."""
-    borrowed: dict[str, str] = {}
-    notes = []
-    sources = {name: ground.source(specimen, name) for name in _SETS}
-    for name, source in sources.items() if sources["moisture"] else ():
-        if source is None:
-            continue
-        values = source.sets[name]
-        if WET in values and DRY in values and source is not sources["moisture"]:
-            values = {WET: values[WET]}  # that dry density belongs to another moisture content
-        if source.key == specimen.key:
-            record |= values
-            continue
-        lender = f"{storable(source.key.sample.label)} (line {source.line})"
-        if name != "moisture" and (misfit := _misfit(record[MOISTURE], values)):
-            notes.append(f"Not taken from {lender}: its {name} would give {misfit}.")
-            log.add("dropped", specimen.line, notes[-1], next(iter(values)))
-            continue
-        record |= values
-        if source.key.sample != specimen.key.sample:
-            borrowed |= dict.fromkeys(values, lender)
-            distance = abs(source.key.depth - specimen.key.depth)
-            reason = f"{record['id']} takes its {name} from {lender}, {distance:.2f} m away."
-            log.add("borrowed", specimen.line, reason, next(iter(values)))
-    return borrowed, notes
-
-
-def _misfit(moisture: float, lent: Record) -> str | None:
-    """Why another specimen's values cannot belong with this moisture content."""
-    if LIQUID in lent and PLASTIC in lent and lent[LIQUID] > lent[PLASTIC]:
-        index = (moisture - lent[PLASTIC]) / (lent[LIQUID] - lent[PLASTIC])
-        if index > _HIGHEST_BORROWED_LI:
-            return f"a liquidity index of {index:.1f}"
-    if dry := lent.get(DRY) or (WET in lent and phases.dry_density(lent[WET], moisture)):
-        saturation = phases.saturation_pct(moisture, max(phases.void_ratio(dry), 1e-3))
-        if saturation > phases.PLAUSIBLE_SATURATION_PCT:
-            return f"a saturation of {saturation:.0f}%"
-    return None
+    return specimen.key.sample.hole, specimen.key.depth, specimen.row.line

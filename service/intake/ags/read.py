@@ -1,62 +1,74 @@
-"""An AGS file → its samples."""
+"""An AGS file → its locations and its samples."""
 
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import PurePosixPath
 
+from service.intake.ags.grading import grading_specimens
 from service.intake.ags.index_tests import index_specimens
-from service.intake.ags.join import Ground, join
+from service.intake.ags.join import join
+from service.intake.ags.locations import read_locations
 from service.intake.ags.oedometer import oedometer_specimens
 from service.intake.ags.rows import Groups, rows_by_group
-from service.intake.ags.strength import triaxial_specimens, vane_specimens
-from service.intake.ags.syntax import read_groups
+from service.intake.ags.syntax import Group
+from service.intake.ags.triaxial import compression_specimens
+from service.intake.ags.vanes import vane_specimens
 from service.intake.journal import Log
 from service.intake.options import ImportOptions
-from service.intake.parsed import ParsedTable
+from service.intake.parsed import Draft, ParsedTable
 from service.intake.spelling import means_missing
 from service.soil.fields import RESULTS
+from service.soil.measurements import STRENGTH_TESTS
 from service.text import storable
 
-GROUPS = frozenset(
-    {"PROJ", "GEOL", "LNMC", "LDEN", "LLPL", "CLSS", "GRAG", "GRAT", "GRAD"}
-    | {"TRIG", "TRIT", "TRIX", "LVAN", "IVAN", "CONG", "CONS"}
-)
+_SHORTEST_REFERENCE = 4  # many projects are number "1"
 
 
-def read_ags(text: str, version: int, options: ImportOptions, log: Log) -> ParsedTable:
+def read_ags(source: Iterable[Group], options: ImportOptions, log: Log) -> ParsedTable:
     first_entry = len(log.journal.entries)
-    groups = rows_by_group(read_groups(text, version, GROUPS, log), options.units, log)
-    log.file.project = _project(groups)
-    vane = options.strength_test == "vane"
+    groups = rows_by_group(source, options)
+    reference, name = _project(groups, "PROJ_ID"), _project(groups, "PROJ_NAME")
+    log.file.project = name or reference
+    locations = read_locations(groups, log.file.project or PurePosixPath(log.file.name).stem)
     specimens = [
-        *index_specimens(groups, log),
-        *triaxial_specimens(groups, not vane, log),
-        *oedometer_specimens(groups, log),
-        *vane_specimens(groups, vane, log),
+        *index_specimens(groups),
+        *grading_specimens(groups),
+        *compression_specimens(groups),
+        *oedometer_specimens(groups),
+        *vane_specimens(groups),
     ]
-    site = log.file.project or PurePosixPath(log.file.name).stem
-    rows = list(join(specimens, Ground(groups["GEOL"], specimens), site, log))
-    if all(RESULTS.keys().isdisjoint(row.record) for row in rows):
-        skipped = Counter(
-            entry.reason
-            for entry in log.journal.entries[first_entry:]
-            if entry.kind == "skipped" and entry.field in RESULTS
-        )
-        log.file.note = _why_no_tests(groups, skipped, vane, bool(rows))
-    return ParsedTable(rows, strength_test=options.strength_test)
+    drafts = list(join(specimens, groups["SAMP"], locations, options))
+    if all(RESULTS.keys().isdisjoint(draft.record) for draft in drafts):
+        log.file.note = _why_no_tests(drafts, options, log, first_entry)
+    return ParsedTable(
+        [],
+        strength_test=options.strength_test,
+        locations=list(locations.values()),
+        drafts=drafts,
+        reference=reference if len(reference or "") >= _SHORTEST_REFERENCE else None,
+        grids={grid.lower() for row in groups["LOCA"] if (grid := row.text("LOCA_GREF"))},
+    )
 
 
-def _project(groups: Groups) -> str | None:
-    texts = (row.text(heading) for row in groups["PROJ"] for heading in ("PROJ_NAME", "PROJ_ID"))
+def _project(groups: Groups, heading: str) -> str | None:
+    texts = (row.text(heading) for row in groups["PROJ"])
     return next((storable(text) for text in texts if not means_missing(text)), None)
 
 
-def _why_no_tests(groups: Groups, skipped: Counter[str], vane: bool, has_samples: bool) -> str:
+def _why_no_tests(drafts: list[Draft], options: ImportOptions, log: Log, first_entry: int) -> str:
+    skipped = Counter(
+        entry.reason
+        for entry in log.journal.entries[first_entry:]
+        if entry.kind == "skipped" and entry.field in RESULTS
+    )
     reasons = [f"{reason[:-1]} ({count})." for reason, count in skipped.most_common(3)]
+    if unknown := [column.heading for column in log.file.columns if column.needs_unit]:
+        reasons.insert(0, f"The unit of {', '.join(unknown)} is not known.")
+    fields = {name for draft in drafts for name in draft.record}
+    if "load_steps" in fields:
+        reasons.append("No oedometer step is at about 100 to 200 kPa.")
     if not reasons:
-        reasons = [f"It holds no {'vane' if vane else 'triaxial'} or oedometer result."]
-    vanes = groups["LVAN"] or groups["IVAN"] or any(r.text("CLSS_VNPK") for r in groups["CLSS"])
-    if vanes and not vane:
-        reasons.append("It has vane tests: choose that strength_test to use them.")
-    if not has_samples:
-        reasons.append("No sample has a moisture content.")
-    return " ".join(["No usable test.", *reasons])
+        reasons = [f"It holds no {options.strength_test.replace('_', ' ')} or oedometer result."]
+    if others := [t.label.lower() for t in STRENGTH_TESTS.values() if t.quantity.name in fields]:
+        reasons.append(f"Its {' and '.join(others)} results are kept, each under its own name.")
+    return " ".join(reasons if others or "load_steps" in fields else ["No usable test.", *reasons])

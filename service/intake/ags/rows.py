@@ -6,82 +6,67 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from service.intake.ags.columns import Abbreviations, Columns
 from service.intake.ags.syntax import Group
-from service.intake.journal import Log, quoted
+from service.intake.journal import quoted
+from service.intake.options import ImportOptions
+from service.intake.report import EntryKind
 from service.intake.spelling import (
     PLACEHOLDERS,
     density_unit,
     factors,
-    find_unit,
     means_missing,
     means_non_plastic,
 )
 from service.soil.fields import QUANTITIES
+from service.soil.sample import Origin
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
-# Exporters lose the superscript, or write it in an encoding of their own.
-_LOST_POWER = re.compile(r"(kN/m|Mg/m)[^\x00-\x7f]*")
-
-
-class _Columns:
-    """What the rows of one group share."""
-
-    def __init__(self, group: Group, units: Mapping[str, str], log: Log) -> None:
-        self.group, self.log = group, log
-        self.places = {heading: index for index, heading in enumerate(group.headings)}
-        self.units = {**dict(zip(group.headings, group.units, strict=False)), **units}
-        self.factors: dict[str, float | None] = {}
-        self.reported: set[tuple[int, str]] = set()
-
-    def find_factor(self, heading: str, field: str, usual: str | None) -> float | None:
-        usual = usual or QUANTITIES[field].unit
-        stated = self.units.get(heading, "").strip()
-        unit = find_unit(field, stated)
-        if not usual or means_missing(stated) or stated == "<UNITS>":
-            unit = usual
-        elif unit is None and (lost := _LOST_POWER.fullmatch(stated)):
-            unit = find_unit(field, f"{lost[1]}2") or find_unit(field, f"{lost[1]}3")
-        if unit is None:
-            reason = (
-                f"{heading} is in {quoted(stated)}, which is not a known unit for it. State one "
-                f'with the option units, as {{"{heading}": "{usual}"}}.'
-            )
-            self.log.add("dropped", self.group.line, reason)
-        elif unit != usual:
-            self.log.add("converted", self.group.line, f"{heading} is converted from {unit}.")
-        self.factors[heading] = None if unit is None else factors(field)[unit]
-        return self.factors[heading]
+_DECIMAL_COMMA = re.compile(r"-?(\d*|\d{1,3}(\.\d{3})+),\d+")
+_SPACED_THOUSANDS = re.compile(r"(?<=\d)[ \xa0\u202f'](?=\d{3}\b)")
+_COORDINATES = ("_NATE", "_NATN", "_LOCX", "_LOCY")
 
 
 @dataclass(slots=True)
 class AgsRow:
     line: int
     cells: list[str]
-    columns: _Columns
+    columns: Columns
 
     @property
     def group(self) -> str:
         return self.columns.group.name
 
+    @property
+    def origin(self) -> Origin:
+        log = self.columns.log
+        origin = Origin(file=log.file.name, line=self.line)
+        if log.sheet:
+            origin["sheet"] = log.sheet
+        return origin
+
     def text(self, heading: str) -> str:
         place = self.columns.places.get(heading)
         return "" if place is None else self.cells[place].strip()
 
+    def meaning(self, heading: str) -> str:
+        """What the file's ABBR group says that the code stands for. Empty if it does not say."""
+        return self.columns.abbreviations.get((heading, self.text(heading).upper()), "")
+
     def number(self, heading: str, like: str, usual: str | None = None) -> float | None:
         """In the unit of the field `like`. `usual` is the AGS dictionary's unit, if another."""
-        if not (text := self.text(heading)):
-            return None
+        if (numbers := self.columns.numbers.get(heading)) is None:
+            if not self.text(heading):
+                return None
+            numbers = self.columns.numbers_of(heading, like, usual)
+        text = self.cells[numbers.place]
+        if text in numbers.converted:
+            return numbers.converted[text]
         try:
-            value = float(text)
+            value = numbers.converted[text] = _scaled(float(text), numbers.factor)
         except ValueError:
-            value = self._unusual_number(heading, text, like)
-        if not math.isfinite(value) or value in PLACEHOLDERS:
-            return None
-        columns = self.columns
-        if heading not in columns.factors:
-            columns.find_factor(heading, like, usual)
-        factor = columns.factors[heading]
-        return value if factor == 1 else factor and float(f"{value * factor:.12g}")
+            return _scaled(self._unusual_number(heading, text.strip(), like), numbers.factor)
+        return value
 
     def value(self, heading: str, field: str) -> float | None:
         """A number that is possible for the field. Any other is reported."""
@@ -91,39 +76,68 @@ class AgsRow:
         text = quoted(self.text(heading))
         if quantity.unit == "g/cm3" and density_unit(value) == "kN/m3":
             reason = f"{heading} {text} is read in kN/m3: no soil has that density in Mg/m3."
-            self.columns.log.add("converted", self.line, reason, field)
+            self.report("converted", reason, field)
             return round(value * factors(field)["kN/m3"], 4)
         cause = "taken as not tested" if value == 0 else "impossible"
-        self.drop(heading, f"{heading} {text} is {cause}.", field)
+        self.report("dropped", f"{heading} {text} is {cause}.", field)
         return None
 
-    def drop(self, heading: str, reason: str, field: str | None = None) -> None:
-        if (self.line, heading) not in self.columns.reported:
-            self.columns.reported.add((self.line, heading))
-            self.columns.log.add("dropped", self.line, reason, field)
+    def report(self, kind: EntryKind, reason: str, field: str | None = None) -> None:
+        if self.columns.is_new(self.line, reason):
+            self.columns.log.add(kind, self.line, reason, field)
 
     def _unusual_number(self, heading: str, text: str, field: str) -> float:
-        is_stress = QUANTITIES[field].unit == "kPa"
-        if _THOUSANDS.fullmatch(text) and (is_stress or QUANTITIES[field].unit == "%"):
-            reason = f"{heading} {quoted(text)} is read as {text.replace(',', '')}."
-            self.columns.log.add("converted", self.line, reason)
-            return float(text.replace(",", ""))
-        if heading.endswith("_PDEN") and re.fullmatch(r"#?\d(\.\d+)?#?", text):
-            return float(text.strip("#"))  # an assumed particle density is the one the lab used
-        if field == "depth_m" and (span := re.fullmatch(r"(\d+\.?\d*) ?- ?\d+\.?\d*", text)):
-            return float(span[1])
-        if not means_missing(text) and not means_non_plastic(text):
-            cause = "a bound, not a measured value" if text[0] in "<>" else "not a number"
-            self.drop(heading, f"{heading} {quoted(text)} is {cause}.")
-        return math.nan
+        if means_missing(text) or means_non_plastic(text):
+            return math.nan
+        if heading.endswith("_PDEN"):
+            text = text.strip("#")  # an assumed particle density is the one that the lab used
+        if field == "depth_m" and (span := re.fullmatch(r"(\d+[.,]?\d*) ?- ?\d+[.,]?\d*", text)):
+            text = span[1]
+        if unit := QUANTITIES[field].unit:
+            text = text.removesuffix(unit) if self.columns.numbers[heading].factor == 1 else text
+        text = _SPACED_THOUSANDS.sub("", text.replace("−", "-")).strip()
+        try:
+            return float(self._without_commas(heading, text, field))
+        except ValueError:
+            is_bound = text.startswith(("<", ">")) or text.endswith("+")
+            cause = "a bound, not a measured value" if is_bound else "not a number"
+            self.report("dropped", f"{heading} {quoted(self.text(heading))} is {cause}.")
+            return math.nan
+
+    def _without_commas(self, heading: str, text: str, field: str) -> str:
+        columns = self.columns
+        scaled = (columns.numbers[heading].factor or 1) < 0.1  # such as kg/m3
+        may_be_large = QUANTITIES[field].unit in ("kPa", "%") or heading.endswith(_COORDINATES)
+        grouped = _THOUSANDS.fullmatch(text) and (may_be_large or scaled)
+        if grouped and not (_DECIMAL_COMMA.fullmatch(text) and columns.has_decimal_commas):
+            plain = text.replace(",", "")
+            self.report("converted", f"{heading} {quoted(text)} is read as {plain}.")
+            return plain
+        if not _DECIMAL_COMMA.fullmatch(text):
+            return text
+        if columns.is_new(columns.group.line, "decimal commas"):
+            self.report("converted", f"Commas in {self.group}'s numbers are read as decimal marks.")
+        return text.replace(".", "").replace(",", ".")
+
+
+def _scaled(value: float, factor: float | None) -> float | None:
+    if factor is None or not math.isfinite(value * factor) or value in PLACEHOLDERS:
+        return None
+    return value if factor == 1 else float(f"{value * factor:.12g}")
 
 
 Groups = Mapping[str, list[AgsRow]]
 
 
-def rows_by_group(groups: Iterable[Group], units: Mapping[str, str], log: Log) -> Groups:
+def rows_by_group(groups: Iterable[Group], options: ImportOptions) -> Groups:
     rows: dict[str, list[AgsRow]] = defaultdict(list)
+    abbreviations: Abbreviations = {}
     for group in groups:
-        columns = _Columns(group, units, log)
+        columns = Columns(group, options, abbreviations)
         rows[group.name] += [AgsRow(line, cells, columns) for line, cells in group.rows]
+    for row in rows["ABBR"]:
+        if (meaning := row.text("ABBR_DESC")).lower() not in ("undefined", "unknown", "-"):
+            abbreviations[row.text("ABBR_HDNG").lstrip("*?"), row.text("ABBR_CODE").upper()] = (
+                meaning
+            )
     return rows

@@ -2,18 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import NamedTuple
 
+from service.intake.ags.headings import SPECIMEN_KEY
 from service.intake.ags.rows import AgsRow
-from service.intake.journal import Log
+from service.soil.quantities import MOISTURE
 from service.soil.sample import Record
 
-MOISTURE, WET, DRY = "moisture_content_pct", "wet_density_g_cm3", "dry_density_g_cm3"
+WET, DRY = "wet_density_g_cm3", "dry_density_g_cm3"
 _SPECIMEN_REACH_M = 3
-_KEY_HEADINGS = ("LOCA_ID", "SAMP_TOP", "SAMP_REF", "SAMP_TYPE", "SPEC_REF", "SPEC_DPTH")
-_REMADE = re.compile(r"remou?ld|compacted|reconstitut", re.IGNORECASE)
+_DIGITS = re.compile(r"\d{1,9}")
 
 
 class SampleKey(NamedTuple):
@@ -21,6 +22,7 @@ class SampleKey(NamedTuple):
     top: float
     reference: str = ""
     type: str = ""
+    id: str = ""
 
     @property
     def label(self) -> str:
@@ -37,67 +39,80 @@ class SpecimenKey(NamedTuple):
 @dataclass(slots=True)
 class Specimen:
     key: SpecimenKey
-    line: int
+    row: AgsRow
     # Values that were measured together are borrowed together: moisture, density, limits, grading.
     sets: dict[str, Record] = field(default_factory=dict)
-    own: Record = field(default_factory=dict)  # never lent: a test's result, its void ratio
+    results: Record = field(default_factory=dict)  # never lent
+    own: Record = field(default_factory=dict)  # nor is its void ratio
+    description: str = ""
 
 
-def by_specimen(rows: Iterable[AgsRow], log: Log) -> dict[SpecimenKey, list[AgsRow]]:
+def by_specimen(rows: Iterable[AgsRow]) -> dict[SpecimenKey, list[AgsRow]]:
     grouped: dict[SpecimenKey, list[AgsRow]] = defaultdict(list)
     # Consecutive rows mostly share their key, as the points of a grading curve do.
-    columns, places, last, key = None, [0], None, None
+    columns, key_cells, last, same = None, itemgetter(0, 0), None, None
     for row in rows:
         if row.columns is not columns:
             columns, last = row.columns, None
-            places = [columns.places[name] for name in _KEY_HEADINGS if name in columns.places]
-        if (texts := [row.cells[place] for place in places]) != last:
-            last, key = texts, _key(row)
-        if key:
-            grouped[key].append(row)
+            key_cells = itemgetter(*(columns.places.get(name, 0) for name in SPECIMEN_KEY))
+        if (texts := key_cells(row.cells)) != last:
+            last, key = texts, specimen_key(row)
+            same = grouped[key] if key else None
+        if same is None:
+            row.report("skipped", f"This {row.group} row names no hole or no sample depth.")
         else:
-            log.add("skipped", row.line, f"This {row.group} row names no hole or no sample depth.")
+            same.append(row)
     return grouped
 
 
-def _key(row: AgsRow) -> SpecimenKey | None:
+def specimen_key(row: AgsRow) -> SpecimenKey | None:
     hole, top = row.text("LOCA_ID"), row.value("SAMP_TOP", "depth_m")
     if not hole or top is None:
         return None
     depth = row.number("SPEC_DPTH", "depth_m")
     if depth is None or not top <= depth <= top + _SPECIMEN_REACH_M:
         depth = top
-    sample = SampleKey(hole, top, row.text("SAMP_REF"), row.text("SAMP_TYPE"))
+    sample = SampleKey(hole, top, row.text("SAMP_REF"), row.text("SAMP_TYPE"), row.text("SAMP_ID"))
     return SpecimenKey(sample, row.text("SPEC_REF"), depth)
 
 
+def new_specimen(key: SpecimenKey, rows: Sequence[AgsRow]) -> Specimen:
+    return Specimen(key, rows[0], description=rows[0].text("SPEC_DESC"))
+
+
 def first_value(rows: Iterable[AgsRow], heading: str, name: str) -> float | None:
-    return next((value for row in rows if (value := row.value(heading, name)) is not None), None)
+    for row in rows:
+        if heading in row.columns.places and (value := row.value(heading, name)) is not None:
+            return value
+    return None
 
 
 def weighed(key: SpecimenKey, rows: list[AgsRow], moisture_heading: str) -> Specimen:
     """A specimen with the moisture content and the densities that its rows give."""
-    group, specimen = rows[0].group, Specimen(key, rows[0].line)
+    group, specimen = rows[0].group, new_specimen(key, rows)
     if moisture := first_value(rows, moisture_heading, MOISTURE):
         specimen.sets["moisture"] = {MOISTURE: moisture}
     wet, dry = first_value(rows, f"{group}_BDEN", WET), first_value(rows, f"{group}_DDEN", DRY)
     if wet and dry and dry > wet:
-        rows[0].drop("densities", f"Dry density {dry:g} is above wet density {wet:g}.", DRY)
+        reason = f"Dry density {dry:g} g/cm3 is above wet density {wet:g} g/cm3."
+        rows[0].report("dropped", reason, DRY)
     elif wet or dry:
         specimen.sets["density"] = {name: v for name, v in ((WET, wet), (DRY, dry)) if v}
     return specimen
 
 
-def is_remade(rows: Iterable[AgsRow]) -> bool:
-    """A remark counts only where the condition is not stated."""
-    return any(
-        _REMADE.search(row.text(f"{row.group}_COND") or row.text(f"{row.group}_REM"))
-        for row in rows
-    )
+def report_rivals(rows: list[AgsRow], *headings: str) -> None:
+    """Where a group has one row a specimen, a second that says something else is not used."""
+    for heading in headings if len(rows) > 1 else ():
+        filled = [row for row in rows if row.text(heading)]
+        for row in filled[1:]:
+            if row.text(heading) != filled[0].text(heading):
+                reason = f"Line {filled[0].line} gives another {heading} for the same specimen."
+                row.report("dropped", f"{reason} That one is used.")
 
 
 def in_sequence(rows: list[AgsRow], heading: str) -> list[tuple[int | None, AgsRow]]:
     """Rows with their stage or increment number, in its order; unnumbered ones come first."""
-    matches = (re.search(r"\d{1,9}", row.text(heading)) for row in rows)
+    matches = (_DIGITS.search(row.text(heading)) for row in rows)
     numbered = zip((int(match[0]) if match else None for match in matches), rows, strict=True)
     return sorted(numbered, key=lambda pair: pair[0] or 0)

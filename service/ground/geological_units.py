@@ -1,0 +1,163 @@
+"""Proposes a site's geological units: a short list that an engineer would recognise."""
+
+import difflib
+import itertools
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from service.ground import unit_names
+from service.ground.investigation import Location, Stratum, UnitSource
+from service.ground.unit_names import BEDROCK, MADE_GROUND, TOPSOIL, spelling_key
+from service.soil.quantities import CONSISTENCY, INPUTS
+
+UNCLASSIFIED = "Unclassified"
+
+_BY_SOIL = {
+    "peat": "Peat",
+    "sand": "Sand and gravel",
+    "gravel": "Sand and gravel",
+    "made_ground": MADE_GROUND,
+    "rock": BEDROCK,
+}
+# Each band's highest level of consistency. "Soft to firm" goes with the softer.
+_BANDS = ((1.5, "Soft"), (2.5, "Firm"), (3.5, "Stiff"), (5, "Very stiff"))
+_FINE = ("clay", "silt")
+_PARTS = {"sand": "granular", "gravel": "granular", "peat": "peat"}
+_QUALIFIER = re.compile(r"^(?:(?:\w+ly )?(?:un)?weathered|reworked|softened|disturbed|intact) ")
+_PAVING = re.compile(r"\b(?:concrete|tarmac\w*|(?:bit)?macadam|bitmac|asphalt|paving|hardcore)\b")
+_MINOR_SHARE = 0.1
+_COMPARED_NAMES = 50  # bounds the work on a file with thousands of names
+
+
+@dataclass(slots=True)
+class _Layer:
+    stratum: Stratum
+    name: str | None
+    source: UnitSource
+
+
+def propose_units(site: Sequence[Location]) -> None:
+    """Names every stratum that has no unit: from its code, else its description, else its soil."""
+    logs = [[_named_layer(stratum) for stratum in location.strata] for location in site]
+    open_layers = [layer for log in logs for layer in log if not layer.stratum.unit]
+    _explain_codes(open_layers)
+    _unify_spellings([layer for layer in open_layers if layer.name])
+    for log in logs:
+        _fill_gaps(log)
+    _set_apart_other_soils([layer for layer in open_layers if layer.name])
+    _name_by_soil([layer for layer in open_layers if not layer.name])
+    for location, log in zip(site, logs, strict=True):
+        location.strata = [_with_unit(layer) for layer in log]
+
+
+def _named_layer(stratum: Stratum) -> _Layer:
+    if stratum.unit:
+        return _Layer(stratum, stratum.unit, stratum.unit_source)
+    if stratum.code and (name := unit_names.name_in_code(stratum.code)):
+        return _Layer(stratum, name, "code")
+    name = unit_names.name_in_description(stratum.description)
+    if stratum.soil_type == "made_ground" and not (name or "").endswith("Fill"):
+        name = MADE_GROUND  # "MADE GROUND: clay (reworked London Clay)" is not London Clay
+    return _Layer(stratum, name, "name" if name else "soil")
+
+
+def _explain_codes(layers: list[_Layer]) -> None:
+    """A code that the file does not define takes the name that most of its descriptions give."""
+    coded: dict[str, list[_Layer]] = defaultdict(list)
+    for layer in layers:
+        if layer.source == "code" and layer.name and unit_names.is_abbreviation(layer.name):
+            coded[layer.name].append(layer)
+    explained: dict[str, list[list[_Layer]]] = defaultdict(list)
+    for alike in coded.values():
+        names = Counter(unit_names.name_in_description(each.stratum.description) for each in alike)
+        name, count = names.most_common(1)[0]
+        if name and 2 * count > len(alike):
+            explained[name].append(alike)
+    for name, codes in explained.items():
+        for layer in itertools.chain(*codes):
+            layer.name = name if len(codes) == 1 else f"{name} ({layer.name})"
+
+
+def _unify_spellings(layers: list[_Layer]) -> None:
+    counts = Counter(str(layer.name) for layer in layers)
+    coded = {layer.name for layer in layers if layer.source == "code"}
+    usual: dict[str, str] = {}
+    totals: Counter[str] = Counter()
+    for name, count in counts.most_common():
+        usual.setdefault(spelling_key(name), name)
+        totals[spelling_key(name)] += count
+    commonest = [key for key, _ in totals.most_common(_COMPARED_NAMES)]
+    renamed = {}
+    for name in counts:
+        key = spelling_key(name)
+        if name not in coded:
+            far_commoner = [
+                other for other in commonest if totals[key] < _MINOR_SHARE * totals[other]
+            ]
+            key = _parent(key, far_commoner) or key
+        renamed[name] = usual[key]
+    for layer in layers:
+        layer.name = renamed[str(layer.name)]
+
+
+def _parent(key: str, others: list[str]) -> str | None:
+    """The name that a rare one qualifies, shortens or misspells."""
+    plain = key
+    while plain not in others and (shorter := _QUALIFIER.sub("", plain)) != plain:
+        plain = shorter
+    if plain in others:
+        return plain
+    longer = [other for other in others if other.endswith(f" {plain}")]
+    return next(iter(longer or difflib.get_close_matches(plain, others, 1, 0.83)), None)
+
+
+def _fill_gaps(log: list[_Layer]) -> None:
+    """Unnamed soil between two layers of one unit belongs to it."""
+    named = [index for index, layer in enumerate(log) if layer.name]
+    for above, below in itertools.pairwise(named):
+        if log[above].name == log[below].name:
+            for layer in log[above + 1 : below]:
+                layer.name, layer.source = log[above].name, log[above].source
+
+
+def _set_apart_other_soils(layers: list[_Layer]) -> None:
+    """Sand or peat within a clay unit cannot share its design values."""
+    fine = {layer.name for layer in layers if layer.stratum.soil_type in _FINE}
+    for layer in layers:
+        part = _PARTS.get(layer.stratum.soil_type or "")
+        if part and layer.name in fine and layer.name not in (MADE_GROUND, TOPSOIL):
+            layer.name = f"{layer.name} ({part})"
+
+
+def _name_by_soil(layers: list[_Layer]) -> None:
+    banded: dict[str, list[_Layer]] = defaultdict(list)
+    for layer in layers:
+        stratum = layer.stratum
+        if stratum.soil_type in _FINE:
+            banded[_band(stratum.consistency)].append(layer)
+        else:
+            layer.name = _BY_SOIL.get(stratum.soil_type or "") or _other(stratum)
+    for band, alike in banded.items():
+        soils = " and ".join(sorted({str(layer.stratum.soil_type) for layer in alike}))
+        for layer in alike:
+            layer.name = f"{band} {soils}".strip().capitalize()
+
+
+def _band(consistency: str | None) -> str:
+    level = INPUTS[CONSISTENCY].level_of(consistency) if consistency else None
+    return "" if level is None else next(name for highest, name in _BANDS if level <= highest)
+
+
+def _other(stratum: Stratum) -> str:
+    text = stratum.description.lower()
+    if "topsoil" in text or "top soil" in text or text.startswith("turf"):
+        return TOPSOIL
+    return MADE_GROUND if _PAVING.search(text) else UNCLASSIFIED
+
+
+def _with_unit(layer: _Layer) -> Stratum:
+    old = layer.stratum
+    logged = (old.soil_type, old.consistency, old.origin, old.code, old.changes)
+    return Stratum(old.top_m, old.base_m, old.description, str(layer.name), layer.source, *logged)

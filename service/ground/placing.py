@@ -1,0 +1,70 @@
+"""Gives a record its place, and the evidence that its borehole's log and SPTs hold."""
+
+import bisect
+from operator import attrgetter
+
+from service.ground.investigation import Location, Spt, Stratum
+from service.soil.sample import Origin, Record
+
+POSITION = ("easting_m", "northing_m", "ground_level_m")
+
+_SPT_REACH_M = 2.0
+_SPT_REACH_UNLOGGED_M = 1.0  # with no log, a boundary may lie between the two
+_DRIVE_MIDDLE_M = 0.3  # N is counted from 150 to 450 mm below the test's top
+_NEAREST_SPTS = 8  # on each side
+
+
+def place_record(record: Record, location: Location) -> dict[str, str]:
+    """Adds what the record does not state. Returns the source of its consistency and its N."""
+    for name in POSITION:
+        if (value := getattr(location, name)) is not None:
+            record.setdefault(name, value)
+    if (depth := record.get("depth_m")) is None:
+        return {}
+    stratum = location.stratum_at(depth)
+    sources = _take_log(record, stratum, depth) if stratum else {}
+    if "spt_n" not in record and (spt := nearest_spt(location, depth)):
+        record["spt_n"] = spt.n
+        if spt.refusal:
+            record["spt_refusal"] = True
+        sources["spt_n"] = f"the SPT at {spt.depth_m:.2f} m{_line(spt.origin)}"
+    return sources
+
+
+def nearest_spt(location: Location, depth_m: float) -> Spt | None:
+    """Within reach, and driven in the same stratum."""
+    stratum = location.stratum_at(depth_m)
+    nearest, least = None, (_SPT_REACH_M if stratum else _SPT_REACH_UNLOGGED_M) + 1e-6
+    middle = bisect.bisect_left(location.spts, depth_m, key=attrgetter("depth_m"))
+    for spt in location.spts[max(middle - _NEAREST_SPTS, 0) : middle + _NEAREST_SPTS]:
+        distance = abs(spt.depth_m - depth_m)
+        if distance < least and stratum_of_spt(location, spt) is stratum:
+            nearest, least = spt, distance
+    return nearest
+
+
+def stratum_of_spt(location: Location, spt: Spt) -> Stratum | None:
+    """A refusal stops near its top, and a test at the hole's base may go below the log."""
+    driven = None if spt.refusal else location.stratum_at(spt.depth_m + _DRIVE_MIDDLE_M)
+    return driven or location.stratum_at(spt.depth_m)
+
+
+def _take_log(record: Record, stratum: Stratum, depth: float) -> dict[str, str]:
+    if stratum.unit:
+        record.setdefault("stratum", stratum.unit)
+    if "description" in record:  # the row's own words come before those of its layer
+        return {}
+    if stratum.description:
+        record["description"] = stratum.description
+    if stratum.soil_type:
+        record.setdefault("soil_type", stratum.soil_type)
+    if "consistency" in record or not (consistency := stratum.consistency_at(depth)):
+        return {}
+    record["consistency"] = consistency
+    remark = "" if consistency == stratum.consistency else "a remark on "
+    layer = f"{stratum.top_m:.2f} to {stratum.base_m:.2f} m"
+    return {"consistency": f"{remark}the log at {layer}{_line(stratum.origin)}"}
+
+
+def _line(origin: Origin | None) -> str:
+    return f" (line {origin['line']})" if origin and "line" in origin else ""

@@ -1,0 +1,125 @@
+"""Finds the name of a geological unit in a code or a description, without its hedges and grades."""
+
+import re
+
+MADE_GROUND, TOPSOIL, BEDROCK = "Made Ground", "Topsoil", "Bedrock"
+_ENGINEERED_FILL, _WEATHERED_ROCK = "Engineered Fill", "Weathered Bedrock"
+
+# Words that only a unit's name has
+_GEOLOGY = re.compile(
+    r"\b(?:till|alluvium|colluvium|deposits?|formation|fm|group|member|beds?|series|measures|head"
+    r"|drift|loess|brickearth|crag|marl|chalk|moraine|outwash|terrace|lias|gault|mud|boulder clay"
+    r"|saprolite|laterite|residuum|(?:glacio|fluvio)\w+)\b"
+)
+_SOIL = r"(?:clay|silt|sand|gravel|peat|cobble|boulder)s?"
+_ROCK = (
+    r"(?:(?:bed)?rock(?:head)?|\w{3,}stone|coal|shale|conglomerate|breccia|dolomite|slate|schist"
+    r"|gneiss|psammite|pelite|quartzite|basalt|dolerite|gabbro|granite|andesite|tuff)s?"
+)
+_MATERIAL = re.compile(rf"\b(?:{_SOIL}|{_ROCK})\b")
+_ONLY_MATERIALS = re.compile(rf"(?:(?:{_SOIL}|{_ROCK}|and|or|meta|materials?)\b\W*)+")
+_WEATHERED = re.compile(rf"(?:\w+ly )?weathered (?:{_ROCK}\W*)+|residual(?: {_ROCK})? soil")
+# Words of a remark or of a soil's own description, which no unit's name has
+_PROSE = re.compile(
+    r"\b(?:drill\w*|foreman\w*|descri\w+|recover\w*|log\w*|note\w*|record\w*|sample\w*|open|core"
+    r"|with|of|as|in|on|at|to|by|is|no|not|from|very|slightly|locally|occasional|some|rare|sized?"
+    r"|fine|medium|coarse|soft|firm|stiff|hard|loose|dense|weak|strong|strength|sandy|silty|clayey"
+    r"|gravelly|organic|fragments?|odour|dry|wet|damp|moist|azcl|spt|type|age|void|obstruction)\b"
+)
+_HEDGES = re.compile(
+    r"\b(?:possibl[ey]|probabl[ey]|presumed|assumed|suspected|likely|cohesive|granular"
+    r"|undifferentiated)\b|[?*]|\(\W*(?:cohesive|granular)\W*\)",
+    re.IGNORECASE,
+)
+# A subdivision, a weathering grade, or a second guess
+_SUFFIX = re.compile(
+    r"\s[-–]\s.*|\s?[:;,/(].*|\b(?:grade|zone)\b.*|\s(?:[IV]{1,3}[abc]?|[A-D][1-5]\w*|D[cm])\b.*",
+    re.DOTALL | re.IGNORECASE,
+)
+_BRACKETS = re.compile(r"[(\[]([^()\[\]]{3,90})[)\]]")
+_HEADLINE = re.compile(r"([^:.()]{4,50}?)(?::| - )")
+_CAPITALS = re.compile(r"[A-Z]{3,}(?: [A-Z]{2,}){0,5}")
+_RANK = re.compile(r" (?:formation|fm|group|member|deposits?)$|s$")
+_LONGEST_NAME_WORDS = 6
+_LONGEST_CODE = 4
+
+
+def name_in_code(code: str) -> str | None:
+    """None for a code that only names the material, such as CLAY."""
+    name = _tidy(code) or code
+    lower = name.lower()
+    if _ONLY_MATERIALS.fullmatch(lower):
+        return None
+    if lower in ("made ground", "fill", "topsoil") or _WEATHERED.fullmatch(lower):
+        return _common_name(lower)
+    return code if is_abbreviation(name) else _titled(name)
+
+
+def is_abbreviation(code: str) -> bool:
+    lower = code.lower()
+    if _GEOLOGY.search(lower) or _ONLY_MATERIALS.fullmatch(lower) or lower in ("fill", "topsoil"):
+        return False
+    return len(code) <= _LONGEST_CODE or (" " not in code and not code.isalpha())
+
+
+def is_a_name(code: str) -> bool:
+    """Whether a code says as much as any definition of it would."""
+    lower = code.lower()
+    return bool(_ONLY_MATERIALS.fullmatch(lower) or (" " in lower and _GEOLOGY.search(lower)))
+
+
+def name_in_description(description: str) -> str | None:
+    """In brackets, before a colon, or in capitals."""
+    for text in reversed(_BRACKETS.findall(description)):
+        last = description.rstrip(" .")[:-1].endswith(text)
+        if name := _named(text, any_capitals=last and not description.isupper()):
+            return name
+    if (headline := _HEADLINE.match(description)) and (name := _named(headline[1])):
+        return name
+    if description.isupper():
+        return None
+    return next(filter(None, map(_named, _CAPITALS.findall(description))), None)
+
+
+def spelling_key(name: str) -> str:
+    """The same for "London Clay" and "LONDON CLAY FORMATION"."""
+    return _RANK.sub("", _RANK.sub("", name.lower()))
+
+
+def _named(text: str, any_capitals: bool = False) -> str | None:
+    if _ONLY_MATERIALS.fullmatch(text.lower()):
+        return None
+    name = _tidy(text)
+    lower = name.lower()
+    if not name.replace(" ", "").replace("-", "").isalpha() or _PROSE.search(lower):
+        return None
+    if common := _common_name(lower):
+        return common
+    if _ONLY_MATERIALS.fullmatch(lower) or lower.count(" ") >= _LONGEST_NAME_WORDS:
+        return None
+    proper = name.isupper() or name.replace(" and ", " ").istitle()
+    alone = any_capitals and name.isupper() and len(name) > _LONGEST_CODE
+    if _GEOLOGY.search(lower) or (proper and _MATERIAL.search(lower)):
+        return _titled(name)
+    return _titled(name) if alone and not lower.endswith("ed") else None
+
+
+def _common_name(lower: str) -> str | None:
+    if re.search(r"\b(?:engine+red|embankment|earthworks?)\b", lower):
+        return _ENGINEERED_FILL
+    if re.search(r"\bmade ?ground\b|fill$", lower):
+        return MADE_GROUND
+    if lower.endswith("topsoil"):
+        return TOPSOIL
+    return _WEATHERED_ROCK if _WEATHERED.fullmatch(lower) else None
+
+
+def _tidy(text: str) -> str:
+    text = _HEDGES.sub("", text).replace("e-worked", "eworked").strip()
+    return " ".join(_SUFFIX.sub("", text).split()).strip(" .-")
+
+
+def _titled(name: str) -> str:
+    if name.isupper() or name.islower():
+        return name.title().replace(" And ", " and ").replace("'S", "'s")
+    return name[0].upper() + name[1:]

@@ -1,0 +1,115 @@
+"""Gives a specimen the index properties that were measured on it, or near it."""
+
+import bisect
+from collections import defaultdict
+from collections.abc import Mapping
+from operator import attrgetter
+
+from service.ground.investigation import Location
+from service.intake.ags.grading import FINES, GRAVEL
+from service.intake.ags.index_tests import LIQUID, PLASTIC
+from service.intake.ags.specimens import DRY, WET, Specimen
+from service.intake.parsed import Draft
+from service.soil import phases
+from service.soil.quantities import INPUTS, MOISTURE
+from service.soil.sample import Record
+from service.text import storable
+
+_SETS = ("moisture", "density", "limits", "grading")
+_BORROW_WITHIN_M = 1.0
+_SEARCH_WITHIN_M = 4.0  # a sample's specimens lie up to 3 m apart
+_NEIGHBOURS = 100  # on each side; bounds the work on a file with thousands of samples at one depth
+_HIGHEST_BORROWED_LI = 5
+
+
+class Lenders:
+    """A file's specimens, by hole and depth."""
+
+    def __init__(self, specimens: list[Specimen], locations: Mapping[str, Location]) -> None:
+        self._locations = locations
+        self._specimens: dict[tuple[str, str], list[Specimen]] = defaultdict(list)
+        self._depths: dict[tuple[str, str], list[float]] = defaultdict(list)
+        for specimen in sorted(specimens, key=attrgetter("key.depth")):
+            for name in specimen.sets:
+                self._specimens[specimen.key.sample.hole, name].append(specimen)
+                self._depths[specimen.key.sample.hole, name].append(specimen.key.depth)
+
+    def fill(self, draft: Draft, specimen: Specimen) -> None:
+        """Adds the index properties, and says where each came from."""
+        record, moist = draft.record, None
+        for name in _SETS:
+            if (source := self._source(specimen, name)) is None:
+                continue
+            values = source.sets[name]
+            if name == "moisture":
+                moist = source
+            elif WET in values and DRY in values and source is not moist:
+                values = {WET: values[WET]}  # that dry density belongs to another moisture content
+            if source.key != specimen.key:
+                values = _lent(draft, specimen, source, name, values)
+            record |= values
+            if source is not specimen:
+                draft.lines |= dict.fromkeys(values, source.row.line)
+
+    def _source(self, specimen: Specimen, name: str) -> Specimen | None:
+        """Itself, its sample, a sample with the same top, or the nearest in the same stratum."""
+        if name in specimen.sets:
+            return specimen
+        own = specimen.key
+        if not (depths := self._depths.get((own.sample.hole, name))):
+            return None
+        middle = bisect.bisect_left(depths, own.depth)
+        first = max(bisect.bisect_left(depths, own.depth - _SEARCH_WITHIN_M), middle - _NEIGHBOURS)
+        last = min(bisect.bisect_right(depths, own.depth + _SEARCH_WITHIN_M), middle + _NEIGHBOURS)
+        stratum_at = self._locations[own.sample.hole].stratum_at
+        best, best_rank = None, (4, 0.0)
+        for lender in self._specimens[own.sample.hole, name][first:last]:
+            key = lender.key
+            distance = abs(key.depth - own.depth)
+            if key.sample.top == own.sample.top:
+                rank = (2 if key.sample != own.sample else int(key != own), distance)
+            elif distance > _BORROW_WITHIN_M + 1e-6:
+                continue
+            elif stratum_at(key.depth) is stratum_at(own.depth):
+                rank = (3, round(distance, 6))
+            else:
+                continue
+            if rank < best_rank:
+                best, best_rank = lender, rank
+        return best
+
+
+def _lent(draft: Draft, specimen: Specimen, source: Specimen, name: str, values: Record) -> Record:
+    """What another specimen's values can add to this one."""
+    record = draft.record
+    lender = f"{storable(source.key.sample.label)} (line {source.row.line})"
+    if MOISTURE in record and (misfit := _misfit(record[MOISTURE], values)):
+        draft.notes.append(f"Not taken from {lender}: its {name} would give {misfit}.")
+        draft.entries.append(("dropped", draft.notes[-1], next(iter(values))))
+        return {}
+    if source.key.sample == specimen.key.sample:
+        return values
+    if name == "grading" and (specimen.results or PLASTIC in record):
+        # A neighbour's gravel must not make a soil coarse that its own tests show to be fine.
+        values = {field: value for field, value in values.items() if field not in (FINES, GRAVEL)}
+    if values:
+        draft.borrowed |= {
+            field: lender for field in values if field in INPUTS or field == "non_plastic"
+        }
+        distance = abs(source.key.depth - specimen.key.depth)
+        reason = f"{record['id']} takes its {name} from {lender}, {distance:.2f} m away."
+        draft.entries.append(("borrowed", reason, next(iter(values))))
+    return values
+
+
+def _misfit(moisture: float, lent: Record) -> str | None:
+    """Why another specimen's values cannot belong with this moisture content."""
+    if LIQUID in lent and PLASTIC in lent and lent[LIQUID] > lent[PLASTIC]:
+        index = (moisture - lent[PLASTIC]) / (lent[LIQUID] - lent[PLASTIC])
+        if index > _HIGHEST_BORROWED_LI:
+            return f"a liquidity index of {index:.1f}"
+    if dry := lent.get(DRY) or (WET in lent and phases.dry_density(lent[WET], moisture)):
+        saturation = phases.saturation_pct(moisture, max(phases.void_ratio(dry), 1e-3))
+        if saturation > phases.PLAUSIBLE_SATURATION_PCT:
+            return f"a saturation of {saturation:.0f}%"
+    return None

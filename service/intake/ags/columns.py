@@ -1,0 +1,118 @@
+"""A group's columns: where each heading stands, and the unit and spelling of its numbers."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from service.intake.ags.headings import HOUSEKEEPING, READ
+from service.intake.ags.syntax import Group
+from service.intake.journal import quoted
+from service.intake.options import ImportOptions
+from service.intake.report import ColumnReport
+from service.intake.spelling import factors, find_unit, means_missing
+from service.soil.fields import QUANTITIES
+from service.text import storable
+
+# Exporters lose the superscript, or write it in an encoding of their own.
+_LOST_POWER = re.compile(r"(kN/m|Mg/m)[^\x00-\x7f]*")
+_PLAIN_DECIMAL_COMMA = re.compile(r"-?(?:\d+,(?:\d\d?|\d{4,})|0,\d+)")
+_WORDS = ("_ID", "_REF", "_REM", "_REP", "_TESN", "_TYPE")
+_EXAMPLES = 3
+
+Abbreviations = dict[tuple[str, str], str]  # a heading and a code → what it stands for
+
+
+@dataclass(slots=True)
+class Numbers:
+    """One heading's. The same few texts fill most of a column, so each is converted once."""
+
+    place: int
+    factor: float | None  # None while its unit is unknown
+    converted: dict[str, float | None] = field(default_factory=lambda: {"": None})
+
+
+class Columns:
+    """What the rows of one group share."""
+
+    def __init__(self, group: Group, options: ImportOptions, abbreviations: Abbreviations) -> None:
+        self.group, self.log = group, group.log
+        self.options, self.abbreviations = options, abbreviations
+        self.places: dict[str, int] = {}
+        self.numbers: dict[str, Numbers] = {}
+        self.reported: set[tuple[int, str]] = set()
+        for place, heading in enumerate(group.headings):
+            if heading in self.places:
+                self._settle_repeat(heading, place)
+            elif heading in READ[group.name]:
+                self.places[heading] = place
+            elif group.name not in HOUSEKEEPING and heading != "HEADING" and self._holds(place):
+                self.log.file.unused.append(storable(heading) or f"{group.name} column {place + 1}")
+
+    def numbers_of(self, heading: str, like: str, usual: str | None) -> Numbers:
+        place = self.places[heading]
+        unit = self._unit(heading, like, usual or QUANTITIES[like].unit)
+        self.numbers[heading] = Numbers(place, None if unit is None else factors(like)[unit])
+        return self.numbers[heading]
+
+    @cached_property
+    def has_decimal_commas(self) -> bool:
+        """Decides whether 1,069 is about one or about a thousand."""
+        if self.options.decimal:
+            return self.options.decimal == ","
+        places = [place for name, place in self.places.items() if not name.endswith(_WORDS)]
+        texts = (cells[place] for _, cells in self.group.rows for place in places)
+        return any(map(_PLAIN_DECIMAL_COMMA.fullmatch, texts))
+
+    def is_new(self, line: int, subject: str) -> bool:
+        """A value is read more than once, and reported once."""
+        new = (line, subject) not in self.reported
+        self.reported.add((line, subject))
+        return new
+
+    def _holds(self, place: int) -> bool:
+        return any(cells[place].strip() for _, cells in self.group.rows)
+
+    def _settle_repeat(self, heading: str, place: int) -> None:
+        first = self.places[heading]
+        reason = f"{heading} is repeated in {self.group.name}. The first that is filled is used."
+        self.log.add("note", self.group.line, reason)
+        for line, cells in self.group.rows:
+            kept, other = cells[first].strip(), cells[place].strip()
+            if not kept and self._stated_unit(first) == self._stated_unit(place):
+                cells[first] = other
+            elif other and other != kept:
+                reason = f"{heading} is given twice: {quoted(kept)} is used, not {quoted(other)}."
+                self.log.add("dropped", line, reason)
+
+    def _stated_unit(self, place: int) -> str:
+        return self.group.units[place].strip() if place < len(self.group.units) else ""
+
+    def _unit(self, heading: str, like: str, usual: str) -> str | None:
+        given = self.options.units.get(heading)
+        stated = given or self._stated_unit(self.places[heading])
+        if stated == usual and not given:
+            return usual
+        unit = find_unit(like, stated)
+        if not usual or means_missing(stated) or stated == "<UNITS>":
+            unit = usual
+        elif unit is None and (lost := _LOST_POWER.fullmatch(stated)):
+            unit = find_unit(like, f"{lost[1]}2") or find_unit(like, f"{lost[1]}3")
+        if given or unit is None:
+            self._list(heading, like, unit)
+        if unit is None:
+            reason = f"{heading} is in {quoted(stated)}, which is not a known unit for it."
+            advice = f'State one with the option units, as {{"{heading}": "{usual}"}}.'
+            self.log.add("dropped", self.group.line, f"{reason} Choose its unit.", advice=advice)
+        elif unit != usual:
+            self.log.add("converted", self.group.line, f"{heading} is converted from {unit}.")
+        return unit
+
+    def _list(self, heading: str, like: str, unit: str | None) -> None:
+        """Puts the heading in the report, from which a page offers a choice of unit."""
+        if any(column.heading == heading for column in self.log.file.columns):
+            return
+        texts = (cells[self.places[heading]].strip() for _, cells in self.group.rows)
+        column = ColumnReport(heading=heading, field=like, unit=unit, needs_unit=unit is None)
+        column.unit_choices = list(factors(like))
+        column.examples = [storable(text) for text in texts if text][:_EXAMPLES]
+        self.log.file.columns.append(column)

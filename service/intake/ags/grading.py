@@ -1,0 +1,107 @@
+"""Gravel, sand, silt, clay and fines, from the laboratory's summary or from its curve."""
+
+import bisect
+import math
+import re
+from collections.abc import Iterator
+
+from service.intake.ags.natural import is_left_out
+from service.intake.ags.rows import AgsRow, Groups
+from service.intake.ags.specimens import Specimen, by_specimen, first_value, new_specimen
+from service.soil.derivation import GRADING_SUM
+from service.soil.quantities import GRADING
+from service.soil.sample import Record
+
+FINES, GRAVEL = "fines_pct", "gravel_pct"
+_PERCENT = "sand_pct"  # lends its unit and its range
+_BOUNDARIES_M = (2e-3, 63e-6, 2e-6)  # the tops of sand, silt and clay
+# Sieves fall near a boundary, not on it: 60 µm and the American 75 µm both stand for 63 µm.
+_SAME_SIZE = math.log(1.2)
+_FIVE_MICRONS = re.compile(r"(?<![\d.])5 ?(?:[uµμ]m|micron)|0[.,]005 ?mm|\bD ?422\b", re.IGNORECASE)
+_COARSER_CLAY = (
+    "The clay fraction is taken at 5 µm, where the models expect 2 µm. It reads some points high."
+)
+
+
+def grading_specimens(groups: Groups) -> Iterator[Specimen]:
+    summaries = by_specimen(groups["GRAG"])
+    curves = by_specimen([*groups["GRAT"], *groups["GRAD"]])
+    for key in summaries | curves:
+        summary = summaries.get(key, [])
+        if is_left_out(summary):
+            continue
+        specimen = new_specimen(key, summary or curves[key])
+        grading = _grading(summary, curves.get(key, []))
+        fractions = sum(grading.get(name, 0) for name in GRADING)
+        if fractions > GRADING_SUM or not all(0 <= value <= 100 for value in grading.values()):
+            specimen.row.report("dropped", "The grading's fractions do not add up.")
+        elif any(grading.values()):
+            specimen.sets["grading"] = grading
+        yield specimen
+
+
+def _grading(summary: list[AgsRow], curve: list[AgsRow]) -> Record:
+    stated = _from_summary(summary)
+    remarks = (row.text(heading) for row in summary for heading in ("GRAG_METH", "GRAG_REM"))
+    coarser = "clay_pct" in stated and any(map(_FIVE_MICRONS.search, remarks))
+    if curve and (coarser or "clay_pct" not in stated or _fractions(stated) < len(GRADING)):
+        drawn = _from_curve(curve)
+        if _fractions(drawn) > _fractions(stated) or (coarser and "clay_pct" in drawn):
+            return drawn
+        stated = {name: drawn[name] for name in (FINES, GRAVEL) if name in drawn} | stated
+    if coarser:
+        summary[0].report("note", _COARSER_CLAY, "clay_pct")
+    return stated
+
+
+def _fractions(grading: Record) -> int:
+    return sum(name in grading for name in GRADING)
+
+
+def _from_summary(rows: list[AgsRow]) -> Record:
+    cobbles, gravel, sand, silt, clay, fines = (
+        first_value(rows, f"GRAG_{name}", _PERCENT)
+        for name in ("VCRE", "GRAV", "SAND", "SILT", "CLAY", "FINE")
+    )
+    if gravel is not None:
+        gravel = min(round(gravel + (cobbles or 0), 1), 100)
+    if not fines and silt is not None:
+        fines = min(round(silt + (clay or 0), 1), 100)
+    if not fines and gravel is not None and sand is not None and gravel + sand:
+        fines = max(round(100 - gravel - sand, 1), 0)
+    if clay is None:
+        silt = None  # with no sedimentation test, the column holds all the fines
+    values = zip((*GRADING, FINES, GRAVEL), (sand, silt, clay, fines, gravel), strict=True)
+    stated = {name: value for name, value in values if value is not None}
+    return stated if any(stated.values()) else {}
+
+
+def _from_curve(rows: list[AgsRow]) -> Record:
+    size_heading, passing_heading = f"{rows[0].group}_SIZE", f"{rows[0].group}_PERP"
+    points = []
+    for row in rows:
+        size = row.number(size_heading, "depth_m", "mm")
+        passing = row.number(passing_heading, _PERCENT)
+        if size and size > 0 and passing is not None:
+            points.append((size, passing))
+    points.sort()
+    if not any(passing for _, passing in points):
+        return {}
+    sand, fines, clay = (_passing(points, size) for size in _BOUNDARIES_M)
+    spans = ((sand, fines), (fines, clay), (clay, 0.0), (fines, 0.0), (100.0, sand))
+    return {
+        name: round(top - bottom, 1)
+        for name, (top, bottom) in zip((*GRADING, FINES, GRAVEL), spans, strict=True)
+        if top is not None and bottom is not None
+    }
+
+
+def _passing(points: list[tuple[float, float]], size: float) -> float | None:
+    """Interpolates in log size, and goes beyond the curve only where it has reached 0 or 100."""
+    above = bisect.bisect_left(points, (size, -math.inf))
+    if above in (0, len(points)):
+        nearest, passing = points[0 if above == 0 else -1]
+        settled = passing <= 0 if above == 0 else passing >= 100
+        return passing if settled or abs(math.log(nearest / size)) <= _SAME_SIZE else None
+    (x0, y0), (x1, y1) = points[above - 1], points[above]
+    return y0 + (y1 - y0) * math.log(size / x0) / math.log(x1 / x0)

@@ -1,0 +1,51 @@
+"""The groups and headings that are read. Any other that holds data is named in the report."""
+
+SAMPLE_KEY = ("LOCA_ID", "SAMP_TOP", "SAMP_REF", "SAMP_TYPE", "SAMP_ID")
+SPECIMEN_KEY = (*SAMPLE_KEY, "SPEC_REF", "SPEC_DPTH")
+# These describe the file, not the ground.
+HOUSEKEEPING = frozenset({"ABBR", "CODE", "DICT", "FILE", "PROJ", "TRAN", "TYPE", "UNIT"})
+
+# Each group's own headings, without the group's name before them
+_OF_THE_FILE = {"PROJ": "ID NAME", "ABBR": "HDNG CODE DESC"}
+_OF_A_LOCATION = {
+    "LOCA": "TYPE NATE NATN GREF GL LOCX LOCY",
+    "HOLE": "TYPE NATE NATN GL LOCX LOCY",
+    "GEOL": "TOP BASE DESC LEG GEOL FORM",
+    "DETL": "TOP BASE DESC",
+    "ISPT": "TOP NVAL SEAT MAIN NPEN REP ERAT INC1 INC2 INC3 INC4 INC5 INC6 PEN3 PEN4 PEN5 PEN6",
+    "WSTG": "DPTH REM",
+    "WSTK": "DEP FLOW",
+    "IVAN": "DPTH TESN TYPE IVAN IPEN REM",
+    "IPEN": "DPTH TESN IPEN",
+    "SAMP": "TOP REF TYPE ID DESC RECV",
+}
+_OF_A_SPECIMEN = {
+    "LNMC": "MC ISNT STAB STYP REM",
+    "LDEN": "MC BDEN DDEN COND REM",
+    "LLPL": "LL PL PI 425 STAB STYP",
+    "CLSS": "NMC BDEN DDEN LL PL PI 425 VNPK HVP PPEN",
+    "GRAG": "VCRE GRAV SAND SILT CLAY FINE METH REM",
+    "GRAT": "SIZE PERP",
+    "GRAD": "SIZE PERP",
+    "TRIG": "TYPE COND CU REM",
+    "TRIT": "TESN IMC BDEN DDEN DEVF CU",
+    "TRIX": "TESN MC BDEN DDEN DEVF CU PWPI PWPF",
+    "TREG": "TYPE COND REM",
+    "TRET": "TESN IMC BDEN DDEN DEVF CU",
+    "LUCT": "TYPE IWC BDEN DDEN UCS REM",
+    "LVAN": "VNPK MC",
+    "LFCN": "FCPK WC",
+    "LPEN": "PPEN MC",
+    "CONG": "COND MCI BDEN DDEN PDEN IVR INCM INCD REM",
+    "CONS": "INCN INCF IVR INCE INMV",
+}
+
+READ = {
+    group: frozenset({*shared, *(f"{group}_{name}" for name in names.split())})
+    for groups, shared in (
+        (_OF_THE_FILE, ()),
+        (_OF_A_LOCATION, ("LOCA_ID",)),
+        (_OF_A_SPECIMEN, (*SPECIMEN_KEY, "SPEC_DESC", "SPEC_PREP")),
+    )
+    for group, names in groups.items()
+}

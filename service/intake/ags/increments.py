@@ -1,0 +1,117 @@
+"""An oedometer test's increments → its first-loading steps."""
+
+from dataclasses import dataclass
+
+from service.intake.ags.rows import AgsRow
+from service.intake.ags.specimens import in_sequence
+from service.soil.details import LoadStep
+from service.soil.fields import QUANTITIES
+
+COEFFICIENT, VOIDS = "compression_coefficient_per_mpa", "void_ratio"
+_STRESS = "shear_strength_kpa"  # lends its units
+_HIGHEST_STRESS_KPA = 100_000
+_SAME_MV = 0.15  # laboratories give m_v to two figures
+
+
+@dataclass(slots=True)
+class Increment:
+    row: AgsRow
+    stress: float  # at its end
+    follows: bool  # no increment is missing before it
+    start_voids: float | None = None
+    end_voids: float | None = None
+    precise: bool = False  # whether `end_voids` has three decimals
+
+
+def read_increments(rows: list[AgsRow]) -> list[Increment]:
+    steps: list[Increment] = []
+    last = None
+    for number, row in in_sequence(rows, "CONS_INCN"):
+        stress = row.number("CONS_INCF", _STRESS)
+        is_possible_stress = stress is not None and 0 <= stress <= _HIGHEST_STRESS_KPA
+        if stress is not None and is_possible_stress and (number is None or number != last):
+            steps.append(Increment(row, stress, number is None or number - (last or 0) in (0, 1)))
+            last = number
+    starts, precise_starts = _void_ratios(steps, "CONS_IVR")
+    ends, precise_ends = _void_ratios(steps, "CONS_INCE")
+    if len(set(starts) - {None}) == 1:  # the initial void ratio, repeated in every row
+        starts[1:] = [None] * (len(starts) - 1)
+    for index, step in enumerate(steps):
+        joined = index + 1 < len(steps) and steps[index + 1].follows
+        following = starts[index + 1] if joined else None
+        step.start_voids = starts[index]
+        end = ends[index]
+        # The next row's start often repeats this row's end with one more decimal.
+        if following and (not end or (not precise_ends and abs(following - end) < 0.011)):
+            step.end_voids, step.precise = following, precise_starts
+        elif end:
+            step.end_voids, step.precise = end, precise_ends
+    return steps
+
+
+def _void_ratios(steps: list[Increment], heading: str) -> tuple[list[float | None], bool]:
+    """A column's values, and whether they have a third decimal that is more than padding."""
+    values = [step.row.number(heading, VOIDS) for step in steps]
+    if all(value is None or value.is_integer() for value in values):  # placeholders
+        return [None] * len(steps), False
+    values = [value if value and is_possible(VOIDS, value) else None for value in values]
+    return values, any(value != round(value, 2) for value in values if value)
+
+
+def is_possible(name: str, value: float) -> bool:
+    return QUANTITIES[name].lowest <= value <= QUANTITIES[name].highest
+
+
+def first_loading(
+    increments: list[Increment], initial: float | None
+) -> list[tuple[AgsRow, LoadStep]]:
+    """The steps that take the specimen beyond any stress that it has had in the test."""
+    steps = []
+    before, greatest, followed = None, 0.0, initial
+    for increment in increments:
+        stress = before.stress if before else 0.0
+        volume_change = increment.row.number("CONS_INMV", COEFFICIENT)
+        if increment.follows and increment.stress > stress == greatest:
+            start = (before and before.end_voids) or increment.start_voids or followed
+            precise = before.precise if before else start != round(start or 0, 2)
+            end = increment.end_voids if precise and increment.precise else None
+            if step := load_step(stress, increment.stress, volume_change, start, end):
+                steps.append((increment.row, step))
+            else:
+                reason = (
+                    f"The step from {stress:g} to {increment.stress:g} kPa shows no compression"
+                )
+                increment.row.report("dropped", f"{reason} that can be used.")
+        followed = _voids_after(followed, (volume_change or 0) * (increment.stress - stress) / 1000)
+        before, greatest = increment, max(greatest, increment.stress)
+    return steps
+
+
+def load_step(
+    low: float, high: float, stated_mv: float | None, start: float | None, end: float | None = None
+) -> LoadStep | None:
+    """From void ratios to three decimals, else from m_v: rounding spoils coarser differences."""
+    coefficient, volume_change = None, stated_mv
+    if start and end:
+        coefficient = (start - end) / (high - low) * 1000
+        volume_change = coefficient / (1 + start)
+        if stated_mv and abs(stated_mv - volume_change) <= _SAME_MV * volume_change:
+            volume_change = stated_mv
+    elif start and stated_mv:
+        coefficient = stated_mv * (1 + start)
+    if not volume_change or not is_possible(COEFFICIENT, coefficient or volume_change):
+        return None
+    step = LoadStep(stress_from_kpa=low, stress_to_kpa=high, mv_m2_per_mn=_rounded(volume_change))
+    if coefficient:
+        step["compression_coefficient_per_mpa"] = _rounded(coefficient)
+    return step
+
+
+def _voids_after(voids: float | None, strain: float) -> float | None:
+    """Follows m_v down from the initial void ratio, for a test that lists no later ones."""
+    after = (1 + voids) * (1 - strain) - 1 if voids else 0
+    return after if after > 0 else None
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.4g}")

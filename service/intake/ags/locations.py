@@ -1,0 +1,129 @@
+"""An AGS file's locations, each with its position, log, SPTs and water strikes."""
+
+import re
+from collections import defaultdict
+from operator import attrgetter, itemgetter
+
+from service import limits
+from service.ground.investigation import ConsistencyChange, Location, Stratum, WaterStrike
+from service.ground.remarks import consistency_change
+from service.ground.unit_names import is_a_name
+from service.intake.ags.rows import AgsRow, Groups
+from service.intake.ags.spt import read_spt
+from service.intake.spelling import means_missing
+from service.soil.descriptions import logged_consistency, principal_soil
+from service.text import storable
+
+_FARTHEST_M = 1e8
+_LEVELS_M = (-12_000, 9_000)
+_NO_CONSISTENCY = ("sand", "gravel", "rock")
+_MENTIONS_CONSISTENCY = re.compile("soft|firm|stiff|hard")
+_NO_WATER = re.compile(r"dry\b|no (?:ground ?)?water|none\b|not encountered", re.IGNORECASE)
+_MOST_REMARKS = 500  # in one hole; bounds the work on a file with thousands
+
+Remark = tuple[float, float | None, str]
+
+
+class Locations(dict[str, Location]):
+    """By LOCA_ID. A hole that only its samples name is a location too."""
+
+    def __init__(self, site: str) -> None:
+        super().__init__()
+        self.site = site
+
+    def __missing__(self, hole: str) -> Location:
+        location = self[hole] = Location(self.site, storable(hole))
+        return location
+
+
+def read_locations(groups: Groups, site: str) -> Locations:
+    locations = Locations(site)
+    _read_positions([*groups["LOCA"], *groups["HOLE"]], locations)
+    remarks = _remarks(groups["DETL"])
+    for row in groups["GEOL"]:
+        if stratum := _stratum(row, remarks.get(hole := row.text("LOCA_ID"), [])):
+            locations[hole].strata.append(stratum)
+    for row in groups["ISPT"]:
+        if spt := read_spt(row):
+            locations[row.text("LOCA_ID")].spts.append(spt)
+    for row in (*groups["WSTG"], *groups["WSTK"]):
+        depth = row.value("WSTG_DPTH" if row.group == "WSTG" else "WSTK_DEP", "depth_m")
+        said = row.text("WSTG_REM") or row.text("WSTK_FLOW")
+        # A dry hole is written as a strike at no depth, with a remark.
+        if depth is not None and (depth or said) and not _NO_WATER.match(said):
+            locations[row.text("LOCA_ID")].water_strikes.append(WaterStrike(depth, row.origin))
+    locations.pop("", None)
+    for location in locations.values():
+        location.strata.sort(key=attrgetter("top_m"))
+        location.spts.sort(key=attrgetter("depth_m"))
+        # AGS3 repeats a strike for each later reading of the water's level.
+        strikes = {strike.depth_m: strike for strike in reversed(location.water_strikes)}
+        location.water_strikes = [strikes[depth] for depth in sorted(strikes)]
+    return locations
+
+
+def _read_positions(rows: list[AgsRow], locations: Locations) -> None:
+    # Two grids cannot share a plan, so the local one serves only where no hole has the national.
+    for east, north in (("NATE", "NATN"), ("LOCX", "LOCY")):
+        positions = [_position(row, f"{row.group}_{east}", f"{row.group}_{north}") for row in rows]
+        if any(positions):
+            break
+    for row, position in zip(rows, positions, strict=True):
+        location = locations[row.text("LOCA_ID")]
+        location.origin = location.origin or row.origin
+        if position:
+            location.easting_m, location.northing_m = position
+        level = row.number(f"{row.group}_GL", "depth_m")
+        # Exporters write zeros for a hole that was never surveyed.
+        if level is not None and (level or position) and _LEVELS_M[0] <= level <= _LEVELS_M[1]:
+            location.ground_level_m = level
+
+
+def _position(row: AgsRow, east: str, north: str) -> tuple[float, float] | None:
+    easting, northing = row.number(east, "depth_m"), row.number(north, "depth_m")
+    if easting is None or northing is None or easting == northing == 0:
+        return None
+    if max(abs(easting), abs(northing)) > _FARTHEST_M:
+        row.report("dropped", "The hole's coordinates are impossible.", "easting_m")
+        return None
+    return easting, northing
+
+
+def _remarks(rows: list[AgsRow]) -> dict[str, list[Remark]]:
+    remarks: dict[str, list[Remark]] = defaultdict(list)
+    for row in rows:
+        text = row.text("DETL_DESC")
+        if _MENTIONS_CONSISTENCY.search(text.lower()):
+            top, base = row.number("DETL_TOP", "depth_m"), row.number("DETL_BASE", "depth_m")
+            if top is not None:
+                remarks[row.text("LOCA_ID")].append((top, base, text))
+    return {
+        hole: sorted(found, key=itemgetter(0))[:_MOST_REMARKS] for hole, found in remarks.items()
+    }
+
+
+def _stratum(row: AgsRow, remarks: list[Remark]) -> Stratum | None:
+    top, base = row.value("GEOL_TOP", "depth_m"), row.value("GEOL_BASE", "depth_m")
+    if top is None or base is None or base <= top:
+        if top is None or base != top:
+            row.report(
+                "skipped", "The stratum has no top or no base, or its base is above its top."
+            )
+        return None
+    text = row.text("GEOL_DESC") or row.meaning("GEOL_LEG")
+    description = storable(text, limits.DESCRIPTION_CHARACTERS)
+    soil, consistency = principal_soil(description), logged_consistency(description)
+    changes: list[ConsistencyChange] = []
+    for start, end, remark in remarks if soil not in _NO_CONSISTENCY else ():
+        reaches = top <= start < base or start < top < (end or 0)
+        if reaches and (change := consistency_change(remark, start, end, base)):
+            changes.append(change)
+    logged = (soil, consistency, row.origin, _code(row), tuple(changes))
+    return Stratum(top, base, description, "", "soil", *logged)
+
+
+def _code(row: AgsRow) -> str:
+    code = row.text("GEOL_GEOL") or row.text("GEOL_FORM")
+    if not code or means_missing(code):
+        return ""
+    return storable(code if is_a_name(code) else row.meaning("GEOL_GEOL") or code, 150)

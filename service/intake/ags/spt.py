@@ -1,0 +1,93 @@
+"""A standard penetration test's N, and whether its drive stopped short."""
+
+import re
+
+from service.ground.investigation import Spt
+from service.intake.ags.rows import AgsRow
+from service.intake.journal import quoted
+from service.soil.quantities import INPUTS, SPT_N
+
+_DRIVE_M, _SEATING_M = 0.3, 0.15
+_SLACK_M = 0.005
+_HARD_DRIVING = 25  # blows. No drive is stopped for fewer, so a short one is a slip of the pen.
+_ENERGY_RATIOS_PCT = (30, 100)
+_DRIVE = [(f"ISPT_INC{number}", f"ISPT_PEN{number}") for number in (3, 4, 5, 6)]
+# "50/75mm", "50 for 75 mm" and ">50"; but "2,3/4,5,5,6" lists the increments.
+_SHORT = re.compile(r"(?<![,\d])(\d{1,3}) ?(?:blows )?(?:/|for) ?(\d*\.?\d+)(?![\d,])")
+_SHORT_BY = re.compile(r"(\d{1,3}) ?(?:blows )?(?:/|for) ?(\d{1,3}) ?mm")
+_AT_LEAST = re.compile(r"> ?(\d{1,3})|(\d{1,3}) ?[+*]$")
+_STATED_N = re.compile(r"(?:N ?= ?|^)(\d{1,3})(?![\d,./])")
+
+
+def read_spt(row: AgsRow) -> Spt | None:
+    depth = row.value("ISPT_TOP", "depth_m")
+    blows, refusal = _blows(row)
+    if depth is None or blows is None or not 0 <= blows <= INPUTS[SPT_N].highest:
+        said = row.text("ISPT_NVAL") or row.text("ISPT_REP")
+        row.report(
+            "skipped", f"The SPT has no depth or no blow count. {said and quoted(said)}".strip()
+        )
+        return None
+    energy = row.number("ISPT_ERAT", "sand_pct")
+    if energy is not None and not _ENERGY_RATIOS_PCT[0] <= energy <= _ENERGY_RATIOS_PCT[1]:
+        if energy:
+            row.report("dropped", f"No hammer has an energy ratio of {energy:g}%.")
+        energy = None
+    return Spt(depth, blows, refusal, energy, row.origin)
+
+
+def _blows(row: AgsRow) -> tuple[float | None, bool]:
+    """Of a drive that stopped short, the blows that were struck: they are never extrapolated."""
+    stated, reported = row.text("ISPT_NVAL"), row.text("ISPT_REP")
+    if short := _SHORT.match(stated) or _AT_LEAST.match(stated):
+        return float(short[1] or short[2]), True
+    n = row.number("ISPT_NVAL", SPT_N)
+    if n and n < _HARD_DRIVING:
+        return n, False
+    counts = [row.number(heading, SPT_N) for heading, _ in _DRIVE]
+    struck = row.number("ISPT_MAIN", SPT_N) or sum(filter(None, counts))
+    if not (n or struck):
+        return _no_main_drive(row, n, reported, counts)
+    driven = _driven(row, counts, reported)
+    if driven is None:
+        is_short = bool(_AT_LEAST.search(reported)) or (n is None and struck >= 2 * _HARD_DRIVING)
+    else:
+        is_short = driven < _DRIVE_M - _SLACK_M and (n is None or max(n, struck) >= _HARD_DRIVING)
+    return (struck or n, True) if is_short else (n or struck, False)
+
+
+def _no_main_drive(
+    row: AgsRow, n: float | None, reported: str, counts: list[float | None]
+) -> tuple[float | None, bool]:
+    """The rods sank under their own weight, or the seating drive met an obstruction."""
+    seating = row.number("ISPT_SEAT", SPT_N) or sum(
+        row.number(heading, SPT_N) or 0 for heading in ("ISPT_INC1", "ISPT_INC2")
+    )
+    short = [*_SHORT_BY.finditer(reported)][-1:] or [*_SHORT.finditer(reported)][-1:]
+    if blows := max([seating if seating >= _HARD_DRIVING else 0, *(float(s[1]) for s in short)]):
+        return blows, True
+    if found := _STATED_N.search(reported):
+        return float(found[1]), False
+    if row.number("ISPT_NPEN", "depth_m", "mm") == 0:
+        return None, False
+    return (0.0 if n == 0 or counts.count(0) == len(counts) else None), False
+
+
+def _driven(row: AgsRow, counts: list[float | None], reported: str) -> float | None:
+    """The length of the main drive, in metres."""
+    short = _SHORT_BY.findall(reported)
+    if short and float(short[-1][0]) >= 2 * _HARD_DRIVING:
+        return float(short[-1][1]) / 1000
+    lengths = [
+        row.number(heading, "depth_m", "mm")
+        for (_, heading), count in zip(_DRIVE, counts, strict=True)
+        if count is not None
+    ]
+    if any(lengths):
+        return sum(_DRIVE_M / 4 if length is None else length for length in lengths)
+    if total := row.number("ISPT_NPEN", "depth_m", "mm"):
+        return (total * 1000 if total < 0.001 else total) - _SEATING_M  # some write metres
+    if lengths and None not in lengths and total == 0:
+        return 0.0
+    short_drive = _SHORT.search(reported)
+    return float(short_drive[2]) / 1000 if short_drive else None

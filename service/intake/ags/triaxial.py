@@ -1,0 +1,126 @@
+"""Undrained strength from compression tests: triaxial, and unconfined."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from service.intake.ags.natural import is_left_out, natural
+from service.intake.ags.rows import AgsRow, Groups
+from service.intake.ags.specimens import (
+    Specimen,
+    by_specimen,
+    first_value,
+    in_sequence,
+    report_rivals,
+    weighed,
+)
+from service.soil.fields import QUANTITIES
+from service.soil.measurements import STRENGTH_TESTS
+
+STRENGTH = "shear_strength_kpa"
+_TRIAXIAL, _UNCONFINED = (STRENGTH_TESTS[name].quantity.name for name in ("triaxial", "unconfined"))
+_MOISTURE_HEADINGS = {"TRIT": "TRIT_IMC", "TRIX": "TRIX_MC", "TRET": "TRET_IMC"}
+_CONSOLIDATED = re.compile(r"^C|(?<!UN)(?<!UN-)CONSOLIDATED|\bDRAINED")
+_UNCONSOLIDATED = re.compile(r"^[UQ]|UN-?CONSOLIDATED|QUICK")
+_UNCONFINED_TYPE = re.compile(r"^(?:UNC|UCS?|UCT)\b|UNCONFINED")
+_MULTISTAGE = re.compile(r"^\w*M\b|MULTI")
+_MOST_STAGES = 20
+_SAME_STRENGTH = 1.25  # corrections for the membrane and the area are smaller than this
+
+Stages = list[tuple[int | None, AgsRow]]
+
+
+def compression_specimens(groups: Groups) -> Iterator[Specimen]:
+    """Specimens whose strength is unusable still give moisture and density."""
+    yield from _triaxial(groups["TRIG"], [*groups["TRIT"], *groups["TRIX"]])
+    yield from _triaxial(groups["TREG"], groups["TRET"])
+    for key, rows in by_specimen(natural(groups["LUCT"], STRENGTH)).items():
+        report_rivals(rows, "LUCT_UCS")
+        specimen = weighed(key, rows, "LUCT_IWC")
+        if strength := next(filter(None, (_half(row, "LUCT_UCS") for row in rows)), None):
+            specimen.results[_UNCONFINED] = strength
+        yield specimen
+
+
+def _triaxial(general_rows: list[AgsRow], stage_rows: list[AgsRow]) -> Iterator[Specimen]:
+    general, staged = by_specimen(general_rows), by_specimen(stage_rows)
+    of_sample = {key.sample: rows for key, rows in reversed(general.items())}
+    specimens = Counter(key.sample for key in staged)
+    unstaged = {key: rows for key, rows in general.items() if key.sample not in specimens}
+    for key, rows in (staged | unstaged).items():
+        about = general.get(key) or of_sample.get(key.sample, [])
+        if is_left_out([*about, rows[0]], STRENGTH):
+            continue
+        group = rows[0].group
+        stages = in_sequence(rows, f"{group}_TESN")
+        specimen = weighed(key, [row for _, row in stages], _MOISTURE_HEADINGS.get(group, ""))
+        specimen.description = specimen.description or (about[0].text("SPEC_DESC") if about else "")
+        summary = about if key in general or specimens[key.sample] == 1 else []
+        kind = _test_type(about)
+        if _is_consolidated(kind, rows):
+            specimen.row.report("skipped", "The triaxial test was consolidated.", STRENGTH)
+        elif fault := _take_strength(specimen, stages if key in staged else [], kind, summary):
+            specimen.row.report("skipped", fault, STRENGTH)
+        yield specimen
+
+
+def _test_type(about: list[AgsRow]) -> str:
+    """Its code, and then what the file says that the code stands for."""
+    for row in about:
+        if code := row.text(heading := f"{row.group}_TYPE"):
+            return f"{code} {row.meaning(heading)}".upper()
+    return ""
+
+
+def _is_consolidated(kind: str, rows: list[AgsRow]) -> bool:
+    if _CONSOLIDATED.search(kind):
+        return True
+    pressures = (row.number(name, STRENGTH) for row in rows for name in ("TRIX_PWPI", "TRIX_PWPF"))
+    return not _UNCONSOLIDATED.search(kind) and (rows[0].group.startswith("TRE") or any(pressures))
+
+
+def _take_strength(
+    specimen: Specimen, stages: Stages, kind: str, summary: list[AgsRow]
+) -> str | None:
+    """Gives the specimen its first stage's strength, or says why not."""
+    field = _UNCONFINED if _UNCONFINED_TYPE.search(kind) else _TRIAXIAL
+    reported = first_value(summary, "TRIG_CU", STRENGTH)
+    sheared = [(n, row, strength) for n, row in stages if (strength := _stage_strength(row))]
+    if not sheared:
+        if not reported:
+            return "The triaxial test has no usable strength."
+        specimen.results[field] = reported
+        return None
+    number, specimen.row, strength = sheared[0]
+    if (number or 0) > 1 and len(stages) > 1 and _MULTISTAGE.search(kind):
+        return "The first stage of the multistage test has no usable strength."
+    if len(sheared) > 1:
+        specimen.results["triaxial_stages_kpa"] = [each for *_, each in sheared[:_MOST_STAGES]]
+    elif reported:
+        strength = _single_stage(specimen.row, strength, reported)
+    specimen.results[field] = strength
+    if reported and abs(reported - strength) > 0.5:
+        specimen.results["reported_strength_kpa"] = reported
+    return None
+
+
+def _single_stage(row: AgsRow, strength: float, reported: float) -> float:
+    """The laboratory's own figure comes before half the deviator stress."""
+    if max(reported / strength, strength / reported) > _SAME_STRENGTH:
+        reason = f"The laboratory reports {reported:g} kPa, but the test gives {strength:g} kPa."
+        row.report("note", f"{reason} The lower is used.", STRENGTH)
+        return min(reported, strength)
+    return row.value(f"{row.group}_CU", STRENGTH) or reported
+
+
+def _stage_strength(row: AgsRow) -> float | None:
+    return row.value(f"{row.group}_CU", STRENGTH) or _half(row, f"{row.group}_DEVF")
+
+
+def _half(row: AgsRow, heading: str) -> float | None:
+    half = (row.number(heading, STRENGTH) or 0) / 2
+    if QUANTITIES[STRENGTH].lowest <= half <= QUANTITIES[STRENGTH].highest:
+        return half
+    if half:
+        row.report("dropped", f"{heading} {2 * half:g} kPa is impossible for a soil.", STRENGTH)
+    return None

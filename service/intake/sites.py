@@ -1,0 +1,86 @@
+"""Names each file's site, and merges the projects that are phases of one."""
+
+from pathlib import PurePosixPath
+
+from service.ground.investigation import Investigation
+from service.ground.phases import Phase, group_phases, site_name
+from service.intake.options import ImportOptions
+from service.intake.parsed import ParsedFile, ParsedTable
+from service.intake.report import MergedSite
+from service.soil.sample import Sample, same_name
+
+
+def name_sites(files: list[ParsedFile], options: ImportOptions, by_file: bool) -> list[MergedSite]:
+    """Applies the user's names. With `by_file`, a table that names no site is a site itself."""
+    open_files: dict[str, list[ParsedFile]] = {}
+    for parsed in files:
+        for table in parsed.tables:
+            _add_named_boreholes(table)
+        if site := _name_site(parsed, options, by_file):
+            open_files.setdefault(same_name(site), []).append(parsed)
+    return _merge_phases(list(open_files.values())) if len(open_files) > 1 else []
+
+
+def _add_named_boreholes(table: ParsedTable) -> None:
+    known = {location.key for location in table.locations}
+    samples = (row.outcome for row in table.rows if isinstance(row.outcome, Sample))
+    named = Investigation.of_samples(samples).locations
+    table.locations += [location for location in named if location.key not in known]
+
+
+def _name_site(parsed: ParsedFile, options: ImportOptions, by_file: bool) -> str | None:
+    """Returns the site's name if it is only that of the project or the file, and so may change."""
+    file, sites = parsed.log.file, options.sites
+    chosen = sites.get(file.name) or sites.get(file.project or "")
+    fallback = PurePosixPath(file.name).stem if by_file else ""
+    stated = {record.get("site", "") for table in parsed.tables for record in table.records}
+    stated |= {location.site for table in parsed.tables for location in table.locations}
+    _rename(
+        parsed, {own: chosen or sites.get(own or fallback) or own or fallback for own in stated}
+    )
+    default = _default_site(parsed)
+    is_open = stated == {default} if file.format.startswith("AGS") else stated == {""}
+    return default if is_open and not chosen and default not in sites else None
+
+
+def _default_site(parsed: ParsedFile) -> str:
+    return parsed.log.file.project or PurePosixPath(parsed.log.file.name).stem
+
+
+def _merge_phases(projects: list[list[ParsedFile]]) -> list[MergedSite]:
+    files_of = {_phase(files): files for files in projects}
+    groups = [group for group in group_phases(list(files_of)) if len(group) > 1]
+    taken = {same_name(phase.name) for phase in files_of}
+    merged = []
+    for group in groups:
+        name = site_name(group)
+        if same_name(name) in taken - {same_name(phase.name) for phase in group}:
+            name = group[0].name  # the shorter name is another site's
+        taken.add(same_name(name))
+        for parsed in (parsed for phase in group for parsed in files_of[phase]):
+            _rename(parsed, {_default_site(parsed): name})
+        merged.append(MergedSite(site=name, phases=[phase.name for phase in group]))
+    return merged
+
+
+def _phase(files: list[ParsedFile]) -> Phase:
+    phase = Phase(_default_site(files[0]))
+    for table in (table for parsed in files for table in parsed.tables):
+        phase.locations += table.locations
+        phase.references |= {table.reference} if table.reference else set()
+        phase.grids |= table.grids
+    return phase
+
+
+def _rename(parsed: ParsedFile, names: dict[str, str]) -> None:
+    if all(old == new for old, new in names.items()):
+        return
+    for table in parsed.tables:
+        for location in table.locations:
+            location.site = names[location.site]
+        for record in table.records:
+            if site := names[record.get("site", "")]:
+                record["site"] = site
+        for row in table.rows:
+            if isinstance(row.outcome, Sample) and "site" in row.record:
+                row.outcome.labels["site"] = row.record["site"]
