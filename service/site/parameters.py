@@ -15,10 +15,24 @@ class Parameter:
     units: Mapping[str, float]  # Soilcast's own unit comes first
     target: str  # of the model that gives its mean
     cautious_side: Literal["lower", "upper"]
+    per_volume: bool = False  # the model's value over 1 + e
 
     @property
     def unit(self) -> str:
         return next(iter(self.units))
+
+    @property
+    def is_strength(self) -> bool:
+        return self.target == "shear-strength"
+
+    @property
+    def has_load_step(self) -> bool:
+        return self.target == _A_V
+
+    @property
+    def caution(self) -> int:
+        """The sign of a step toward the cautious side."""
+        return -1 if self.cautious_side == "lower" else 1
 
 
 _A_V = "compression-coefficient"
@@ -32,7 +46,7 @@ PARAMETERS = {
         ),
         Parameter(
             "volume-compressibility", "Coefficient of volume compressibility", "m_v",
-            units.VOLUME_COMPRESSIBILITY, _A_V, "upper",
+            units.VOLUME_COMPRESSIBILITY, _A_V, "upper", per_volume=True,
         ),
         Parameter(_A_V, "Compression coefficient", "a_v", units.COMPRESSIBILITY, _A_V, "upper"),
         Parameter(
@@ -41,3 +55,4 @@ PARAMETERS = {
         ),
     )
 }  # fmt: skip
+VOLUME_COMPRESSIBILITY = PARAMETERS["volume-compressibility"]

@@ -79,6 +79,9 @@ class LinePoint(BaseModel):
     value: float
     characteristic: float | None = Field(description="Of the mean. Null without a test.")
     local: float | None
+    tests_alone: float | None = Field(
+        None, description="The textbook bound of a regression line, at depths that were tested."
+    )
 
 
 class LevelPoint(BaseModel):
@@ -102,15 +105,17 @@ class Measured(BaseModel):
 class StratumParameters(BaseModel):
     name: str
     status: Literal["characteristic", "preliminary", "not_applicable"]
-    tests: int = Field(description="Its own tests of every kind, but for those excluded.")
+    tests: int = Field(description="Its own, but for indicative tests and those excluded.")
+    indicative_tests: int = Field(0, description="By hand vane and penetrometer.")
     boreholes: int = Field(description="In which it was found.")
     measured: list[Measured]
-    mean: Mean | None
-    characteristic: Bounds | None = Field(description="Null without a test of its own.")
-    tests_alone: Bounds | None = Field(description="The textbook bounds. They need two tests.")
-    line: list[LinePoint] = Field(description="From its top to its base.")
-    level_line: list[LevelPoint] = Field(description="Empty where ground levels are unknown.")
-    notes: list[str]
+    mean: Mean | None = Field(None, description="Geometric for strength, otherwise arithmetic.")
+    characteristic: Bounds | None = Field(None, description="Null without a test of its own.")
+    tests_alone: Bounds | None = Field(None, description="The textbook's. They need two tests.")
+    tests_alone_kind: str | None = Field(None, description="The one kind of test that they use.")
+    line: list[LinePoint] = Field([], description="From its top to its base.")
+    level_line: list[LevelPoint] = Field([], description="Empty where ground levels are unknown.")
+    notes: list[str] = []
 
 
 class EvidencePoint(BaseModel):

@@ -1,0 +1,95 @@
+"""A borehole's log with the site's own strata, and what it says at a depth."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+from service.ground.investigation import Location, Spt, Stratum
+from service.site.soils import Behaviour, sample_behaviour
+from service.soil.quantities import CONSISTENCY, INPUTS, SPT_N
+from service.soil.sample import Sample
+
+SPT_REACH_M = 2.0
+_BEYOND_A_SAMPLE_M = 0.5
+
+
+@dataclass(slots=True)
+class LogLayer:
+    top_m: float
+    base_m: float
+    stratum: str
+    behaviour: Behaviour
+    logged: Stratum | None = None  # None where it is inferred from samples
+
+    @property
+    def middle_m(self) -> float:
+        return (self.top_m + self.base_m) / 2
+
+
+@dataclass(slots=True)
+class Log:
+    number: int
+    location: Location
+    layers: list[LogLayer] = field(default_factory=list)
+    spts: list[Spt] = field(default_factory=list)  # but for those excluded
+
+    def layer_at(self, depth: float) -> LogLayer | None:
+        """A boundary belongs to the layer below it."""
+        found = [layer for layer in self.layers if layer.top_m <= depth <= layer.base_m]
+        return found[-1] if found else None
+
+    def logged_at(self, depth: float | None, unit: str | None) -> Stratum | None:
+        """Of two layers that meet at the depth, the one that has the unit."""
+        if depth is None:
+            return None
+        found = [each for each in self.location.strata if each.top_m <= depth <= each.base_m]
+        found = [each for each in found if each.base_m > each.top_m]
+        return next((each for each in reversed(found) if unit in (None, each.unit)), None)
+
+    def level_at(self, depth: float | None) -> float | None:
+        ground = self.location.ground_level_m
+        return None if ground is None or depth is None else round(ground - depth, 3)
+
+    def cut(self, stratum: str, depth: float) -> None:
+        layers = []
+        for layer in self.layers:
+            if layer.stratum == stratum and layer.top_m < depth < layer.base_m:
+                layers += [replace(layer, base_m=depth), replace(layer, top_m=depth)]
+            else:
+                layers.append(layer)
+        self.layers = layers
+
+    def inputs_at(self, layer: LogLayer, depth: float) -> dict[str, float]:
+        """The logged consistency, and the nearest N in the same layer."""
+        values = {"depth_m": depth}
+        term = layer.logged and layer.logged.consistency
+        if term and (level := INPUTS[CONSISTENCY].level_of(term)) is not None:
+            values[CONSISTENCY] = level
+        extent = layer.logged or layer
+        near = [
+            spt
+            for spt in self.spts
+            if abs(spt.depth_m - depth) <= SPT_REACH_M
+            and extent.top_m <= spt.depth_m < extent.base_m
+        ]
+        if near:
+            values[SPT_N] = min(near, key=lambda spt: abs(spt.depth_m - depth)).n
+        return values
+
+
+def inferred_layers(samples: Sequence[tuple[float, str, Sample]]) -> list[LogLayer]:
+    """From each sample's depth and stratum. A boundary lies midway between two samples."""
+    by_depth = {depth: (stratum, sample) for depth, stratum, sample in reversed(samples)}
+    depths = sorted(by_depth)
+    if not depths:
+        return []
+    middles = [round((upper + lower) / 2, 3) for upper, lower in pairwise(depths)]
+    edges = [max(depths[0] - _BEYOND_A_SAMPLE_M, 0), *middles, depths[-1] + _BEYOND_A_SAMPLE_M]
+    layers: list[LogLayer] = []
+    for depth, (top, base) in zip(depths, pairwise(edges), strict=True):
+        stratum, behaviour = by_depth[depth][0], sample_behaviour(by_depth[depth][1])
+        if layers and (layers[-1].stratum, layers[-1].behaviour) == (stratum, behaviour):
+            layers[-1].base_m = base
+        else:
+            layers.append(LogLayer(top, base, stratum, behaviour))
+    return layers

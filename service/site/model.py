@@ -1,0 +1,143 @@
+"""One parameter over one site: the model's answer, corrected by what the site's tests show."""
+
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.special import stdtrit
+
+from optim.arrays import Flags, Floats
+from service.model.document import ModelDocument
+from service.site.constants import Constants, constants_for
+from service.site.covariance import REFERENCE, SPT_KIND, Points, covariance, variance
+from service.site.layout import Spot
+from service.site.observations import KIND_LABELS, OTHER_STEP, SPT, Findings, Observation, Step
+from service.site.parameters import Parameter
+from service.site.places import Describer
+from service.site.prior import Prior
+from service.site.process import PRIOR_TESTS, Evidence, Process
+from service.site.soils import COHESIVE
+from service.site.support import supports
+
+MOST_SPTS = 500  # more add time and no knowledge; each still gives its neighbours their N
+_ROWS_AT_ONCE = 1024
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """ln(value) at places: where a test there would fall."""
+
+    mean: Floats
+    variance: Floats
+    freedom: Floats  # the degrees of freedom of that variance
+
+    def half_widths(self, coverage: float) -> Floats:
+        widths: Floats = stdtrit(self.freedom, (1 + coverage) / 2) * np.sqrt(self.variance)
+        return widths
+
+
+class SiteModel:
+    def __init__(
+        self,
+        findings: Findings,
+        parameter: Parameter,
+        document: ModelDocument,
+        constants: Constants | None = None,
+    ) -> None:
+        self.findings, self.parameter = findings, parameter
+        self.constants = constants or constants_for(parameter.target)
+        self.prior = Prior(document, parameter)
+        self.supports = supports(findings.layout)
+        ground = [spot for support in self.supports.values() for spot in support.spots]
+        self.describer = Describer(findings.layout, ground, self.prior, self.constants.model)
+        self.used = self._usable()
+        self.points = self._observed(self.used)
+        self.evidence = self._evidence()
+
+    @cached_property
+    def process(self) -> Process:
+        return Process(self.evidence, self.describer.strata, self.parameter.caution)
+
+    def knowing(self, rows: Flags) -> "SiteModel":
+        """The same site with only these of its results."""
+        rows = rows & (rows & (self.points.kind != SPT_KIND)).any()
+        other = copy(self)
+        vars(other).pop("process", None)
+        other.used = [self.used[row] for row in np.flatnonzero(rows)]
+        other.points, other.evidence = self.points[rows], self.evidence.only(rows)
+        return other
+
+    def describe(self, spots: Sequence[Spot], steps: Sequence[Step] | None = None) -> Points:
+        return self.describer.describe(spots, steps)
+
+    def means(self, points: Points) -> Floats:
+        means = points.mean.copy()
+        for start in range(0, len(points), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            means[rows] += self.links(points[rows]) @ self.process.weights
+        return means
+
+    def estimate(self, points: Points) -> Estimate:
+        mean, unknown = points.mean.copy(), self.prior_variance(points)
+        for start in range(0, len(points), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            links = self.links(points[rows])
+            mean[rows] += links @ self.process.weights
+            unknown[rows] -= np.sum(links @ self.process.precision * links, axis=1)
+        return Estimate(mean, unknown.clip(0) + self.scatter(points), self.freedom[points.stratum])
+
+    def links(self, points: Points, others: Points | None = None) -> Floats:
+        """Prior covariances with other places; by default, with the site's results."""
+        others = self.points if others is None else others
+        return covariance(self.constants.terms, points, others, self.process.surprise)
+
+    def prior_variance(self, points: Points) -> Floats:
+        return variance(self.constants.terms, points, self.process.surprise)
+
+    def scatter(self, points: Points) -> Floats:
+        """The variance of one reference test about the truth."""
+        usual = (self.constants.scatter[self.prior.reference_kind] * points.spread) ** 2
+        return usual * self.process.scatter_scales[points.stratum] + points.own
+
+    @property
+    def freedom(self) -> Floats:
+        """For each stratum. Other strata's tests tell a little of its scatter too."""
+        tested = self.points.stratum[self.points.kind == REFERENCE]
+        own = np.bincount(tested, minlength=self.describer.strata)
+        return 2.0 * PRIOR_TESTS + own
+
+    def _usable(self) -> list[Observation]:
+        """SPTs join only beside a test, since nothing else tells their ratio to strength here."""
+        found = [
+            each
+            for each in self.findings.observations[self.parameter.name]
+            if each.key not in self.findings.excluded and each.spot.stratum in self.supports
+        ]
+        tests = [each for each in found if each.kind != SPT]
+        spts = [each for each in found if each.kind == SPT and each.spot.behaviour in COHESIVE]
+        spts.sort(key=lambda each: (each.spot.stratum, each.spot.depth or 0))
+        evenly = np.linspace(0, len(spts) - 1, min(len(spts), MOST_SPTS)).round().astype(int)
+        return tests + [spts[row] for row in evenly] if tests else []
+
+    def _observed(self, used: list[Observation]) -> Points:
+        points = self.describe([each.spot for each in used], [each.step for each in used])
+        numbers = {kind: SPT_KIND + 1 + number for number, kind in enumerate(KIND_LABELS)}
+        numbers |= {self.prior.reference_kind: REFERENCE, OTHER_STEP: REFERENCE, SPT: SPT_KIND}
+        offsets = np.array([self.prior.offset(each.kind) for each in used])
+        kinds = np.array([numbers[each.kind] for each in used], dtype=np.int64)
+        return replace(points, kind=kinds, mean=points.mean + offsets)
+
+    def _evidence(self) -> Evidence:
+        used, points = self.used, self.points
+        scatter = np.array([self.constants.scatter[each.kind] for each in used])
+        return Evidence(
+            covariance(self.constants.terms, points, points),
+            np.log([each.value for each in used]) - points.mean,
+            (scatter * points.spread) ** 2,
+            points.own,
+            points.kind,
+            points.stratum,
+            np.array([each.lower_bound for each in used], dtype=bool),
+        )

@@ -1,0 +1,92 @@
+"""Which samples to test next: each in turn the one that would narrow a stratum's bound most."""
+
+from collections.abc import Iterator, Sequence
+from heapq import merge
+from itertools import islice
+
+import numpy as np
+
+from service.site.averages import StratumBelief
+from service.site.layout import Spot
+from service.site.model import SiteModel
+from service.site.observations import INDICATIVE
+from service.site.results import NextTest
+from service.site.soils import COHESIVE
+
+MOST_NEXT_TESTS = 100
+_MOST_CANDIDATES = 200  # in one stratum
+# A disturbed sample cannot be tested as it is: it marks where to take an undisturbed one.
+_PREFERENCE = {True: 1.0, None: 0.5, False: 0.1}
+
+
+def next_tests(model: SiteModel, beliefs: dict[str, StratumBelief]) -> list[NextTest]:
+    observations = model.findings.observations[model.parameter.name]
+    tested = {_place(each.spot) for each in observations if each.kind not in INDICATIVE}
+    untested: dict[str, dict[object, Spot]] = {name: {} for name in beliefs}
+    for spot in model.findings.layout.spots:
+        is_open = _place(spot) not in tested and _is_specimen(spot)
+        if is_open and spot.stratum in beliefs and spot.behaviour in COHESIVE:
+            untested[spot.stratum].setdefault(_place(spot), spot)
+    queues = [
+        ranked(model, beliefs[name], _shortlist(list(spots.values())))
+        for name, spots in untested.items()
+    ]
+    best = merge(*queues, key=lambda test: -test.gain * _PREFERENCE[test.undisturbed])
+    return list(islice(best, MOST_NEXT_TESTS))
+
+
+def ranked(model: SiteModel, belief: StratumBelief, spots: Sequence[Spot]) -> Iterator[NextTest]:
+    """Each gain supposes that those before it in the stratum were tested."""
+    points = model.describe(spots)
+    links = model.links(points)
+    matrix = model.links(points, points) - links @ model.process.precision @ links.T
+    matrix += np.diag(model.scatter(points))
+    with_mean = belief.weights @ (model.links(belief.points, points) - belief.pulls @ links.T)
+    preference = np.array([_PREFERENCE[_is_undisturbed(spot)] for spot in spots])
+    unknown = belief.mean().deviation ** 2
+    for _ in spots:
+        left = np.maximum(unknown - with_mean**2 / np.maximum(np.diag(matrix), 1e-12), 0)
+        gains = np.expm1(belief.quantile * (np.sqrt(unknown) - np.sqrt(left)))
+        best = int(np.argmax(np.where(preference > 0, gains * preference, -1)))
+        spot = spots[best]
+        yield NextTest(
+            key=spot.key,
+            id=spot.label,
+            borehole=spot.borehole,
+            depth_m=spot.depth,
+            stratum=spot.stratum,
+            undisturbed=_is_undisturbed(spot),
+            gain=float(gains[best]),
+        )
+        pull = matrix[best] / matrix[best, best]
+        unknown, with_mean = left[best], with_mean - pull * with_mean[best]
+        matrix -= np.outer(pull, matrix[best])
+        preference[best] = 0
+
+
+def _shortlist(spots: list[Spot]) -> list[Spot]:
+    """All the undisturbed ones if there is room, and an even selection of the others."""
+    chosen: list[Spot] = []
+    for state in _PREFERENCE:
+        alike = [spot for spot in spots if _is_undisturbed(spot) is state]
+        count = min(len(alike), _MOST_CANDIDATES - len(chosen))
+        chosen += [alike[row] for row in np.linspace(0, len(alike) - 1, count).round().astype(int)]
+    return chosen
+
+
+def _place(spot: Spot) -> object:
+    return (spot.borehole, spot.depth) if spot.log and spot.depth is not None else spot.key
+
+
+def _is_specimen(spot: Spot) -> bool:
+    """A record that only holds a reading taken in the ground left no sample to test."""
+    sample = spot.sample
+    return (
+        not sample.strengths
+        or "moisture_content_pct" in sample.values
+        or bool(_is_undisturbed(spot))
+    )
+
+
+def _is_undisturbed(spot: Spot) -> bool | None:
+    return spot.sample.details.get("undisturbed")

@@ -1,0 +1,109 @@
+"""The site's ground as it is reported: its strata, boreholes and samples."""
+
+from collections import Counter, defaultdict
+
+from service.site.layout import Layout, Spot
+from service.site.logs import Log, LogLayer
+from service.site.observations import Findings
+from service.site.results import Borehole, BoreholeSpt, Layer, SiteSample, SiteStratum
+from service.site.soils import Behaviour
+
+
+def site_strata(layout: Layout) -> list[SiteStratum]:
+    layers: dict[str, list[tuple[Log, LogLayer]]] = defaultdict(list)
+    spots: dict[str, list[Spot]] = defaultdict(list)
+    for log in layout.logs:
+        for layer in log.layers:
+            if layer.logged:
+                layers[layer.stratum].append((log, layer))
+    for spot in layout.spots:
+        spots[spot.stratum].append(spot)
+    return [_stratum(layout, name, layers[name], spots[name]) for name in layout.strata]
+
+
+def _stratum(
+    layout: Layout, name: str, layers: list[tuple[Log, LogLayer]], spots: list[Spot]
+) -> SiteStratum:
+    depths = [depth for _, layer in layers for depth in (layer.top_m, layer.base_m)]
+    depths += [spot.depth for spot in spots if spot.depth is not None]
+    # (behaviour, description, soil type) → how much of the stratum is so
+    found: Counter[tuple[Behaviour, str | None, str | None]] = Counter()
+    for _, layer in layers:
+        if logged := layer.logged:
+            centimetres = round(100 * (layer.base_m - layer.top_m))
+            found[layer.behaviour, logged.description or None, logged.soil_type] += centimetres
+    for spot in () if layers else spots:
+        found[spot.behaviour, spot.sample.details.get("description"), spot.sample.soil_type] += 1
+    behaviour = layout.behaviour_of(name)
+    usual = [each[1:] for each, _ in found.most_common() if each[0] == behaviour]
+    return SiteStratum(
+        name=name,
+        source=layout.sources[name],
+        description=next((description for description, _ in usual if description), None),
+        soil_type=next((soil_type for _, soil_type in usual if soil_type), None),
+        boreholes=len({log.number for log, _ in layers} | {s.log.number for s in spots if s.log}),
+        samples=len(spots),
+        top_m=min(depths, default=None),
+        base_m=max(depths, default=None),
+        logged_m=round(sum(layer.base_m - layer.top_m for _, layer in layers), 2),
+    )
+
+
+def site_boreholes(findings: Findings) -> list[Borehole]:
+    deepest: dict[int, float] = defaultdict(float)
+    for spot in findings.layout.spots:
+        if spot.log:
+            deepest[spot.log.number] = max(deepest[spot.log.number], spot.depth or 0)
+    return [_borehole(findings, log, deepest[log.number]) for log in findings.layout.logs]
+
+
+def _borehole(findings: Findings, log: Log, deepest_sample: float) -> Borehole:
+    location, spts = log.location, []
+    for spt in location.spts:
+        key, layer = findings.layout.spt_key(log, spt), log.layer_at(spt.depth_m)
+        spts.append(
+            BoreholeSpt(
+                key=key,
+                depth_m=spt.depth_m,
+                n=spt.n,
+                refusal=spt.refusal,
+                stratum=layer.stratum if layer else None,
+                excluded=findings.excluded.get(key),
+            )
+        )
+    depths = [*(layer.base_m for layer in log.layers), *(spt.depth_m for spt in spts)]
+    return Borehole(
+        name=location.name,
+        easting_m=location.easting_m,
+        northing_m=location.northing_m,
+        ground_level_m=location.ground_level_m,
+        depth_m=max([deepest_sample, *depths]),
+        logged=bool(location.strata),
+        layers=[_layer(layer) for layer in log.layers],
+        spts=spts,
+        water_strikes_m=[strike.depth_m for strike in location.water_strikes],
+    )
+
+
+def _layer(layer: LogLayer) -> Layer:
+    result = Layer(top_m=layer.top_m, base_m=layer.base_m, stratum=layer.stratum)
+    if logged := layer.logged:
+        result.description = logged.description
+        result.soil_type, result.consistency = logged.soil_type, logged.consistency
+    return result
+
+
+def site_samples(layout: Layout) -> list[SiteSample]:
+    return [
+        SiteSample(
+            key=spot.key,
+            id=spot.label,
+            borehole=spot.borehole,
+            depth_m=spot.depth,
+            stratum=spot.stratum,
+            moisture_content_pct=spot.sample.values.get("moisture_content_pct"),
+            liquid_limit_pct=spot.sample.values.get("liquid_limit_pct"),
+            plastic_limit_pct=spot.sample.values.get("plastic_limit_pct"),
+        )
+        for spot in layout.spots
+    ]

@@ -1,0 +1,141 @@
+"""A Gaussian process that adapts to its evidence: to the site's own scatter, to ground that is far
+from the model, to wild results, and to results that are only lower bounds.
+
+Each pass judges every result against all the others, in closed form, and refits.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import lapack
+
+from optim.arrays import Flags, Floats, Integers
+from service.site.covariance import REFERENCE, SPT_KIND, Surprise
+
+PRIOR_TESTS = 10  # what the usual scatter is worth, against the local one
+_PASSES = 3
+# In standard deviations: where a result starts to lose weight, and where it is named
+_DOUBTED, WILD = 2.5, 3.2
+# A result on the cautious side may be a real weak spot: it takes this many to outvote it.
+_TO_OUTVOTE = 3
+# The squared distance from the model at which ground is taken as unusual: sooner if it is worse
+_SURPRISE_IF_WORSE, _SURPRISE_IF_BETTER = 1.0, 4.0
+_SILENT = 1e4  # the variance of a result that says nothing
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    covariance: Floats
+    errors: Floats  # ln(measured) − the model's
+    scatter: Floats  # each result's usual variance
+    own: Floats  # further variance, which the site does not rescale
+    kind: Integers
+    stratum: Integers
+    lower_bound: Flags
+
+    def only(self, rows: Flags) -> "Evidence":
+        return Evidence(
+            self.covariance[np.ix_(rows, rows)],
+            *(each[rows] for each in (self.errors, self.scatter, self.own)),
+            self.kind[rows],
+            self.stratum[rows],
+            self.lower_bound[rows],
+        )
+
+
+class Process:
+    def __init__(self, evidence: Evidence, strata: int, caution: int) -> None:
+        """`caution` is the sign of the cautious side. Strata are numbered below `strata`."""
+        self.evidence, self._caution = evidence, caution
+        self._members = (evidence.stratum[:, None] == np.arange(strata)) * 1.0
+        self._members[evidence.kind == SPT_KIND] = 0
+        kinds = evidence.kind.max(initial=0) + 1
+        self._scales = np.ones((kinds, strata))
+        self._doubt = np.zeros(len(evidence.errors))  # variance that takes weight away
+        self.surprise = Surprise(0.0, np.zeros(strata))
+        self.departures = np.zeros(len(evidence.errors))
+        self._solve()
+        for done in range(_PASSES if len(evidence.errors) else 0):
+            if done:  # not before wild results have lost their say
+                self._adapt_to_level()
+                self._adapt_to_scatter()
+            self._doubt_results()
+            self._solve()
+
+    @property
+    def scatter_scales(self) -> Floats:
+        """The variance of the reference test in each stratum, as a multiple of the usual."""
+        scales: Floats = self._scales[REFERENCE]
+        return scales
+
+    @property
+    def wild(self) -> Flags:
+        is_doubted = (self._doubt > 0) & ~self.evidence.lower_bound
+        wild: Flags = is_doubted & (np.abs(self.departures) > WILD)
+        return wild
+
+    def left_out(self, rows: Integers) -> tuple[Floats, Floats]:
+        """The rows' errors when predicted without any of them, and those errors' variances."""
+        spread = np.linalg.inv(self.precision[np.ix_(rows, rows)])
+        return spread @ self.weights[rows], np.diag(spread) - self._doubt[rows]
+
+    def _solve(self) -> None:
+        evidence = self.evidence
+        self._scatter = evidence.scatter * self._scales[evidence.kind, evidence.stratum]
+        shared = self.surprise.site + np.diag(self.surprise.strata)
+        matrix = self._members @ shared @ self._members.T
+        matrix += evidence.covariance
+        matrix[np.diag_indices_from(matrix)] += self._scatter + evidence.own + self._doubt
+        self.precision = inverse(matrix)
+        self.weights = self.precision @ evidence.errors
+
+    def _doubt_results(self) -> None:
+        evidence, diagonal = self.evidence, np.diag(self.precision)
+        variances = 1 / diagonal - self._doubt
+        self.departures = self.weights / diagonal / np.sqrt(variances)
+        # The fourth power makes a result's pull fall as it grows wilder.
+        doubt = variances * np.maximum((self.departures / _DOUBTED) ** 4 - 1, 0)
+        others = self._members @ self._members.sum(axis=0) - 1
+        is_worse = (self.departures * self._caution > 0) & (evidence.kind != SPT_KIND)
+        doubt[is_worse & (others < _TO_OUTVOTE)] = 0
+        # A lower bound below what is expected anyway must not pull the estimate down.
+        doubt[evidence.lower_bound & (self.departures < 0)] = _SILENT
+        self._doubt = np.minimum(doubt, _SILENT)
+
+    def _adapt_to_level(self) -> None:
+        """Heavy tails for the site's and the strata's offsets."""
+        groups = np.column_stack([self._members, self._members.sum(axis=1)])
+        added = np.append(self.surprise.strata, self.surprise.site)
+        precisions = np.maximum(np.sum(groups * (self.precision @ groups), axis=0), 1e-9)
+        offsets = self.weights @ groups / precisions
+        is_worse = offsets * self._caution > 0
+        threshold = np.where(is_worse, _SURPRISE_IF_WORSE, _SURPRISE_IF_BETTER)
+        added = added + np.maximum(offsets**2 / threshold - 1 / precisions, 0)
+        self.surprise = Surprise(float(added[-1]), added[:-1])
+
+    def _adapt_to_scatter(self) -> None:
+        """MacKay's update, shrunk: each kind toward the usual, and each stratum toward its site."""
+        evidence = self.evidence
+        freedom = self._scatter * np.diag(self.precision)
+        squares = (self._scatter * self.weights) ** 2 / evidence.scatter
+        # A doubted result counts as one at the threshold, so that heavy tails still widen.
+        counts = (self._doubt > 0) & ~evidence.lower_bound
+        freedom[counts] = 1
+        squares[counts] = (_DOUBTED**2 * self._scatter / evidence.scatter)[counts]
+        sums = np.zeros((2, *self._scales.shape))
+        for total, each in zip(sums, (squares, freedom), strict=True):
+            np.add.at(total, (evidence.kind, evidence.stratum), each)
+        of_kind = PRIOR_TESTS + sums.sum(axis=2, keepdims=True)
+        self._scales = (PRIOR_TESTS * of_kind[0] / of_kind[1] + sums[0]) / (PRIOR_TESTS + sums[1])
+
+
+def inverse(matrix: Floats) -> Floats:
+    """Of a positive definite matrix, which is overwritten."""
+    if not len(matrix):
+        return matrix
+    factor, failed = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True)
+    if failed:
+        raise np.linalg.LinAlgError("The site's covariance is not positive definite.")
+    result: Floats = lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
+    result += np.tril(result, -1).T
+    return result

@@ -1,0 +1,47 @@
+"""How a soil behaves, which decides whether it has an undrained strength or a clay's stiffness."""
+
+from functools import lru_cache
+from typing import Literal
+
+from service.soil.descriptions.principal import principal
+from service.soil.descriptions.words import TOPSOIL
+from service.soil.sample import Sample
+
+# `fill` is cohesive made ground, and `rubble` is any other.
+Behaviour = Literal["fine", "peat", "fill", "rubble", "coarse", "rock", "topsoil", "unknown"]
+COHESIVE: frozenset[Behaviour] = frozenset({"fine", "peat", "fill"})
+
+_BY_TYPE: dict[str | None, Behaviour] = {
+    "clay": "fine",
+    "silt": "fine",
+    "peat": "peat",
+    "sand": "coarse",
+    "gravel": "coarse",
+    "rock": "rock",
+}
+_COARSE_BELOW_FINES_PCT = 15
+
+
+@lru_cache(maxsize=4096)
+def logged_behaviour(soil_type: str | None, description: str, has_consistency: bool) -> Behaviour:
+    if soil_type not in (None, "made_ground"):
+        return _BY_TYPE[soil_type]
+    material = principal(description).material
+    if material == TOPSOIL:
+        return "topsoil"
+    if soil_type is None:
+        return "fine" if has_consistency else "unknown"
+    return "fill" if has_consistency or _BY_TYPE.get(material) in COHESIVE else "rubble"
+
+
+def sample_behaviour(sample: Sample) -> Behaviour:
+    values, description = sample.values, sample.details.get("description", "")
+    logged = logged_behaviour(sample.soil_type, description, "consistency" in values)
+    is_plastic = "plasticity_index_pct" in values
+    if logged == "rubble" and not sample.non_plastic and (is_plastic or not description):
+        return "fill"
+    if logged != "unknown":
+        return logged
+    fines = values.get("silt_pct", 100) + values.get("clay_pct", 100)
+    is_clean = sample.details.get("fines_pct", fines) < _COARSE_BELOW_FINES_PCT
+    return "coarse" if sample.non_plastic or (is_clean and not is_plastic) else "fine"
