@@ -18,7 +18,8 @@ from service.api.app import create_app
 from service.api.protocol import Http11Protocol
 from service.errors import Unavailable
 from service.settings import Settings
-from service.store import Store, prepare
+from service.store import Store
+from service.workflows.installation import prepare
 
 logger = logging.getLogger(__name__)
 

@@ -14,10 +14,10 @@ import billiard  # type: ignore[import-untyped]
 
 from service import limits
 from service.errors import Unavailable
-from service.queue import Dispatcher
 from service.queue.broker import Broker, create_celery
 from service.settings import Settings
 from service.store import Store
+from service.workflows.dispatcher import Dispatcher
 from worker import slot
 
 logger = logging.getLogger(__name__)

@@ -18,9 +18,9 @@ from service.api.offload import Helpers, Offload
 from service.api.probe import DatabaseProbe
 from service.api.singles import Singles
 from service.errors import Unavailable
-from service.queue import Dispatcher
 from service.settings import Settings
 from service.store import Store
+from service.workflows.dispatcher import Dispatcher
 
 logger = logging.getLogger(__name__)
 

@@ -4,9 +4,10 @@ import re
 from typing import Any, Literal
 from urllib.parse import quote
 
-from fastapi import Response, UploadFile
+from fastapi import Response
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import from_json
+from starlette.datastructures import UploadFile
 
 from service.api.problems import invalid_request
 from service.errors import FieldError, InvalidInput

@@ -39,7 +39,7 @@ def worker(
         typer.echo(f"Workers alive on this host: {alive}")
         raise typer.Exit(0 if alive else 1)
 
-    from service.store import prepare
+    from service.workflows.installation import prepare
     from worker.main import Worker
 
     settings = set_up(data_dir)

@@ -1,6 +1,7 @@
 import json
 import shutil
 import subprocess
+import sys
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -57,6 +58,32 @@ def test_upload_train_wait_and_predict(service):
     assert good["value"] == pytest.approx(answer["value"])
     assert bad["error"]["code"] == "invalid_sample"
     assert len(from_file["results"]) == 480
+
+
+def test_datasets_are_previewed_found_renamed_read_whole_and_deleted(service, tmp_path):
+    table = tmp_path / "long.csv"
+    table.write_text(
+        "depth_m,moisture_content_pct\n" + "".join(f"{n / 50},25\n" for n in range(1001))
+    )
+    with Client(service.url) as client:
+        report, dataset = client.preview(table), client.upload(table)
+        assert report == dataset["report"]
+        client.rename("dataset", dataset["id"], "Quay wall")
+        assert [found["id"] for found in client.datasets("quay")] == [dataset["id"]]
+        answers = client.predict_all(client.samples(dataset["id"]), unit="psf")
+        assert (len(answers), answers[300]["shear-strength"]["unit"]) == (1001, "psf")
+        client.delete("dataset", dataset["id"])
+        assert client.datasets("quay") == []
+
+
+def test_importing_the_client_needs_httpx_alone():
+    program = """
+import sys, httpx
+before = set(sys.modules)
+import soilcast.client
+print(*{name.partition(".")[0] for name in sys.modules.keys() - before} - sys.stdlib_module_names)
+"""
+    assert subprocess.check_output([sys.executable, "-c", program]).split() == [b"soilcast"]
 
 
 def test_a_refusal_and_a_cancelled_job_raise(service):

@@ -4,6 +4,7 @@ from fastapi import APIRouter, Response
 
 from service.api.reference import Reference, describe_registries
 from service.api.uploads import also_as, attachment
+from service.examples import SYNTHETIC_SITE
 from service.soil.synthetic import EXAMPLE_FILE
 
 router = APIRouter(prefix="/reference", tags=["Reference"])
@@ -19,3 +20,9 @@ def get_reference() -> Reference:
 def download_example() -> Response:
     """Synthetic samples for trying Soilcast out. A model trained on them describes no real soil."""
     return attachment(EXAMPLE_FILE.read_bytes(), EXAMPLE_FILE.name, "csv")
+
+
+@router.get("/synthetic-site.ags", response_class=Response, responses=also_as("text/plain"))
+def download_example_site() -> Response:
+    """A synthetic site investigation for trying Soilcast out. It describes no real ground."""
+    return attachment(SYNTHETIC_SITE.read_bytes(), SYNTHETIC_SITE.name, "text/plain")

@@ -72,6 +72,7 @@ def test_a_predict_only_key_changes_nothing_and_reads_no_samples(locked):
         *(f"GET /models{route}" for route in ("", "/{model_id}", "/promotions")),
         *(f"GET {path}" for path in ("/reference", "/metrics", *OPEN_TO_ALL)),
         "GET /reference/synthetic-example.csv",
+        "GET /reference/synthetic-site.ags",
     }
     assert http.post(PREDICT, json=SAMPLE, headers=bearer(locked.predict_only)).is_success
 
