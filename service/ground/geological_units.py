@@ -24,10 +24,17 @@ _BY_SOIL = {
 # Each band's highest level of consistency. "Soft to firm" goes with the softer.
 _BANDS = ((1.5, "Soft"), (2.5, "Firm"), (3.5, "Stiff"), (5, "Very stiff"))
 _FINE = ("clay", "silt")
-_PARTS = {"sand": "granular", "gravel": "granular", "peat": "peat"}
-_QUALIFIER = re.compile(r"^(?:(?:\w+ly )?(?:un)?weathered|reworked|softened|disturbed|intact) ")
+_PARTS = {
+    **dict.fromkeys(_FINE, "cohesive"),
+    **dict.fromkeys(("sand", "gravel"), "granular"),
+    "peat": "peat",
+    "rock": "rock",
+}
+_QUALIFIERS = re.compile(r"^(?:(?:(?:\w+ly )?(?:un)?weathered|reworked|softened|disturbed) )+")
 _PAVING = re.compile(r"\b(?:concrete|tarmac\w*|(?:bit)?macadam|bitmac|asphalt|paving|hardcore)\b")
-_MINOR_SHARE = 0.1
+_MINOR_SHARE = 0.1  # of the strata of the unit that a name joins
+_RARE_SOIL, _RARE_ROCK = 0.002, 0.015  # of a site's strata
+_ALIKE = 0.83  # two spellings of one name
 _COMPARED_NAMES = 50  # bounds the work on a file with thousands of names
 
 
@@ -44,11 +51,13 @@ def propose_units(site: Sequence[Location]) -> None:
     open_layers = [layer for log in logs for layer in log if not layer.stratum.unit]
     _explain_codes(open_layers)
     _unify_spellings([layer for layer in open_layers if layer.name])
+    _forget_rare_names(open_layers)
     for log in logs:
         _fill_gaps(log)
     _set_apart_other_soils([layer for layer in open_layers if layer.name])
     _name_by_soil([layer for layer in open_layers if not layer.name])
     for location, log in zip(site, logs, strict=True):
+        _fill_gaps(log)
         location.strata = [_with_unit(layer) for layer in log]
 
 
@@ -77,7 +86,8 @@ def _explain_codes(layers: list[_Layer]) -> None:
             explained[name].append(alike)
     for name, codes in explained.items():
         for layer in itertools.chain(*codes):
-            layer.name = name if len(codes) == 1 else f"{name} ({layer.name})"
+            plain = len(codes) == 1 or name in (MADE_GROUND, TOPSOIL)
+            layer.name = name if plain else f"{name} ({layer.name})"
 
 
 def _unify_spellings(layers: list[_Layer]) -> None:
@@ -93,28 +103,43 @@ def _unify_spellings(layers: list[_Layer]) -> None:
     for name in counts:
         key = spelling_key(name)
         if name not in coded:
+            commoner = [other for other in commonest if totals[other] > totals[key]]
             far_commoner = [
-                other for other in commonest if totals[key] < _MINOR_SHARE * totals[other]
+                other for other in commoner if totals[key] < _MINOR_SHARE * totals[other]
             ]
-            key = _parent(key, far_commoner) or key
+            key = _parent(key, far_commoner) or _full_name(key, commoner) or key
         renamed[name] = usual[key]
     for layer in layers:
         layer.name = renamed[str(layer.name)]
 
 
 def _parent(key: str, others: list[str]) -> str | None:
-    """The name that a rare one qualifies, shortens or misspells."""
-    plain = key
-    while plain not in others and (shorter := _QUALIFIER.sub("", plain)) != plain:
-        plain = shorter
-    if plain in others:
-        return plain
-    longer = [other for other in others if other.endswith(f" {plain}")]
-    return next(iter(longer or difflib.get_close_matches(plain, others, 1, 0.83)), None)
+    """The name that a rare one qualifies, subdivides or misspells."""
+    plain = _QUALIFIERS.sub("", key)
+    whole = [other for other in others if f"{plain} ".startswith(f"{other} ")]
+    return next(iter(whole or difflib.get_close_matches(plain, others, 1, _ALIKE)), None)
+
+
+def _full_name(key: str, others: list[str]) -> str | None:
+    """Plain chalk is Flamborough Chalk, at a site that has no other."""
+    longer = [
+        other for other in others if other.endswith(f" {key}") and not _QUALIFIERS.match(other)
+    ]
+    return longer[0] if len(longer) == 1 and " " not in key else None
+
+
+def _forget_rare_names(layers: list[_Layer]) -> None:
+    """In a large investigation, a name that one or two logs use is a logger's aside."""
+    counts = Counter(layer.name for layer in layers)
+    for layer in layers:
+        share = _RARE_ROCK if layer.stratum.soil_type == "rock" else _RARE_SOIL
+        is_rare = counts[layer.name] < share * len(layers)
+        if is_rare and layer.source == "name" and layer.name not in (MADE_GROUND, TOPSOIL):
+            layer.name, layer.source = None, "soil"
 
 
 def _fill_gaps(log: list[_Layer]) -> None:
-    """Unnamed soil between two layers of one unit belongs to it."""
+    """Unnamed ground between two layers of one unit belongs to it."""
     named = [index for index, layer in enumerate(log) if layer.name]
     for above, below in itertools.pairwise(named):
         if log[above].name == log[below].name:
@@ -123,11 +148,17 @@ def _fill_gaps(log: list[_Layer]) -> None:
 
 
 def _set_apart_other_soils(layers: list[_Layer]) -> None:
-    """Sand or peat within a clay unit cannot share its design values."""
-    fine = {layer.name for layer in layers if layer.stratum.soil_type in _FINE}
+    """Clay, sand and peat cannot share design values. The thickest keeps the unit's plain name."""
+    thickness: dict[str | None, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for layer in layers:
-        part = _PARTS.get(layer.stratum.soil_type or "")
-        if part and layer.name in fine and layer.name not in (MADE_GROUND, TOPSOIL):
+        if part := _PARTS.get(layer.stratum.soil_type or ""):
+            thickness[layer.name][part] += layer.stratum.base_m - layer.stratum.top_m
+    main = {name: max(parts, key=parts.__getitem__) for name, parts in thickness.items()}
+    for layer in layers:
+        part = _PARTS.get(layer.stratum.soil_type or "", "rock")
+        if part == "rock" or layer.name in (MADE_GROUND, TOPSOIL):
+            continue
+        if part != main[layer.name] and (part, main[layer.name]) != ("granular", "rock"):
             layer.name = f"{layer.name} ({part})"
 
 
@@ -150,14 +181,15 @@ def _band(consistency: str | None) -> str:
     return "" if level is None else next(name for highest, name in _BANDS if level <= highest)
 
 
-def _other(stratum: Stratum) -> str:
+def _other(stratum: Stratum) -> str | None:
     text = stratum.description.lower()
     if "topsoil" in text or "top soil" in text or text.startswith("turf"):
         return TOPSOIL
-    return MADE_GROUND if _PAVING.search(text) else UNCLASSIFIED
+    return MADE_GROUND if _PAVING.search(text) else None
 
 
 def _with_unit(layer: _Layer) -> Stratum:
     old = layer.stratum
     logged = (old.soil_type, old.consistency, old.origin, old.code, old.changes)
-    return Stratum(old.top_m, old.base_m, old.description, str(layer.name), layer.source, *logged)
+    unit = layer.name or UNCLASSIFIED
+    return Stratum(old.top_m, old.base_m, old.description, unit, layer.source, *logged)

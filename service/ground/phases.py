@@ -14,8 +14,15 @@ from service.soil.sample import same_name
 
 _NEAR_M = 300.0
 _NEAR_SHARE = 0.25  # of either's holes: a tunnel that passes a site is no phase of it
-_NAMESAKE_M = 3000.0  # for projects whose names begin alike
-_NAMESAKE_WORDS = 3
+_NAMESAKE_M = 3000.0  # for projects whose names begin with the same three words
+_COMMON_WORDS = frozenset(
+    re.findall(
+        r"\w+",
+        "a at for of the to new proposed land site ground geotechnical investigation gi si project "
+        "development residential housing phase stage package contract part",
+    )
+)
+_SHORTEST_NAME = 5
 _LEVELS_AGREE_M = 15.0
 _COMPARED_HOLES = 50  # in one square; bounds the work on a file with thousands in one place
 # National grids keep their origin far from any land. A local one starts near zero, or at a round
@@ -64,14 +71,16 @@ def group_phases(phases: Sequence[Phase]) -> list[list[Phase]]:
 
 
 def site_name(phases: Sequence[Phase]) -> str:
-    """The words that all the names begin with, or else the largest phase's name."""
-    largest = max(phases, key=lambda phase: (len(phase.locations), phase.name))
-    shared = _shared_words(phases)
-    words = list(re.finditer(r"\w+", largest.name))[:shared]
-    while words and words[-1][0].lower() in ("phase", "stage", "package", "contract", "part"):
-        words.pop()
-    start = largest.name[: words[-1].end()] if words else ""
-    return start if sum(map(str.isalpha, start)) >= 5 else largest.name
+    """The words that most of the names begin with, or else the largest phase's name."""
+    by_size = sorted(phases, key=lambda phase: (-len(phase.locations), phase.name))
+    for phase in by_size:
+        alike = [other for other in phases if _shared_words([phase, other])]
+        words = list(re.finditer(r"\w+", phase.name))[: len(_shared_words(alike))]
+        while words and words[-1][0].lower() in _COMMON_WORDS:
+            words.pop()
+        if 2 * len(alike) > len(phases) and sum(len(word[0]) for word in words) >= _SHORTEST_NAME:
+            return phase.name[: words[-1].end()]
+    return by_size[0].name
 
 
 def _same_site(one: Phase, other: Phase) -> bool:
@@ -80,8 +89,9 @@ def _same_site(one: Phase, other: Phase) -> bool:
         return bool(one.references & other.references and _holes(one) & _holes(other))
     if one.grids and other.grids and one.grids.isdisjoint(other.grids):
         return False
-    if _shared_words([one, other]) >= _NAMESAKE_WORDS:
-        return any(_neighbours(one, other, _NAMESAKE_M))
+    shared = len(set(_shared_words([one, other])) - _COMMON_WORDS)
+    if shared and any(_neighbours(one, other, _NAMESAKE_M if shared > 2 else _NEAR_M)):
+        return True
     return _lies_among(one, other) or _lies_among(other, one)
 
 
@@ -123,7 +133,7 @@ def _holes(phase: Phase) -> set[str]:
     return {same_name(location.name) for location in phase.locations}
 
 
-def _shared_words(phases: Sequence[Phase]) -> int:
-    """How many words all the names begin with."""
+def _shared_words(phases: Sequence[Phase]) -> list[str]:
+    """Those that all the names begin with."""
     places = zip(*(re.findall(r"\w+", phase.name.lower()) for phase in phases), strict=False)
-    return len(list(itertools.takewhile(lambda words: len(set(words)) == 1, places)))
+    return [words[0] for words in itertools.takewhile(lambda words: len(set(words)) == 1, places)]

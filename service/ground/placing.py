@@ -11,6 +11,7 @@ POSITION = ("easting_m", "northing_m", "ground_level_m")
 _SPT_REACH_M = 2.0
 _SPT_REACH_UNLOGGED_M = 1.0  # with no log, a boundary may lie between the two
 _DRIVE_MIDDLE_M = 0.3  # N is counted from 150 to 450 mm below the test's top
+_DOWN_THE_TUBE_M = 0.3  # of 0.45 m, which leaves enough for a specimen
 _NEAREST_SPTS = 8  # on each side
 
 
@@ -21,6 +22,8 @@ def place_record(record: Record, location: Location) -> dict[str, str]:
             record.setdefault(name, value)
     if (depth := record.get("depth_m")) is None:
         return {}
+    if record.get("undisturbed"):
+        depth = _cohesive_part(location, depth)
     stratum = location.stratum_at(depth)
     sources = _take_log(record, stratum, depth) if stratum else {}
     if "spt_n" not in record and (spt := nearest_spt(location, depth)):
@@ -47,6 +50,14 @@ def stratum_of_spt(location: Location, spt: Spt) -> Stratum | None:
     """A refusal stops near its top, and a test at the hole's base may go below the log."""
     driven = None if spt.refusal else location.stratum_at(spt.depth_m + _DRIVE_MIDDLE_M)
     return driven or location.stratum_at(spt.depth_m)
+
+
+def _cohesive_part(location: Location, top: float) -> float:
+    """A tube that starts in loose ground and ends in clay gives its specimen from the clay."""
+    upper, lower = location.stratum_at(top), location.stratum_at(top + _DOWN_THE_TUBE_M)
+    if not upper or not lower or upper.consistency_at(top) or upper.soil_type == "peat":
+        return top
+    return lower.top_m if lower is not upper and lower.consistency else top
 
 
 def _take_log(record: Record, stratum: Stratum, depth: float) -> dict[str, str]:

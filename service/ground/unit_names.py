@@ -1,5 +1,6 @@
 """Finds the name of a geological unit in a code or a description, without its hedges and grades."""
 
+import functools
 import re
 
 MADE_GROUND, TOPSOIL, BEDROCK = "Made Ground", "Topsoil", "Bedrock"
@@ -27,14 +28,15 @@ _PROSE = re.compile(
     r"|gravelly|organic|fragments?|odour|dry|wet|damp|moist|azcl|spt|type|age|void|obstruction)\b"
 )
 _HEDGES = re.compile(
-    r"\b(?:possibl[ey]|probabl[ey]|presumed|assumed|suspected|likely|cohesive|granular"
-    r"|undifferentiated)\b|[?*]|\(\W*(?:cohesive|granular)\W*\)",
+    r"\b(?:possibl[ey]|probabl[ey]|presumed|assumed|suspected|likely)\b|[?*]"
+    r"|\(?\b(?:cohesive|granular|undifferentiated)\b\)?",
     re.IGNORECASE,
 )
-# A subdivision, a weathering grade, or a second guess
+# A weathering grade. In a description, a subdivision or a second guess is cut off too.
+_GRADE = re.compile(r"\W+(?:grade|zone) (?:[IV]{1,3}[abc]?|[A-D]?[1-6]|D[cm])\b.*", re.IGNORECASE)
 _SUFFIX = re.compile(
-    r"\s[-–]\s.*|\s?[:;,/(].*|\b(?:grade|zone)\b.*|\s(?:[IV]{1,3}[abc]?|[A-D][1-5]\w*|D[cm])\b.*",
-    re.DOTALL | re.IGNORECASE,
+    r"\s[-–].*|\s?[:;,/(].*|\b(?:grade|zone)\b.*|\s(?:[IV]{1,3}[abc]?|[A-D][1-5]\w*|D[cm])\b.*",
+    re.IGNORECASE,
 )
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]{3,90})[)\]]")
 _HEADLINE = re.compile(r"([^:.()]{4,50}?)(?::| - )")
@@ -44,11 +46,13 @@ _LONGEST_NAME_WORDS = 6
 _LONGEST_CODE = 4
 
 
+@functools.lru_cache(maxsize=1024)
 def name_in_code(code: str) -> str | None:
     """None for a code that only names the material, such as CLAY."""
-    name = _tidy(code) or code
+    name = _tidy(code.strip("[]") if code.startswith("[") else code, _GRADE) or code
     lower = name.lower()
-    if _ONLY_MATERIALS.fullmatch(lower):
+    is_remark = lower.count(" ") > 1 and _PROSE.search(lower) and not _MATERIAL.search(lower)
+    if _ONLY_MATERIALS.fullmatch(lower) or (is_remark and not _GEOLOGY.search(lower)):
         return None
     if lower in ("made ground", "fill", "topsoil") or _WEATHERED.fullmatch(lower):
         return _common_name(lower)
@@ -83,13 +87,14 @@ def name_in_description(description: str) -> str | None:
 
 def spelling_key(name: str) -> str:
     """The same for "London Clay" and "LONDON CLAY FORMATION"."""
-    return _RANK.sub("", _RANK.sub("", name.lower()))
+    return _RANK.sub("", _RANK.sub("", name.lower().replace("-", " ")))
 
 
+@functools.lru_cache(maxsize=1024)
 def _named(text: str, any_capitals: bool = False) -> str | None:
     if _ONLY_MATERIALS.fullmatch(text.lower()):
         return None
-    name = _tidy(text)
+    name = _tidy(text, _SUFFIX)
     lower = name.lower()
     if not name.replace(" ", "").replace("-", "").isalpha() or _PROSE.search(lower):
         return None
@@ -114,12 +119,13 @@ def _common_name(lower: str) -> str | None:
     return _WEATHERED_ROCK if _WEATHERED.fullmatch(lower) else None
 
 
-def _tidy(text: str) -> str:
+def _tidy(text: str, ending: re.Pattern[str]) -> str:
     text = _HEDGES.sub("", text).replace("e-worked", "eworked").strip()
-    return " ".join(_SUFFIX.sub("", text).split()).strip(" .-")
+    return " ".join(ending.sub("", text).split()).strip(" .-")
 
 
 def _titled(name: str) -> str:
     if name.isupper() or name.islower():
         return name.title().replace(" And ", " and ").replace("'S", "'s")
-    return name[0].upper() + name[1:]
+    words = (word.title() if len(word) > _LONGEST_CODE else word for word in name.split())
+    return " ".join(words) if _CAPITALS.search(name) else name[0].upper() + name[1:]

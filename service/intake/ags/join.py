@@ -20,6 +20,7 @@ from service.text import storable
 _UNDISTURBED = re.compile(r"(?:U|UT|TW|P|PS|BLK|M|MOS|ST|SH)\d*", re.IGNORECASE)
 _SAID_UNDISTURBED = re.compile(r"undisturbed|piston|thin.wall|shelby|block", re.IGNORECASE)
 _SAID_LOST = re.compile(r"no recovery|fail|\b(?:U|UT|P)\W?(?:NR|F)\b", re.IGNORECASE)
+_NOTHING = re.compile(r"0[.,]?0*")
 _FROM_THE_LOG = ("made_ground", "rock")  # a specimen's description cannot tell these
 _ONLY_ON_UNDISTURBED = frozenset({"triaxial_strength_kpa", "unconfined_strength_kpa", "load_steps"})
 
@@ -97,7 +98,7 @@ def _spare(sample_rows: list[AgsRow], taken: set[SampleKey]) -> list[Specimen]:
     spare = {}
     for row in sample_rows if undisturbed else ():
         if row.text("SAMP_TYPE") in undisturbed and (key := specimen_key(row)):
-            lost = row.number("SAMP_RECV", "sand_pct") == 0 or _SAID_LOST.search(
+            lost = _NOTHING.fullmatch(row.text("SAMP_RECV")) or _SAID_LOST.search(
                 row.text("SAMP_DESC")
             )
             if not lost and (key.sample.hole, key.sample.top, key.sample.type) not in opened:

@@ -111,6 +111,8 @@ def _stratum(row: AgsRow, remarks: list[Remark]) -> Stratum | None:
             )
         return None
     text = row.text("GEOL_DESC") or row.meaning("GEOL_LEG")
+    if not text and not _code(row):
+        return None  # a probe hole's depth, and no log
     description = storable(text, limits.DESCRIPTION_CHARACTERS)
     soil, consistency = principal_soil(description), logged_consistency(description)
     changes: list[ConsistencyChange] = []
