@@ -29,9 +29,10 @@ from service.soil.targets import TARGETS
 from service.studies.plan import next_trials
 from service.studies.ranking import paired_p_value, rank_test
 from service.studies.results import TrialResult
+from service.studies.schema import StudyTable
 from service.studies.spec import StudySpec
-from service.studies.split import groups_of, split_rows
-from service.studies.table import StudyTable, summarise
+from service.studies.split import hold_out
+from service.studies.table import summarise
 from service.studies.trial import run_trial
 from service.training.rows import training_rows
 from service.training.scores import score
@@ -88,8 +89,8 @@ def paper_unit(target: str) -> float:
 
 def score_models(target: str, seed: int) -> Scored:
     table = training_rows(target, samples_of(target))
-    split = split_rows(groups_of(table, "row"), seed, repeat=0)
-    parts = {"training": np.concatenate([split.training, split.validation]), "test": split.test}
+    fitted, test = hold_out(np.arange(len(table)), table.copies(), [seed, 0])
+    parts = {"training": fitted, "test": test}
     training = [table.samples[row] for row in parts["training"]]
     predicted = {}
     for name, fields in MODELS[target].items():

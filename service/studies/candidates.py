@@ -9,33 +9,26 @@ from pydantic import ValidationError
 from service.errors import refusal
 from service.soil.quantities import INPUTS, MOISTURE
 from service.studies.results import Candidate
-from service.studies.spec import StudySpec, family_of
+from service.studies.spec import StudySpec
 from service.training.features import usable_inputs
+from service.training.recipe import family_of
 from service.training.rows import TrainingRows
 from service.training.spec import TrainingOptions, TrainingSpec
 
-PAPER_POPULATIONS = (10, 25, 50, 75, 100, 200, 300, 400, 500)
-PAPER_SUCCESS_PROBABILITIES = (0.2, 0.4, 0.6, 0.8, 0.99)
 LCA_STEPS = 3
-_SIZES = range(1, 11)
 
 
 def first_candidates(spec: StudySpec, table: TrainingRows) -> list[Candidate]:
-    match spec.kind:
-        case "population" | "lca-steps":
-            return _sweep(
-                spec, 1, spec.options, "population", spec.populations or PAPER_POPULATIONS
-            )
-        case "hidden" | "rules":
-            return _sweep(spec, 1, spec.options, spec.kind, spec.sizes or _SIZES)
-        case "optimizers":
-            return [_rival(spec, algorithm) for algorithm in spec.chosen_algorithms]
-        case "inputs":
-            # Moisture alone and everything at once are the two ends that a choice must beat.
-            return [
-                _with_inputs(spec, 1, [MOISTURE], "Moisture content alone"),
-                _with_inputs(spec, 1, offered_inputs(spec, table), "All inputs"),
-            ]
+    kind = spec.chosen_kind
+    if kind.varies:
+        return _sweep(spec, 1, spec.options, kind.varies, spec.values(kind.swept_list))
+    if kind.is_comparison:
+        return [_rival(spec, algorithm) for algorithm in spec.chosen_algorithms]
+    # Moisture alone and everything at once are the two ends that a choice must beat.
+    return [
+        _with_inputs(spec, 1, [MOISTURE], "Moisture content alone"),
+        _with_inputs(spec, 1, offered_inputs(spec, table), "All inputs"),
+    ]
 
 
 def later_candidates(
@@ -51,7 +44,7 @@ def later_candidates(
             if name not in chosen
         ]
     if step == 2:
-        probabilities = spec.success_probabilities or PAPER_SUCCESS_PROBABILITIES
+        probabilities = spec.values("success_probabilities")
         return _sweep(spec, step, options, "success_probability", probabilities)
     return _sweep(spec, step, options, "formation", ("recent", "best"))
 
@@ -66,7 +59,7 @@ def offered_inputs(spec: StudySpec, table: TrainingRows) -> list[str]:
 
 def evaluation_budget(spec: StudySpec, algorithm: str) -> int | None:
     """A classical trainer evaluates no population, so it runs to its own end."""
-    if spec.kind != "optimizers" or algorithm == family_of(algorithm):
+    if not spec.chosen_kind.has_equal_budgets or algorithm == family_of(algorithm):
         return None
     an_iteration, iterations = _search_size(spec, algorithm)
     return spec.evaluations or an_iteration * iterations
@@ -74,8 +67,12 @@ def evaluation_budget(spec: StudySpec, algorithm: str) -> int | None:
 
 def _search_size(spec: StudySpec, algorithm: str) -> tuple[int, int]:
     """The evaluations of one iteration, over the whole ensemble, and the iterations."""
-    settings = _training(spec, algorithm, spec.options).recipes()[0].settings
+    settings = _settings(spec, algorithm)
     return settings["population"] * settings["members"], settings["iterations"]
+
+
+def _settings(spec: StudySpec, algorithm: str, **changes: Any) -> dict[str, Any]:
+    return _training(spec, algorithm, spec.options, **changes).recipes()[0].settings
 
 
 def _sweep(
@@ -95,10 +92,14 @@ def _sweep(
 
 
 def _rival(spec: StudySpec, algorithm: str) -> Candidate:
-    # The iterations that the budget buys go into the body that trains the winner.
-    budget = evaluation_budget(spec, algorithm)
-    iterations = budget and math.ceil(budget / _search_size(spec, algorithm)[0])
-    training = _training(spec, algorithm, spec.options, iterations=iterations)
+    changes = {}
+    if budget := evaluation_budget(spec, algorithm):
+        # The iterations that the budget buys go into the body that trains the winner.
+        changes["iterations"] = math.ceil(budget / _search_size(spec, algorithm)[0])
+    elif spec.chosen_kind.has_equal_budgets:
+        # Stated, so that a classical trainer keeps its rivals' size of model.
+        changes["iterations"] = _settings(spec, algorithm, iterations=None)["iterations"]
+    training = _training(spec, algorithm, spec.options, **changes)
     return Candidate(
         step=1, parameter="algorithm", value=algorithm, label=algorithm, training=training
     )
@@ -125,5 +126,6 @@ def _training(
         preset=spec.preset,
         options=changed,
         seed=spec.seed,
+        split=spec.split,
         measurement=spec.measurement,
     )

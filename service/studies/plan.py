@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from service import limits
 from service.errors import refusal
 from service.soil.sample import Sample
+from service.soil.targets import TARGETS
 from service.studies.candidates import (
     LCA_STEPS,
     evaluation_budget,
@@ -14,7 +15,7 @@ from service.studies.candidates import (
 )
 from service.studies.results import Candidate, Grouping, Trial, TrialResult
 from service.studies.spec import StudySpec
-from service.studies.split import choose_grouping
+from service.studies.split import Splitter
 from service.studies.standings import leader
 from service.training.rows import TrainingRows, training_rows
 from service.training.spec import check_training, tested_samples
@@ -22,13 +23,15 @@ from service.training.spec import check_training, tested_samples
 
 def check_study(spec: StudySpec, samples: Sequence[Sample]) -> None:
     """Raises InvalidInput for a study that could not run to its end."""
+    spec.reported_unit()
     tested = tested_samples(spec.target, samples)
     if len(tested) < limits.FEWEST_STUDY_ROWS:
         raise refusal(
             "too_few_rows",
             "target",
-            f"A study splits its tests three ways, so it needs at least "
-            f"{limits.FEWEST_STUDY_ROWS} with a measured {spec.target}. There are {len(tested)}.",
+            f"A study holds some of its tests out, so it needs at least {limits.FEWEST_STUDY_ROWS} "
+            f"with a measured {TARGETS[spec.target].quantity.label.lower()}. "
+            f"There are {len(tested)}.",
         )
     table = training_rows(spec.target, tested)
     if spec.kind == "inputs" and len(offered_inputs(spec, table)) < 2:
@@ -70,6 +73,7 @@ def next_trials(
             step_trials=len(candidates) * spec.seeds,
             repeat=repeat,
             kept_together=grouping,
+            protocol=spec.protocol,
             max_evaluations=evaluation_budget(spec, candidate.algorithm),
         )
         for repeat in range(spec.seeds)
@@ -113,7 +117,8 @@ def _table(spec: StudySpec, samples: Sequence[Sample]) -> TrainingRows:
 
 
 def _grouping(spec: StudySpec, table: TrainingRows) -> Grouping:
-    if grouping := choose_grouping(table, spec.preset, spec.seed, spec.seeds):
+    training = first_candidates(spec, table)[0].training
+    if grouping := Splitter(table, training, spec.protocol).widest_grouping(spec.seeds):
         return grouping
     message = "Too few of the tests differ to fill training, validation and test rows."
     raise refusal("too_few_rows", "target", message)

@@ -8,6 +8,7 @@ from service.model.history import Scores
 from service.training.spec import TrainingSpec
 
 Grouping = Literal["site", "borehole", "row"]
+StudyProtocol = Literal["three-way", "paper"]
 
 
 class _Stored(BaseModel):
@@ -34,6 +35,7 @@ class Trial(_Stored):
     step_trials: int = Field(description="How many trials the step has.")
     repeat: int = Field(description="From 0. Candidates share their rows and seed in a repeat.")
     kept_together: Grouping
+    protocol: StudyProtocol = "three-way"
     max_evaluations: int | None = None
 
     @property
@@ -51,7 +53,7 @@ class Curve(_Stored):
 class TrialResult(_Stored):
     trial: Trial
     training: Scores
-    validation: Scores
+    validation: Scores | None = Field(description="Null under the papers' protocol.")
     test: Scores
     baseline: Scores = Field(description="The training rows' mean, scored on the test rows.")
     fitness: float = Field(description="The trainer's own objective, at its end.")

@@ -1,48 +1,25 @@
 """What a user asks of a study."""
 
-from typing import Annotated, Literal, Self, TypeVar
+from collections.abc import Sequence
+from typing import Annotated, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from optim.search.registry import OPTIMIZERS
 from service.soil.targets import TARGETS, TargetName
+from service.studies.kinds import KINDS, KindName, StudyKind
+from service.studies.results import StudyProtocol
 from service.text import ShortText
-from service.training.spec import Algorithm, TrainingOptions
+from service.training.presets import DEFAULT_PRESET, PRESETS, Preset, PresetName
+from service.training.recipe import family_of
+from service.training.reported_unit import ReportedUnit
+from service.training.spec import Algorithm, OwnSplit, TrainingOptions
 
-Kind = Literal["population", "hidden", "rules", "lca-steps", "optimizers", "inputs"]
 T = TypeVar("T")
-
-# The kinds that read each of these fields
-_KINDS_READING: dict[str, tuple[Kind, ...]] = {
-    "algorithms": ("population", "hidden", "rules", "optimizers"),
-    "populations": ("population", "lca-steps"),
-    "sizes": ("hidden", "rules"),
-    "success_probabilities": ("lca-steps",),
-    "evaluations": ("optimizers",),
-}
-# The options that each kind sets by itself
-_VARIED: dict[Kind, tuple[str, ...]] = {
-    "population": ("population",),
-    "hidden": ("hidden",),
-    "rules": ("rules",),
-    "lca-steps": ("population",),
-}
-# The kinds that fit only some algorithms: the default, what a name must hold, and that in words
-_NEEDS: dict[Kind, tuple[str | None, str, str]] = {
-    "population": (None, "-", "a metaheuristic"),
-    "hidden": ("alo-ann", "ann", "a network"),
-    "rules": ("lca-anfis", "anfis", "an ANFIS"),
-    "lca-steps": ("lca-anfis", "lca-", "lca-anfis or lca-ann"),
-}
 
 
 def _distinct(values: list[T]) -> list[T]:
     return list(dict.fromkeys(values))
-
-
-def family_of(algorithm: str) -> str:
-    """ann or anfis."""
-    return algorithm.rpartition("-")[2]
 
 
 Choices = Annotated[list[T], Field(min_length=1, max_length=50), AfterValidator(_distinct)]
@@ -53,17 +30,24 @@ class StudySpec(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    kind: Kind
+    kind: KindName
     target: TargetName
     algorithm: Algorithm | None = Field(
         None,
         description="Default: the target's own, if the kind can study it. "
-        "A comparison trains this algorithm's model with every optimizer.",
+        "A comparison of optimizers trains this algorithm's model with every optimizer.",
     )
     algorithms: Choices[Algorithm] | None = Field(
         None, description="Several, in place of `algorithm`, for a sweep or a comparison."
     )
-    preset: Literal["robust", "paper"] = "robust"
+    preset: PresetName = DEFAULT_PRESET.name
+    protocol: StudyProtocol = Field(
+        "three-way",
+        description="`three-way` chooses on validation rows. `paper` splits 80/20 and chooses on "
+        "training error, as the papers do; it needs the `paper` preset.",
+    )
+    split: OwnSplit = None
+    unit: ShortText | None = Field(None, description="Of the table and report. Default: SI.")
     options: TrainingOptions = Field(
         default_factory=TrainingOptions,
         description="For every fit. A choice of inputs picks among `inputs`.",
@@ -86,41 +70,66 @@ class StudySpec(BaseModel):
     )
 
     @property
+    def chosen_kind(self) -> StudyKind:
+        return KINDS[self.kind]
+
+    @property
+    def chosen_preset(self) -> Preset:
+        return PRESETS[self.preset]
+
+    @property
     def chosen_algorithms(self) -> list[str]:
         if self.algorithms:
             return self.algorithms
-        default = _NEEDS[self.kind][0] if self.kind in _NEEDS else None
-        algorithm = self.algorithm or default or TARGETS[self.target].default_algorithm
-        if self.kind != "optimizers":
-            return [algorithm]
-        return [f"{optimizer}-{family_of(algorithm)}" for optimizer in OPTIMIZERS]
+        kind, usual = self.chosen_kind, TARGETS[self.target].default_algorithm
+        algorithms = [self.algorithm] if self.algorithm else kind.default_algorithms or [usual]
+        if kind.has_equal_budgets:
+            return [f"{optimizer}-{family_of(algorithms[0])}" for optimizer in OPTIMIZERS]
+        return algorithms
+
+    def values(self, name: str) -> Sequence[float]:
+        """One of the kind's lists, as given or else by default."""
+        given: Sequence[float] | None = getattr(self, name)
+        return given or self.chosen_kind.lists[name]
+
+    def reported_unit(self, instead: str | None = None) -> ReportedUnit:
+        return ReportedUnit.of(self.target, self.unit if instead is None else instead)
 
     @model_validator(mode="after")
     def _algorithms_suit_the_kind(self) -> Self:
-        algorithms = self.chosen_algorithms
+        kind, algorithms = self.chosen_kind, self.chosen_algorithms
         if "auto" in (self.algorithm, *algorithms):
             raise ValueError("A study needs named algorithms: auto makes a choice of its own.")
-        if self.kind in _NEEDS:
-            _, part, words = _NEEDS[self.kind]
-            if unfit := [algorithm for algorithm in algorithms if part not in algorithm]:
-                raise ValueError(f"A {self.kind} study needs {words}, not {unfit[0]}.")
-        if self.kind == "optimizers" and len(algorithms) < 2:
+        if unfit := [algorithm for algorithm in algorithms if algorithm not in kind.algorithms]:
+            raise ValueError(f"A {self.kind} study needs {kind.needs}, not {unfit[0]}.")
+        if kind.is_comparison and len(algorithms) < 2:
             raise ValueError("A comparison needs two or more algorithms.")
-        if self.kind == "optimizers" and len(set(map(family_of, algorithms))) > 1:
-            raise ValueError("Compare optimizers on one model: all networks, or all ANFIS.")
+        if kind.has_equal_budgets and len(set(map(family_of, algorithms))) > 1:
+            raise ValueError(
+                "Compare optimizers on one model: all networks, or all ANFIS. "
+                "The kind algorithms compares both."
+            )
         return self
 
     @model_validator(mode="after")
     def _nothing_is_ignored(self) -> Self:
+        kind = self.chosen_kind
         if self.algorithm and self.algorithms:
             raise ValueError("Give algorithm or algorithms, not both.")
-        for name, kinds in _KINDS_READING.items():
-            if getattr(self, name) is not None and self.kind not in kinds:
-                raise ValueError(f"{name} applies only to the kinds: {', '.join(kinds)}.")
-        for name in _VARIED.get(self.kind, ()):
-            if getattr(self.options, name) is not None:
-                values = "populations" if name == "population" else "sizes"
-                raise ValueError(f"This study varies options.{name}. List its values in {values}.")
+        for name in ("algorithms", "evaluations", "populations", "sizes", "success_probabilities"):
+            if getattr(self, name) is not None and not kind.reads(name):
+                readers = (each.name for each in KINDS.values() if each.reads(name))
+                raise ValueError(f"{name} applies only to the kinds: {', '.join(readers)}.")
+        if kind.varies and getattr(self.options, kind.varies) is not None:
+            raise ValueError(
+                f"This study varies options.{kind.varies}. List its values in {kind.swept_list}."
+            )
         if self.evaluations and self.options.iterations:
             raise ValueError("Give evaluations or options.iterations, not both.")
+        return self
+
+    @model_validator(mode="after")
+    def _protocol_suits_the_preset(self) -> Self:
+        if self.protocol == "paper" and self.chosen_preset.holds_out_groups:
+            raise ValueError("The papers' protocol needs the paper preset.")
         return self

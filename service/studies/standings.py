@@ -3,18 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean
-from typing import Literal
 
 from service.model.history import Scores
 from service.studies.results import TrialResult
+from service.training.presets import Criterion
 
-Criterion = Literal["rmse", "rmse_ln"]
 Runs = list[TrialResult]
-
-
-def criterion_of(preset: str) -> Criterion:
-    """Each preset is judged by the error that it is trained on."""
-    return "rmse" if preset == "paper" else "rmse_ln"
 
 
 def error_of(scores: Scores, criterion: Criterion) -> float:
@@ -22,6 +16,12 @@ def error_of(scores: Scores, criterion: Criterion) -> float:
         return scores.rmse
     assert scores.rmse_ln is not None, "A model of the logarithm predicts positive values."
     return scores.rmse_ln
+
+
+def deciding_error(run: TrialResult) -> float:
+    """On validation rows, or under the papers' protocol, which has none, on training rows."""
+    criterion = run.trial.candidate.training.chosen_preset.criterion
+    return error_of(run.validation or run.training, criterion)
 
 
 def by_candidate(results: Sequence[TrialResult]) -> list[Runs]:
@@ -33,9 +33,5 @@ def by_candidate(results: Sequence[TrialResult]) -> list[Runs]:
 
 
 def leader(results: Sequence[TrialResult]) -> Runs:
-    """The lowest mean error on validation rows; of equals, the first planned."""
-    criterion = criterion_of(results[0].trial.candidate.training.preset)
-    return min(
-        by_candidate(results),
-        key=lambda runs: fmean(error_of(run.validation, criterion) for run in runs),
-    )
+    """Of equals, the first planned."""
+    return min(by_candidate(results), key=lambda runs: fmean(map(deciding_error, runs)))

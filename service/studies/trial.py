@@ -11,7 +11,7 @@ from service.soil.checking import check_samples
 from service.soil.sample import Sample
 from service.soil.synthetic import synthetic_records
 from service.studies.results import Curve, Trial, TrialResult
-from service.studies.split import groups_of, split_rows
+from service.studies.split import Splitter
 from service.training.rows import training_rows
 from service.training.scores import score
 from service.training.spec import TrainingOptions, TrainingSpec, tested_samples
@@ -25,9 +25,9 @@ def run_trial(
 ) -> TrialResult:
     spec = trial.candidate.training
     table = training_rows(spec.target, tested_samples(spec.target, samples))
-    split = split_rows(groups_of(table, trial.kept_together), spec.seed, trial.repeat)
+    split = Splitter(table, spec, trial.protocol).split(trial.kept_together, trial.repeat)
     training = [table.samples[row] for row in split.training]
-    seeded = spec.model_copy(update={"seed": spec.seed + trial.repeat})
+    seeded = spec.model_copy(update={"seed": spec.seed + trial.repeat, "split": None})
 
     # A comparison ranks times, and handing work between threads would add to some more than others.
     if trial.candidate.parameter == "algorithm":
@@ -38,12 +38,12 @@ def run_trial(
     seconds = time.process_time() - began
 
     measured, predicted = table.measured, fitted.values(table.samples)
-    seen = measured[split.training]
-    mean = seen.mean() if spec.preset == "paper" else np.exp(np.log(seen).mean())
+    seen, aside = measured[split.training], split.validation
+    mean = np.exp(np.log(seen).mean()) if spec.chosen_preset.log_target else seen.mean()
     return TrialResult(
         trial=trial,
         training=score(predicted[split.training], seen),
-        validation=score(predicted[split.validation], measured[split.validation]),
+        validation=score(predicted[aside], measured[aside]) if len(aside) else None,
         test=score(predicted[split.test], measured[split.test]),
         baseline=score(np.full(len(split.test), mean), measured[split.test]),
         fitness=fitted.history[-1],

@@ -42,6 +42,13 @@ Algorithm = Annotated[
     AfterValidator(_known_algorithm),
     WithJsonSchema({"type": "string", "enum": list(ALGORITHMS)}),
 ]
+OwnSplit = Annotated[
+    Literal["column"] | None,
+    Field(
+        description="`column` fits the samples whose `split` is `train`, and scores those whose "
+        "`split` is `test`. Default: the preset holds out rows of its own choice."
+    ),
+]
 
 
 class TrainingOptions(BaseModel):
@@ -73,11 +80,7 @@ class TrainingSpec(BaseModel):
     preset: PresetName = DEFAULT_PRESET.name
     options: TrainingOptions = Field(default_factory=TrainingOptions)
     seed: int = Field(0, ge=0, lt=2**32)
-    split: Literal["column"] | None = Field(
-        None,
-        description="`column` fits the samples whose `split` is `train`, and scores those whose "
-        "`split` is `test`. Default: the preset holds out rows of its own choice.",
-    )
+    split: OwnSplit = None
     measurement: ShortText | None = Field(None, description="The test that the target came from.")
 
     @property

@@ -1,14 +1,17 @@
 """`soilcast study`: files → a study on a running service → its table."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from service.errors import FieldError, InvalidInput, Problem, Unavailable
+from service.intake.options import ImportOptions
 from soilcast.cli import files
+from soilcast.cli.output import file_errors, write_whole
 
 if TYPE_CHECKING:
     from soilcast.client import Client, Study
@@ -22,15 +25,24 @@ _VARIED, _FIXED = "What to try", "For every fit"
 Fixed = Annotated[int | None, typer.Option(help="Default: the preset's.", rich_help_panel=_FIXED)]
 
 
+@files.reads_files
 def study(
     kind: Annotated[
-        str, typer.Argument(help="population, hidden, rules, lca-steps, optimizers or inputs.")
+        str,
+        typer.Argument(
+            help="population, hidden, rules, lca-steps, optimizers, algorithms or inputs."
+        ),
     ],
     paths: Annotated[
         list[Path], typer.Argument(metavar="FILE...", help="AGS, CSV, TSV, xlsx, xls or ods files.")
     ],
-    target: Annotated[str, typer.Option(help="shear-strength or compression-coefficient.")],
-    preset: Literal["robust", "paper"] = "robust",
+    target: Annotated[str, typer.Option(help="What to predict, such as shear-strength.")],
+    reading: ImportOptions,
+    preset: Annotated[str, typer.Option(help="robust or paper.")] = "robust",
+    protocol: Annotated[
+        str, typer.Option(help="three-way; or paper, to split 80/20 and choose on training error.")
+    ] = "three-way",
+    unit: Annotated[str | None, typer.Option(help="Of the errors, such as kgf/cm2.")] = None,
     seed: int = 0,
     seeds: Annotated[int, typer.Option(help="How many times each candidate is run.")] = 10,
     url: Annotated[
@@ -54,16 +66,11 @@ def study(
     hidden: Fixed = None,
     rules: Fixed = None,
     members: Fixed = None,
-    mapping: files.Mapping = None,
-    units: files.Units = None,
-    sites: files.Sites = None,
-    strength_test: files.StrengthTest = None,
-    decimal: files.Decimal = None,
 ) -> None:
     """Run a sweep or a comparison on a running service's workers. Ctrl-C cancels it."""
     from service.intake.report import ImportReport
+    from service.studies.schema import StudyTable
     from service.studies.spec import StudySpec
-    from service.studies.table import StudyTable
     from soilcast.cli.study_table import show_table
 
     algorithms = _items(algorithm) or []
@@ -74,35 +81,47 @@ def study(
                 "kind": kind,
                 "target": target,
                 "preset": preset,
+                "protocol": protocol,
+                "split": "column" if reading.split_column else None,
+                "unit": unit,
                 "seed": seed,
                 "seeds": seeds,
                 "algorithm": algorithms[0] if len(algorithms) == 1 else None,
                 "algorithms": algorithms if len(algorithms) > 1 else None,
                 "options": {**options, "hidden": hidden, "rules": rules, "inputs": _items(inputs)},
                 "populations": _items(populations),
-                "sizes": _items(sizes),
+                "sizes": _items(
+                    sizes and re.sub(r"(\d{1,3})\s*(?:to|-)\s*(\d{1,3})", _spelt_out, sizes)
+                ),
                 "success_probabilities": _items(success_probabilities),
                 "evaluations": evaluations,
             }
         )
+    spec.reported_unit()
     for written in (output, report):
         files.check_output(written, paths)
-    reading = files.import_options(mapping, units, sites, strength_test, decimal)
+    for path in paths:
+        with file_errors(path):
+            path.open("rb").close()
 
     with _connected(url, key) as client:
         dataset = client.upload(*paths, **reading.model_dump(exclude_unset=True))
         files.show_report(ImportReport.model_validate(dataset["report"]))
         started = client.start_study(dataset_id=dataset["id"], **spec.model_dump(exclude_none=True))
-        typer.echo(f"Started {started['id']} on {dataset['id']}.", err=True)
-        ended = _follow(client, started["id"])
+        ended = _follow(client, started["id"], dataset["id"])
         table = StudyTable.model_validate(ended["table"])
         show_table(table, dataset["id"])
         if output:
-            output.write_text(table.model_dump_json(indent=2), "utf-8")
+            write_whole(output, table.model_dump_json(indent=2).encode())
         if report:
-            report.write_text(client.study_report(ended["id"]), "utf-8")
+            write_whole(report, client.study_report(ended["id"]).encode())
     if ended["state"] != "succeeded":
         raise Problem("cancelled", "The study was cancelled. Its finished trials are kept.")
+
+
+def _spelt_out(ends: re.Match[str]) -> str:
+    low, high = sorted(map(int, ends.groups()))
+    return ",".join(map(str, range(low, high + 1)))
 
 
 def _items(text: str | None) -> list[str] | None:
@@ -116,7 +135,7 @@ def _connected(url: str, key: str | None) -> Iterator["Client"]:
     from soilcast.client import Client, SoilcastError
 
     try:
-        with files.file_errors(), Client(url, key) as client:
+        with Client(url, key) as client:
             yield client
     except (httpx.InvalidURL, httpx.UnsupportedProtocol):
         raise InvalidInput("invalid_option", "--url takes http://HOST:PORT.") from None
@@ -125,17 +144,16 @@ def _connected(url: str, key: str | None) -> Iterator["Client"]:
         raise Unavailable("no_service", message) from None
     except SoilcastError as error:
         faults = [FieldError(**fault) for fault in error.errors]
-        refusal = InvalidInput(error.code, str(error), faults, dict(error.problem))
-        with files.flag_hints():
-            raise refusal from None
+        raise InvalidInput(error.code, str(error), faults, dict(error.problem)) from None
 
 
-def _follow(client: "Client", study_id: str) -> "Study":
+def _follow(client: "Client", study_id: str, dataset_id: str) -> "Study":
     """Until it succeeds or the user cancels it."""
-    from rich.console import Console
-    from rich.progress import Progress
-
     try:
+        from rich.console import Console
+        from rich.progress import Progress
+
+        typer.echo(f"Started {study_id} on {dataset_id}.", err=True)
         with Progress(console=Console(stderr=True)) as bar:
             task = bar.add_task("queued", total=1)
             return client.wait_for_study(

@@ -7,33 +7,48 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from service.studies.ranking import RankTest
-from service.studies.table import Spread, StudyTable
+from service.studies.schema import StudyTable
 
 
 def show_table(table: StudyTable, dataset_id: str) -> None:
     console = Console(markup=False, highlight=False)
-    error = "RMSE of ln" if table.criterion == "rmse_ln" else f"RMSE in {table.unit}"
-    title = f"{error}, mean ± SD over the runs"
-    grid = _grid(title, "Step", "Candidate", "Runs", "Training", "Validation", "Test", "Seconds")
-    for row in table.rows:
-        errors = (_figure(row.training.mean), _spread(row.validation), _figure(row.test.mean))
-        grid.add_row(str(row.step), row.label, str(row.runs), *errors, f"{row.seconds.median:.2g}")
-    console.print(grid, *map(_ranks, table.rank_tests))
+    if table.rows:
+        console.print(_errors(table), _scores(table), *map(_ranks, table.rank_tests))
 
     lines = []
     if (split := table.split) and table.baseline is not None:
-        lines.append(
-            f"{split.training} training, {split.validation} validation and {split.test} test rows, "
-            f"split by {split.kept_together}. The training mean scores {_figure(table.baseline)}."
-        )
+        lines.append(f"{split.describe()}. The training mean scores {table.baseline:.4g}.")
     lines += table.notes
     if winner := table.winner:
         lines += [
-            f"Winner on validation rows: {winner.label}. Its test error: {_figure(winner.test)}.",
+            f"Winner on {table.chosen_on} rows: {winner.label}. Its test error: {winner.test:.4g}.",
             "To train it, POST to /train:",
             json.dumps({**winner.train, "dataset_id": dataset_id}),
         ]
-    console.print("\n".join(lines), soft_wrap=True)
+    console.print("\n".join(lines or ["No fit has finished."]), soft_wrap=True)
+
+
+def _errors(table: StudyTable) -> Table:
+    title = f"{table.error_name}, mean ± SD over the runs"
+    parts = map(str.capitalize, table.rows[0].errors)
+    grid = _grid(title, "Step", "Candidate", "Runs", *parts, "Seconds")
+    for row in table.rows:
+        errors = (
+            spread.describe() if part == table.chosen_on else f"{spread.mean:.4g}"
+            for part, spread in row.errors.items()
+        )
+        grid.add_row(str(row.step), row.label, str(row.runs), *errors, f"{row.seconds.median:.2g}")
+    return grid
+
+
+def _scores(table: StudyTable) -> Table:
+    parts = ("training", "test")
+    headings = (f"{part.capitalize()}\n{name}" for part in parts for name in ("RMSE", "MAE", "R²"))
+    unit = f", errors in {table.unit}" if table.unit else ""
+    grid = _grid(f"Means over the runs{unit}", "Candidate", *headings)
+    for row in table.rows:
+        grid.add_row(row.label, *(each for part in parts for each in row.scores[part].describe()))
+    return grid
 
 
 def _ranks(test: RankTest) -> Table:
@@ -48,11 +63,3 @@ def _ranks(test: RankTest) -> Table:
 def _grid(title: str, *headings: str) -> Table:
     columns = (Column(name, no_wrap=name != "Candidate", overflow="fold") for name in headings)
     return Table(*columns, title=title, box=box.SIMPLE_HEAD, collapse_padding=True)
-
-
-def _figure(value: float) -> str:
-    return f"{value:.4g}"
-
-
-def _spread(spread: Spread) -> str:
-    return _figure(spread.mean) + ("" if spread.sd is None else f" ± {spread.sd:.2g}")

@@ -46,6 +46,19 @@ def test_the_command_prints_a_table_whose_winner_can_be_trained(service):
     assert service.wait_for_job(job["id"])["state"] == "succeeded"
 
 
+def test_the_command_follows_the_papers_protocol_on_a_users_own_split(service):
+    rows = [f"{20 + n % 17},{90 - n % 23},{'train' if n % 6 else 'test'}" for n in range(60)]
+    text = "\n".join(["Moisture content (%),Shear strength (kPa),Fold", *rows])
+    (service.folder / "own.csv").write_text(text)
+    flags = "--preset paper --protocol paper --split-column Fold --unit kgf/cm2 --seeds 1"
+    flags += " --sizes 1-2 --population 8 --iterations 5"
+    done = service.run("study", "hidden", "own.csv", *TARGET, "--url", service.url, *flags.split())
+    assert done.returncode == 0, done.stderr
+    assert "50 training and 10 test rows; your own split" in done.stdout
+    assert "RMSE (kgf/cm2)" in done.stdout
+    assert "Winner on training rows" in done.stdout
+
+
 def test_ctrl_c_cancels_and_keeps_the_finished_trials(service):
     flags = "--preset paper --populations 2,2000 --iterations 20000 --seeds 1"
     command = [*service.soilcast, *arguments(service, "population", *flags.split())]

@@ -22,7 +22,7 @@ def invented(trial, validation, test=1.0, fitness=1.0, seconds=1.0):
     return TrialResult(
         trial=trial,
         training=scores(fitness),
-        validation=scores(validation),
+        validation=None if trial.protocol == "paper" else scores(validation),
         test=scores(test),
         baseline=scores(2.0),
         fitness=fitness,

@@ -12,14 +12,20 @@ from service.training.outcome import RowResult
 
 
 def draw_model_report(
-    document: ModelDocument, model_id: str, name: str | None, rows: Sequence[RowResult]
+    document: ModelDocument,
+    model_id: str,
+    name: str | None,
+    rows: Sequence[RowResult],
+    unit: str | None = None,
 ) -> str:
     from service.export.printable.model_report import model_report
 
-    return model_report(document, model_id, name, rows)
+    return model_report(document, model_id, name, rows, unit)
 
 
-def draw_study_report(study_id: str, spec: StudySpec, results: Sequence[TrialResult]) -> str:
+def draw_study_report(
+    study_id: str, spec: StudySpec, results: Sequence[TrialResult], unit: str | None = None
+) -> str:
     from service.export.printable.study_report import study_report
 
-    return study_report(study_id, spec, results)
+    return study_report(study_id, spec, results, unit)

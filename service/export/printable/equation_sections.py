@@ -19,6 +19,7 @@ from service.prediction.predictor import Predictor
 from service.soil.checking import check_sample
 from service.soil.quantities import INPUTS, MOISTURE
 from service.soil.targets import TARGETS
+from service.training.reported_unit import ReportedUnit
 
 _POINTS = 60
 _MOST_RULES = 30  # as many as there are distinct lines
@@ -78,7 +79,7 @@ def _memberships(
     _scale_input(axes, feature, span.seen)
 
 
-def show_responses(document: ModelDocument) -> list[Block]:
+def show_responses(document: ModelDocument, unit: ReportedUnit) -> list[Block]:
     """Holding every other input still would draw soils that cannot exist, such as a void ratio
     that contradicts the density. So the others are left out, and follow as they usually do."""
     equation, predictor = document.equation, Predictor(document, "")
@@ -88,7 +89,7 @@ def show_responses(document: ModelDocument) -> list[Block]:
     for feature, span in zip(equation.features, document.domain.ranges, strict=True):
         values = _spread(feature, span.usual, _POINTS)
         records = ({MOISTURE: moisture, feature.input: value} for value in values.tolist())
-        answers = np.array([_answer(predictor, record, options) for record in records])
+        answers = np.array([_answer(predictor, record, options) for record in records]) / unit.size
         if np.ptp(values) and np.isfinite(answers).any():
             panels.append((feature, values, answers))
     if not panels:
@@ -96,7 +97,8 @@ def show_responses(document: ModelDocument) -> list[Block]:
     every = np.concatenate([answers for *_, answers in panels])
     limits = np.nanmin(every) / 1.1, np.nanmax(every) * 1.1
     caption = (
-        f"{with_unit(TARGETS[document.target].quantity)} and its {options.coverage:.0%} interval, "
+        f"{unit.label(TARGETS[document.target].quantity.label)} and its "
+        f"{options.coverage:.0%} interval, "
         f"for a sample that has only the input shown and a moisture content of {short(moisture)}%. "
         "A line stops where the service would refuse the sample."
     )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import exp
 
 from service.export.printable import equation_sections
-from service.export.printable.page import Block, Facts, Table, render
+from service.export.printable.page import Block, Facts, PrintedTable, render
 from service.export.printable.row_sections import describe_rows, show_errors
 from service.export.wording import CAUTION, identity, short, typical_moisture, with_unit
 from service.model.document import ModelDocument
@@ -12,18 +12,26 @@ from service.model.history import Scores
 from service.soil.quantities import INPUTS
 from service.soil.targets import TARGETS
 from service.training.outcome import RowResult
+from service.training.presets import PRESETS
+from service.training.reported_unit import ReportedUnit
 
 _NO_ROWS = (
-    "A model file holds no rows, and this model was not trained here. So the report has no "
-    "histograms of them, and no charts of its errors."
+    "A model file holds no rows. This model was not trained here, or its samples have been "
+    "deleted, so the report has no histograms of them and no charts of its errors."
 )
 
 
 def model_report(
-    document: ModelDocument, model_id: str, name: str | None, rows: Sequence[RowResult]
+    document: ModelDocument,
+    model_id: str,
+    name: str | None,
+    rows: Sequence[RowResult],
+    unit: str | None,
 ) -> str:
     """A calibrated model's `rows` are its local tests."""
     quantity = TARGETS[document.target].quantity
+    shown = ReportedUnit.of(document.target, unit)
+    history = shown.convert_history(document)
     whose = "The local tests" if document.lineage else "The tests"
     return render(
         name or f"{quantity.label} model",
@@ -31,17 +39,20 @@ def model_report(
         [
             ("The model", [Facts([*identity(document, model_id), *_provenance(document)])]),
             ("Calibration", _calibration(document)),
-            ("Accuracy before calibration" if document.lineage else "Accuracy", _scores(document)),
+            (
+                "Accuracy before calibration" if document.lineage else "Accuracy",
+                _scores(history, shown),
+            ),
             ("The interval", _interval(document)),
             ("Where it applies", _ranges(document)),
-            (whose, describe_rows(rows, quantity) if rows else [_NO_ROWS]),
+            (whose, describe_rows(rows, quantity.label, shown) if rows else [_NO_ROWS]),
             (
                 "Predictions and errors",
-                show_errors(rows, quantity, document.preset) if rows else [],
+                show_errors(rows, shown, PRESETS[document.preset]) if rows else [],
             ),
-            ("Convergence", equation_sections.show_convergence(document)),
+            ("Convergence", equation_sections.show_convergence(history)),
             ("Importance of the inputs", equation_sections.show_importance(document)),
-            ("Response to one input", equation_sections.show_responses(document)),
+            ("Response to one input", equation_sections.show_responses(document, shown)),
             ("Membership functions", equation_sections.show_memberships(document)),
         ],
     )
@@ -69,25 +80,27 @@ def _calibration(document: ModelDocument) -> list[Block]:
         for step in document.lineage
     ]
     return [
-        Table(["From", "Tests", "Boreholes", "Factor", "Error before", "Error after"], rows),
+        PrintedTable(["From", "Tests", "Boreholes", "Factor", "Error before", "Error after"], rows),
         "Errors are the RMSE of ln(target) on the local tests; after calibration, on tests left "
         "out in turn. The factor is what a typical local prediction was multiplied by.",
     ]
 
 
-def _scores(document: ModelDocument) -> list[Block]:
+def _scores(document: ModelDocument, unit: ReportedUnit) -> list[Block]:
     def line(name: str, scores: Scores) -> list[str]:
         numbers = (scores.rmse, scores.mae, scores.r2, scores.rmse_ln)
         return [name, f"{scores.rows:,}", *map(short, numbers)]
 
-    metrics, unit = document.metrics, TARGETS[document.target].quantity.unit
+    metrics = document.metrics
     rows = [
         line("This model, training rows", metrics.training),
         line("This model, held out", metrics.held_out),
         *(line(f"Baseline: {each.name}", each.held_out) for each in document.baselines.models),
     ]
     blocks: list[Block] = [
-        Table(["", "Tests", f"RMSE ({unit})", f"MAE ({unit})", "R²", "RMSE of ln"], rows, 1),
+        PrintedTable(
+            ["", "Tests", unit.label("RMSE"), unit.label("MAE"), "R²", "RMSE of ln"], rows, 1
+        ),
         f"{metrics.validation.meaning} {document.baselines.verdict}",
     ]
     if count := metrics.held_out.non_positive:
@@ -95,7 +108,9 @@ def _scores(document: ModelDocument) -> list[Block]:
     if choices := document.selection:
         chosen = next((i for i, each in enumerate(choices) if each.chosen), None)
         rows = [[each.name, short(each.rmse_ln)] for each in choices]
-        blocks.append(Table(["What auto chose among", "RMSE of ln, inner folds"], rows, chosen))
+        blocks.append(
+            PrintedTable(["What auto chose among", "RMSE of ln, inner folds"], rows, chosen)
+        )
     return blocks
 
 
@@ -109,7 +124,9 @@ def _interval(document: ModelDocument) -> list[Block]:
         f"A test should fall between the value divided and multiplied by this factor "
         f"{coverage:.0%} of the time. It grows as the moisture content moves away from "
         f"{short(typical_moisture(document))}%, and for a doubtful sample.",
-        Table(["Given", "Factor"], [[name, short(exp(widths[i]))] for name, i in patterns.items()]),
+        PrintedTable(
+            ["Given", "Factor"], [[name, short(exp(widths[i]))] for name, i in patterns.items()]
+        ),
     ]
 
 
@@ -121,7 +138,7 @@ def _ranges(document: ModelDocument) -> list[Block]:
         ranges = (" to ".join(map(short, ends)) for ends in (span.usual, span.seen, allowed))
         rows.append([with_unit(quantity), *ranges])
     return [
-        Table(["", "Inside", "Seen in training", "Outside beyond"], rows),
+        PrintedTable(["", "Inside", "Seen in training", "Outside beyond"], rows),
         "Between inside and outside, a sample is at the edge. Rare combinations of inputs, and "
         "the kind of soil, count too.",
     ]

@@ -12,7 +12,7 @@ class Facts:
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class PrintedTable:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     marked: int | None = None
@@ -24,7 +24,7 @@ class Chart:
     caption: str
 
 
-Block = Facts | Table | Chart | str
+Block = Facts | PrintedTable | Chart | str
 Section = tuple[str, Sequence[Block]]
 
 

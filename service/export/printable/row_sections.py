@@ -9,25 +9,26 @@ from matplotlib.axes import Axes
 
 from optim.arrays import Floats
 from service.export.printable.drawing import ACCENT, MEASURED, QUIET, chart, log_scale
-from service.export.printable.page import Block, Table
+from service.export.printable.page import Block, PrintedTable
 from service.export.wording import short, with_unit
 from service.soil.quantities import INPUTS
-from service.soil.quantity import Quantity
 from service.training.outcome import RowResult
+from service.training.presets import Preset
+from service.training.reported_unit import ReportedUnit
 
 _MOST_POINTS = 1500  # in a panel; more only blot it, and swell the file
 _BINS = 20
 
 
-def describe_rows(rows: Sequence[RowResult], target: Quantity) -> list[Block]:
+def describe_rows(rows: Sequence[RowResult], target: str, unit: ReportedUnit) -> list[Block]:
     columns = {
         with_unit(quantity): np.array(values)
         for name, quantity in INPUTS.items()
         if (values := [row["inputs"][name] for row in rows if name in row["inputs"]])
     }
-    columns[with_unit(target)] = np.array([row["measured"] for row in rows])
+    columns[unit.label(target)] = np.array([row["measured"] for row in rows]) / unit.size
     return [
-        Table(
+        PrintedTable(
             ["", "Tests", "Lowest", "Median", "Mean", "Highest", "Std. dev.", "Skewness"],
             [
                 [title, f"{len(values):,}", *_statistics(values)]
@@ -64,7 +65,7 @@ def _histogram(title: str, values: Floats, axes: Axes) -> None:
         log_scale(axes, "x")
 
 
-def show_errors(rows: Sequence[RowResult], target: Quantity, preset: str) -> list[Block]:
+def show_errors(rows: Sequence[RowResult], unit: ReportedUnit, preset: Preset) -> list[Block]:
     """Each preset's errors are shown on the scale that it is trained on."""
     pairs = {
         "Fitted rows": [(r["measured"], r["fitted"]) for r in rows if r["fitted"] is not None],
@@ -72,11 +73,11 @@ def show_errors(rows: Sequence[RowResult], target: Quantity, preset: str) -> lis
             (r["measured"], r["held_out"]) for r in rows if r["held_out"] is not None
         ],
     }
-    parts = {title: np.array(each).T for title, each in pairs.items() if each}
+    parts = {title: np.array(each).T / unit.size for title, each in pairs.items() if each}
     label, scale = (
-        (f"Measured − predicted ({target.unit})", np.asarray)
-        if preset == "paper"
-        else ("ln(measured / predicted)", np.log)
+        ("ln(measured / predicted)", np.log)
+        if preset.log_target
+        else (unit.label("Measured − predicted"), np.asarray)
     )
     errors = {title: scale(part[0]) - scale(part[1]) for title, part in parts.items()}
     thinned = ""
@@ -85,7 +86,7 @@ def show_errors(rows: Sequence[RowResult], target: Quantity, preset: str) -> lis
     return [
         chart(
             f"Measured against predicted. On the line the two are equal.{thinned}",
-            [partial(_agreement, target.unit, *part) for part in parts.items()],
+            [partial(_agreement, unit, *part) for part in parts.items()],
             height=3.4,
         ),
         chart(
@@ -105,11 +106,11 @@ def _drawn(count: int) -> slice:
     return slice(None, None, ceil(count / _MOST_POINTS))
 
 
-def _agreement(unit: str, title: str, pairs: Floats, axes: Axes) -> None:
+def _agreement(unit: ReportedUnit, title: str, pairs: Floats, axes: Axes) -> None:
     ends = [pairs.min(), pairs.max()]
     axes.plot(ends, ends, color=QUIET, linewidth=0.8)
     axes.plot(*pairs[:, _drawn(pairs.shape[1])], ".", color=ACCENT, alpha=0.5, markeredgewidth=0)
-    axes.set(title=title, xlabel=f"Measured ({unit})", ylabel=f"Predicted ({unit})")
+    axes.set(title=title, xlabel=unit.label("Measured"), ylabel=unit.label("Predicted"))
     # A logarithmic scale would hide a `paper` model's negative values.
     if ends[0] > 0:
         log_scale(axes, "x")

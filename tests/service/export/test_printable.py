@@ -90,6 +90,16 @@ def test_a_studys_report_marks_the_winner_and_draws_its_curves(kind):
     assert ("Rank tests" in sections(page)) == (kind == "optimizers")
 
 
+def test_a_report_by_the_papers_protocol_is_labelled_and_in_their_unit():
+    spec = study("algorithms", preset="paper", protocol="paper")
+    results = run_study(spec, lambda t: invented(t, 1, test=0.980665, fitness=1 + t.position))
+    page = draw_study_report("s", spec, results, "kgf/cm2")
+    assert "on training rows" in sections(page)["Outcome"]
+    assert table_row(sections(page)["RMSE, MAE and R²"], "ann")[3:] == ["1", "0.01", "0.5"]
+    assert "kPa" not in page
+    assert "Validation" not in page
+
+
 @pytest.mark.parametrize("finished", [0, 1])
 def test_an_unfinished_study_names_no_winner(finished):
     spec = study("hidden")

@@ -6,6 +6,7 @@ from pydantic import ValidationError
 
 from service.errors import InvalidInput
 from service.soil.checking import check_samples
+from service.studies.kinds import KINDS
 from service.studies.plan import check_study, expected_trials, next_trials
 from service.studies.results import TrialResult
 from service.studies.table import summarise
@@ -25,9 +26,7 @@ def test_the_default_sweeps():
     assert values(study("rules", sizes=[3, 2, 3])) == [3, 2]
 
 
-@pytest.mark.parametrize(
-    "kind", ["population", "hidden", "rules", "lca-steps", "optimizers", "inputs"]
-)
+@pytest.mark.parametrize("kind", KINDS)
 def test_every_kind_runs_the_trials_expected_and_ends(kind):
     spec = study(kind)
     check_study(spec, SAMPLES)
@@ -109,6 +108,9 @@ def test_only_the_paper_preset_splits_sites(preset, kept_together):
         ("optimizers", {"evaluations": 9, "options": {"iterations": 9}}, "not both"),
         ("population", {"algorithm": "alo-ann", "algorithms": ["sho-ann"]}, "not both"),
         ("population", {"options": {"population": 9}}, "List its values in populations"),
+        ("population", {"protocol": "paper"}, "needs the paper preset"),
+        ("algorithms", {"algorithm": "ann"}, "two or more"),
+        ("algorithms", {"evaluations": 9}, "applies only to the kinds: optimizers"),
         ("population", {"sizes": [1]}, "applies only to"),
         ("population", {"populations": []}, "at least 1"),
         ("population", {"seeds": 0}, "greater than or equal to 1"),
@@ -139,6 +141,8 @@ def strengths(values):
             SAMPLES,
             "work",
         ),
+        (study("hidden", unit="cm2/kgf"), SAMPLES, "kPa, kgf/cm2"),
+        (study("hidden", split="column"), SAMPLES, "150 of the 150 tested samples have no split"),
         (study("inputs", seeds=100), SAMPLES, "at most 2000 fits"),
         (study("population", populations=[10, 1]), SAMPLES, "population to 1"),
         (study("lca-steps", success_probabilities=[1]), SAMPLES, "success_probability to 1"),

@@ -32,6 +32,32 @@ def test_the_winner_is_chosen_on_validation_rows_and_scored_on_test_rows():
     )
 
 
+def test_the_papers_protocol_chooses_on_training_error_and_says_so():
+    spec = study("hidden", sizes=[1, 2, 3], preset="paper", protocol="paper")
+    results = run_study(spec, lambda t: invented(t, 1, test=t.position / 2, fitness=3 - t.position))
+    table = summarise(spec, results)
+    assert (table.chosen_on, table.winner.row, table.winner.validation) == ("training", 2, None)
+    assert (table.winner.training, table.winner.test) == (100, 100)
+    assert "papers' protocol" in table.notes[0]
+
+
+@pytest.mark.parametrize(("preset", "size"), [("paper", 98.0665), ("robust", 1)])
+def test_errors_are_in_the_unit_asked_for_and_logarithms_in_none(preset, size):
+    spec = study("hidden", sizes=[1, 2], preset=preset, unit="kgf/cm2")
+    results = run_study(spec, sweep_result)
+    asked, si = summarise(spec, results), summarise(spec, results, "kPa")
+    assert (asked.unit, si.unit) == ("kgf/cm2", "kPa")
+    for figure in (
+        lambda table: table.winner.test,
+        lambda table: table.baseline,
+        lambda table: table.rows[0].fitness.mean,
+        lambda table: table.rows[0].validation.sd,
+    ):
+        assert figure(asked) == pytest.approx(figure(si) / size)
+    ours, theirs = asked.rows[0].scores["test"], si.rows[0].scores["test"]
+    assert (ours.rmse, ours.mae, ours.r2) == (theirs.rmse / 98.0665, theirs.mae / 98.0665, 0.5)
+
+
 def test_partial_results_give_rows_and_no_winner():
     spec = study("lca-steps", populations=[10, 20], success_probabilities=[0.5])
     results = run_study(spec, lambda trial: invented(trial, 1))

@@ -2,12 +2,13 @@
 
 import time
 from dataclasses import replace
+from statistics import pvariance
 
 import pytest
 
 from service.progress import ignore_progress
-from service.studies.plan import next_trials
-from service.studies.split import groups_of, split_rows
+from service.studies.plan import check_study, next_trials
+from service.studies.split import Splitter
 from service.studies.table import summarise
 from service.studies.trial import run_trial
 from service.training.rows import training_rows
@@ -37,8 +38,31 @@ def test_every_optimizer_trains_either_model_on_the_same_budget(algorithm, prese
 
 
 def test_a_classical_trainer_can_join_a_comparison():
-    spec = study("optimizers", algorithms=["alo-ann", "ann"], options=TINY, seeds=1)
-    assert [row.label for row in summarise(spec, run_study(spec, run)).rows] == ["alo-ann", "ann"]
+    spec = study("optimizers", algorithms=["alo-ann", "ann"], evaluations=200, seeds=1)
+    results = run_study(spec, run)
+    assert [row.label for row in summarise(spec, results).rows] == ["alo-ann", "ann"]
+    assert results[0].trial.candidate.training.options.iterations == 40  # so it does not grow
+
+
+def test_the_papers_table_of_algorithms_on_a_users_own_split():
+    samples = [
+        replace(sample, details={"split": "train" if row % 5 else "test"})
+        for row, sample in enumerate(SAMPLES)
+    ]
+    fields = {"preset": "paper", "protocol": "paper", "split": "column", "options": TINY}
+    spec = study("algorithms", **fields)
+    check_study(spec, samples)
+    results = run_study(spec, lambda trial: run(trial, samples), samples)
+    table = summarise(spec, results)
+    assert [row.label for row in table.rows] == ["alo-ann", "sho-ann", "ann", "lca-anfis", "anfis"]
+    assert (table.split.training, table.split.validation, table.split.test) == (120, 0, 30)
+    assert table.winner.train["split"] == "column"
+
+    # R² and RMSE agree with the variance of the very rows marked test.
+    variance = pvariance([sample.measured[FIELD] for sample in samples[::5]])
+    scores = summarise(spec, results[:1]).rows[0].scores["test"]
+    assert scores.r2 == pytest.approx(1 - scores.rmse**2 / variance)
+    assert 0 < scores.mae < scores.rmse
 
 
 @pytest.mark.parametrize("preset", ["robust", "paper"])
@@ -46,7 +70,7 @@ def test_a_classical_trainer_can_join_a_comparison():
 def test_held_out_rows_change_their_own_score_and_nothing_else(preset, part):
     distinct = [replace(sample, measured={FIELD: 10.0 + row}) for row, sample in enumerate(SAMPLES)]
     trial, table = first_trial(preset), training_rows("shear-strength", distinct)
-    split = split_rows(groups_of(table, trial.kept_together), seed=0, repeat=0)
+    split = Splitter(table, trial.candidate.training, trial.protocol).split(trial.kept_together, 0)
     changed = list(table.samples)
     for row in getattr(split, part):
         # Small enough that the table keeps its order
