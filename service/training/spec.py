@@ -168,17 +168,17 @@ def _check_work(spec: TrainingSpec, rows: int, features: int) -> None:
     preset = spec.chosen_preset
     fits = FOLDS + 1 if preset.cross_validates else 1
     rows *= len(USUAL_GAPS) + 1 if preset.trains_with_gaps else 1
-    work = fits * sum(recipe.work(rows, features) for recipe in spec.recipes())
-    if work > limits.TRAINING_WORK:
-        message = (
-            f"On this many rows these options are {work / limits.TRAINING_WORK:.2g} times the work "
-            "that a job may take. Lower population, iterations, members, hidden or rules."
-        )
-        raise refusal("too_much_work", "options", message)
     memory = max(recipe.memory(rows, features) for recipe in spec.recipes())
     if memory > FIT_BYTES:
         message = (
             f"These options need about {memory / 1e9:.1f} GB of memory, and a job may take "
             f"{FIT_BYTES / 1e9:g}. Lower population, hidden or rules, or use fewer inputs or rows."
+        )
+        raise refusal("too_much_work", "options", message)
+    work = fits * sum(recipe.work(rows, features) for recipe in spec.recipes())
+    if work > limits.TRAINING_WORK:
+        message = (
+            f"On this many rows these options are {work / limits.TRAINING_WORK:.2g} times the work "
+            "that a job may take. Lower population, iterations, members, hidden or rules."
         )
         raise refusal("too_much_work", "options", message)

@@ -26,6 +26,8 @@ FIELD = "shear_strength_kpa"
             "too_few_rows",
         ),
         (RECORDS, {"options": {"population": 5000, "iterations": 100_000}}, "too_much_work"),
+        (RECORDS, {"split": "column"}, "invalid_split"),
+        ([each | {"split": "train"} for each in RECORDS], {"split": "column"}, "invalid_split"),
         (RECORDS, {"preset": "paper", "options": {"penalty": 1}}, "invalid_options"),
         (RECORDS, {"algorithm": "auto", "preset": "paper"}, "invalid_options"),
     ],
@@ -50,6 +52,14 @@ def test_a_job_that_cannot_work_is_refused_at_submit(records, fields, code):
 def test_absurd_options_are_invalid(fields):
     with pytest.raises(ValidationError):
         TrainingSpec(target=STRENGTH, **fields)
+
+
+def test_a_job_that_would_not_fit_in_memory_is_refused_at_submit():
+    samples = check_samples(RECORDS) * (limits.TRAINING_ROWS // len(RECORDS))
+    options = {"rules": 100, "population": 2, "iterations": 1, "members": 1}
+    spec = TrainingSpec(target=STRENGTH, algorithm="lca-anfis", options=options)
+    with pytest.raises(InvalidInput, match="GB of memory"):
+        check_training(spec, samples)
 
 
 @pytest.mark.parametrize("preset", ["robust", "paper"])
