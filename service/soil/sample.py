@@ -26,6 +26,7 @@ class Origin(TypedDict, total=False):
     file: str
     sheet: str
     line: int
+    lines: dict[str, int]  # field → its line, where that is not the sample's own
     borrowed: dict[str, str]  # field → the other sample, log or test that gave it
 
 

@@ -1,0 +1,151 @@
+"""Sites: making them, revising them and finding them."""
+
+from typing import Annotated, Self
+
+from fastapi import APIRouter, Query, Response
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+from starlette.concurrency import run_in_threadpool
+
+from service import limits
+from service.api.backend import Backend, BackendDep
+from service.api.problems import documented
+from service.api.routes.naming import NameFilter
+from service.api.schemas import EXAMPLE_SAMPLE, Id, Paging, PagingQuery, SampleSource
+from service.site.definition import Edit, Name
+from service.store.sites import Revision, Site, SiteSummary
+from service.store.views import Page
+from service.text import ShortText
+from service.workflows.datasets import load_investigation
+from service.workflows.sites import revisions
+
+router = APIRouter(prefix="/sites", tags=["Sites"], responses=documented(404, 422))
+
+RevisionNumber = Annotated[int, Field(ge=1, le=limits.SITE_REVISIONS)]
+Edits = Annotated[list[Edit], Field(max_length=limits.SITE_EDITS, description="Applied in order.")]
+
+_EXAMPLE = {**EXAMPLE_SAMPLE, "borehole": "BH1", "stratum": "Till", "shear_strength_kpa": 85}
+
+
+class SiteRequest(SampleSource):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"samples": [_EXAMPLE]}]})
+
+    site: Name | None = Field(None, description="Which site, where the samples hold several.")
+    name: Name | None = Field(None, description="Default: the site's label.")
+    edits: Edits = []
+
+
+class RevisionRequest(SampleSource):
+    """New tests, edits or both; or a return to an earlier revision."""
+
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [{"edits": [{"kind": "rename", "stratum": "Till", "name": "Upper till"}]}]
+        }
+    )
+
+    edits: Edits = []
+    revert_to: RevisionNumber | None = None
+    base_revision: RevisionNumber | None = Field(
+        None, description="Refuses with 409 unless this is still the latest."
+    )
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if self.dataset_id is not None and self.samples is not None:
+            raise ValueError("Give dataset_id or samples, not both.")
+        changes = bool(self.edits or self.samples or self.dataset_id is not None)
+        if changes == (self.revert_to is not None):
+            raise ValueError("Give edits, samples or dataset_id; or else revert_to alone.")
+        return self
+
+
+class SiteName(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    name: Name
+
+
+class SitesQuery(Paging):
+    name: NameFilter = None
+    site: ShortText | None = Field(None, description="The samples' label, in any letter case.")
+
+
+class RevisionQuery(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    revision: RevisionNumber | None = Field(None, description="Default: the latest.")
+
+
+async def _source(request: SampleSource, backend: Backend) -> revisions.Source | None:
+    if request.dataset_id is None:
+        return request.samples
+    return await run_in_threadpool(load_investigation, backend.store, request.dataset_id)
+
+
+@router.post("", status_code=201, responses=documented(400, 413, 429))
+async def create_site(request: SiteRequest, response: Response, backend: BackendDep) -> Site:
+    """Proposes strata, and learns from the site's tests how the default models err there.
+
+    A dataset of several sites is refused with `several_sites`, and the problem lists `sites`.
+    """
+    source = await _source(request, backend) or []
+    models = await run_in_threadpool(revisions.default_models, backend.store)
+    label, first = await backend.offload.run(
+        revisions.first_revision, source, request.site, models, request.edits
+    )
+    name = request.name or label or "Unnamed site"
+    site = await run_in_threadpool(backend.store.sites.add, name, label, request.dataset_id, first)
+    response.headers["Location"] = f"/sites/{site.id}"
+    return site
+
+
+@router.get("")
+def list_sites(query: Annotated[SitesQuery, Query()], backend: BackendDep) -> Page[SiteSummary]:
+    """The newest first."""
+    return backend.store.sites.list(query.name, query.site, query.limit, query.offset)
+
+
+@router.get("/{site_id}")
+def get_site(site_id: Id, query: Annotated[RevisionQuery, Query()], backend: BackendDep) -> Site:
+    """Its strata, its models and the edits in force."""
+    return backend.store.sites.get(site_id, query.revision)
+
+
+@router.patch("/{site_id}", responses=documented(400))
+def rename_site(site_id: Id, request: SiteName, backend: BackendDep) -> Site:
+    """The name heads the chapter of every revision."""
+    return backend.store.sites.rename(site_id, request.name)
+
+
+@router.post("/{site_id}/revisions", status_code=201, responses=documented(400, 409, 413, 429))
+async def revise_site(
+    site_id: Id, request: RevisionRequest, response: Response, backend: BackendDep
+) -> Site:
+    """Makes a new revision. The earlier ones stay as they are, and so do the site's models."""
+    store = backend.store
+    base = await run_in_threadpool(
+        revisions.revision_to_follow, store, site_id, request.base_revision
+    )
+    if request.revert_to:
+        site = await run_in_threadpool(revisions.revert, store, base, request.revert_to)
+    else:
+        added = await _source(request, backend) or None
+        definition = await run_in_threadpool(store.sites.packed, base, "definition")
+        following = await backend.offload.run(
+            revisions.next_revision, definition, base.revision, added, request.edits
+        )
+        site = await run_in_threadpool(store.sites.revise, site_id, base.revision, following)
+    response.headers["Location"] = f"/sites/{site.id}?revision={site.revision}"
+    return site
+
+
+@router.get("/{site_id}/revisions")
+def list_site_revisions(site_id: Id, paging: PagingQuery, backend: BackendDep) -> Page[Revision]:
+    """The newest first."""
+    return backend.store.sites.revisions(site_id, paging.limit, paging.offset)
+
+
+@router.delete("/{site_id}", status_code=204)
+def delete_site(site_id: Id, backend: BackendDep) -> None:
+    """With every revision, and its own copy of the samples."""
+    backend.store.sites.delete(site_id)

@@ -1,0 +1,40 @@
+"""All that a chapter is written from."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from service.export.chapter.units import ChapterUnits
+from service.site.definition import SiteDefinition
+from service.site.parameters import PARAMETERS, Parameter
+from service.site.results import ParameterResults, SiteAnalysis
+
+
+@dataclass(frozen=True, slots=True)
+class Chapter:
+    name: str
+    reference: str  # what a reader needs to make it again: a site's id and revision, or checksums
+    dated: datetime
+    definition: SiteDefinition
+    analysis: SiteAnalysis  # in Soilcast's own units
+    units: ChapterUnits
+    import_notes: tuple[str, ...] = ()
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}: ground conditions and design parameters"
+
+    @property
+    def subtitle(self) -> str:
+        return f"{self.dated.day} {self.dated:%B %Y} · {self.reference}"
+
+    def results(self) -> list[tuple[Parameter, ParameterResults]]:
+        found = self.analysis.parameters
+        return [(each, found[name]) for name, each in PARAMETERS.items() if name in found]
+
+    def caveats(self) -> list[str]:
+        given = (text for _, found in self.design_results() for text in found.caveats)
+        return [self.units.reworded(text) for text in dict.fromkeys(given)]
+
+    def design_results(self) -> list[tuple[Parameter, ParameterResults]]:
+        """a_v says what m_v says, so the text leaves it to the workbook."""
+        return [pair for pair in self.results() if pair[0].name != "compression-coefficient"]

@@ -1,0 +1,1 @@
+"""Each function gives one section of the chapter, as blocks."""

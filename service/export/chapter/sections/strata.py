@@ -1,0 +1,124 @@
+"""For each stratum: its evidence, its lines and what to know of them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+from service.export.chapter.blocks import Block, Bullets, Figure, Heading, Paragraph, Table, counted
+from service.export.chapter.chapter import Chapter
+from service.export.chapter.evidence_plot import EvidencePlot
+from service.export.chapter.sections.ground import depth_range
+from service.export.chapter.units import ChapterUnits
+from service.site.results import EvidencePoint, LevelPoint, LinePoint, SiteStratum
+
+Point = TypeVar("Point")
+
+_LINE_ROWS = 3
+
+
+def each_stratum(chapter: Chapter) -> Iterator[Block]:
+    yield Heading("The strata and their evidence")
+    plots = _plots(chapter)
+    shown = [stratum for stratum in chapter.analysis.strata if plots[stratum.name]]
+    yield Paragraph(
+        "A stratum is drawn for each parameter that was tested in it, and for strength wherever it "
+        "has evidence. A predicted point is an estimate at a sample, and not a measurement."
+        if shown
+        else "No stratum has evidence of strength or compressibility to draw."
+    )
+    for stratum in shown:
+        yield from _stratum(chapter, stratum, plots[stratum.name])
+
+
+def _plots(chapter: Chapter) -> dict[str, list[EvidencePlot]]:
+    plots = defaultdict(list)
+    for parameter, found in chapter.design_results():
+        points: dict[str, list[EvidencePoint]] = defaultdict(list)
+        for point in found.evidence:
+            points[point.stratum].append(point)
+        for stratum in found.strata:
+            own = points[stratum.name]
+            if stratum.mean and own and (stratum.measured or parameter.cautious_side == "lower"):
+                plot = EvidencePlot(parameter, stratum, own, found.evidence_labels, chapter.units)
+                plots[stratum.name].append(plot)
+    return plots
+
+
+def _stratum(chapter: Chapter, stratum: SiteStratum, plots: list[EvidencePlot]) -> Iterator[Block]:
+    yield Heading(stratum.name, 2)
+    yield Paragraph(_described(chapter, stratum))
+    yield _measured_table(stratum, plots)
+    for plot in plots:
+        if any(point.depth_m is not None for point in plot.points):
+            against = "depth and level" if plot.has_levels else "depth"
+            yield Figure(f"{stratum.name}: {plot.parameter.symbol} against {against}", plot)
+    yield _line_table(stratum, plots, chapter.units)
+    flags = [
+        flag.message
+        for _, found in chapter.design_results()
+        for flag in found.flags
+        if flag.stratum == stratum.name
+    ]
+    notes = [note for plot in plots for note in plot.stratum.notes]
+    yield Bullets([chapter.units.reworded(text) for text in dict.fromkeys([*notes, *flags])])
+
+
+def _described(chapter: Chapter, stratum: SiteStratum) -> str:
+    text = f"Found in {counted(stratum.boreholes, 'location')}"
+    if stratum.top_m is not None:
+        depths = depth_range(chapter, stratum.top_m, stratum.base_m)
+        text += f", at {depths} {chapter.units.length} depth"
+    text += f". {stratum.source.rstrip('.')}."
+    if stratum.description:
+        text += f" A usual description: “{stratum.description.strip()}”"
+    return text
+
+
+def _measured_table(stratum: SiteStratum, plots: Sequence[EvidencePlot]) -> Table:
+    rows = [
+        [
+            plot.units.heading(plot.parameter),
+            each.label,
+            str(each.tests),
+            *(
+                plot.units.value_text(plot.parameter, value)
+                for value in (each.lowest, each.median, each.highest)
+            ),
+        ]
+        for plot in plots
+        for each in plot.stratum.measured
+    ]
+    header = ["Parameter", "Test", "Results", "Lowest", "Median", "Highest"]
+    return Table(f"{stratum.name}: as measured", header, rows, (3, 6, 2, 2, 2, 2), (0, 1))
+
+
+def _line_table(stratum: SiteStratum, plots: Sequence[EvidencePlot], units: ChapterUnits) -> Table:
+    rows = []
+    for plot in (plot for plot in plots if plot.stratum.characteristic):
+        by_depth = [_line_cells(plot, p.depth_m, p) for p in _few(plot.stratum.line)]
+        by_level = [_line_cells(plot, p.level_m, p) for p in _few(plot.stratum.level_line)]
+        for row, cells in enumerate(by_depth):
+            name = "" if row else units.heading(plot.parameter)
+            rows.append([name, *cells, *(by_level[row] if row < len(by_level) else [""] * 4)])
+    values = ["Mean", "Char. mean", "Char. local"]
+    header = ["Parameter", f"Depth ({units.length})", *values, f"Level ({units.length})", *values]
+    columns = 9 if any(row[5] for row in rows) else 5
+    return Table(
+        f"{stratum.name}: points on the lines, the mean and the characteristic values",
+        header[:columns],
+        [row[:columns] for row in rows],
+        (13, *[10] * (columns - 1)),
+        strong_columns=(3, 4, 7, 8),
+    )
+
+
+def _few(line: Sequence[Point]) -> list[Point]:
+    last = len(line) - 1
+    places = dict.fromkeys(round(last * row / (_LINE_ROWS - 1)) for row in range(_LINE_ROWS))
+    return [line[place] for place in places] if line else []
+
+
+def _line_cells(plot: EvidencePlot, place: float, point: LinePoint | LevelPoint) -> list[str]:
+    units, parameter = plot.units, plot.parameter
+    cautious = (units.cautious_text(parameter, v) for v in (point.characteristic, point.local))
+    return [units.distance_text(place), units.value_text(parameter, point.value), *cautious]

@@ -1,0 +1,107 @@
+"""The parameter tables, with what they may be used for."""
+
+from collections.abc import Iterator
+
+from service.export.chapter.blocks import Block, Bullets, Heading, Paragraph, Table
+from service.export.chapter.chapter import Chapter
+from service.export.chapter.units import ABSENT, ChapterUnits
+from service.site.parameters import Parameter
+from service.site.results import Bounds, Mean, ParameterResults
+
+_READING = (
+    "The characteristic mean is for a limit state in which much of the stratum takes part, and the "
+    "characteristic local value for one that a small zone can govern. Each holds for the stratum "
+    "as a whole; section 3 gives the lines against depth and level."
+)
+
+
+def design_parameters(chapter: Chapter) -> Iterator[Block]:
+    yield Heading("Design parameters")
+    yield Paragraph(_READING)
+    results = chapter.design_results()
+    for parameter, found in results:
+        yield characteristic_table(parameter, found, chapter.units)
+    if untested := [p.symbol for p, found in results if not any(s.tests for s in found.strata)]:
+        yield Paragraph(
+            f"No test gives {' or '.join(untested)}, so there is no characteristic value of it."
+        )
+    yield _preliminary_table(chapter)
+    if without := _without_values(chapter):
+        yield Paragraph(f"None of these parameters is given for: {'; '.join(without)}.")
+    yield Heading("Before using these values", 2)
+    yield Bullets(chapter.caveats())
+
+
+def characteristic_table(
+    parameter: Parameter, found: ParameterResults, units: ChapterUnits
+) -> Table:
+    rows = [
+        [
+            stratum.name,
+            str(stratum.tests),
+            mean_text(parameter, stratum.mean, units),
+            *_bounds_text(parameter, stratum.characteristic, units),
+            *_bounds_text(parameter, stratum.tests_alone, units),
+        ]
+        for stratum in found.strata
+        if stratum.characteristic
+    ]
+    return Table(
+        f"{parameter.label}, {units.heading(parameter)}",
+        [
+            *("Stratum", "Tests", "Mean (90% interval)"),
+            *("Characteristic mean", "Characteristic local"),
+            *("Tests alone: mean", "Tests alone: local"),
+        ],
+        rows,
+        (30, 6, 20, 13, 13, 11, 11),
+        strong_columns=(3, 4),
+        note=f"Cautious values are {found.cautious_side} bounds, at 95%, and are rounded that way. "
+        '"Tests alone" is the textbook bound, for comparison. It needs two tests.',
+    )
+
+
+def _preliminary_table(chapter: Chapter) -> Table:
+    results = chapter.design_results()
+    estimates = [
+        {each.name: each.mean for each in found.strata if each.status == "preliminary"}
+        for _, found in results
+    ]
+    rows = [
+        [
+            stratum.name,
+            *(
+                mean_text(parameter, means.get(stratum.name), chapter.units)
+                for (parameter, _), means in zip(results, estimates, strict=True)
+            ),
+        ]
+        for stratum in chapter.analysis.strata
+        if any(stratum.name in means for means in estimates)
+    ]
+    return Table(
+        "Preliminary estimates, where a stratum has no test of its own: mean (90% interval)",
+        ["Stratum", *(chapter.units.heading(parameter) for parameter, _ in results)],
+        rows,
+        (30, *(22 for _ in results)),
+        note="These rest on logs, SPTs, index tests and other ground. They are for planning "
+        "further work, and not for design.",
+    )
+
+
+def _without_values(chapter: Chapter) -> list[str]:
+    valued = {s.name for _, found in chapter.design_results() for s in found.strata if s.mean}
+    return [stratum.name for stratum in chapter.analysis.strata if stratum.name not in valued]
+
+
+def mean_text(parameter: Parameter, mean: Mean | None, units: ChapterUnits) -> str:
+    if mean is None:
+        return ABSENT
+    value, lower, upper = (
+        units.value_text(parameter, number) for number in (mean.value, mean.lower, mean.upper)
+    )
+    return f"{value} ({lower} to {upper})"
+
+
+def _bounds_text(parameter: Parameter, bounds: Bounds | None, units: ChapterUnits) -> list[str]:
+    numbers = (bounds.mean, bounds.local) if bounds else (None, None)
+    return [units.cautious_text(parameter, number) for number in numbers]

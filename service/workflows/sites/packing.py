@@ -1,0 +1,49 @@
+"""A revision as it is stored: compressed JSON that holds its own ground and model files, so that
+it outlives its dataset and its models."""
+
+import functools
+import gzip
+
+import orjson
+from pydantic import TypeAdapter
+
+from service.ground.stored import investigation_from_json, investigation_to_json
+from service.model.document import parse_document
+from service.site.definition import Edit, SiteDefinition
+from service.site.results import SiteAnalysis
+from service.store.sites import Change, Outline, PackedRevision
+
+_EDITS = TypeAdapter(tuple[Edit, ...])
+
+
+def pack(definition: SiteDefinition, analysis: SiteAnalysis, change: Change) -> PackedRevision:
+    outline = Outline(
+        **dict(change),
+        models={target: model_id for target, (model_id, _) in definition.models.items()},
+        parameters=list(analysis.parameters),
+        strata=analysis.strata,
+        edits=list(definition.edits),
+        method=analysis.method,
+    )
+    content = {
+        "investigation": investigation_to_json(definition.investigation),
+        "models": [[name, doc.model_dump(mode="json")] for name, doc in definition.models.values()],
+        "edits": _EDITS.dump_python(definition.edits, mode="json"),
+    }
+    packed = (orjson.dumps(content), analysis.model_dump_json().encode())
+    return PackedRevision(outline, *(gzip.compress(part, 3, mtime=0) for part in packed))
+
+
+def unpack_definition(packed: bytes) -> SiteDefinition:
+    content = orjson.loads(gzip.decompress(packed))
+    models = [(model_id, parse_document(document)) for model_id, document in content["models"]]
+    return SiteDefinition(
+        investigation_from_json(content["investigation"]),
+        {document.target: (model_id, document) for model_id, document in models},
+        _EDITS.validate_python(content["edits"]),
+    )
+
+
+@functools.lru_cache(maxsize=4)  # a page asks for several parts of one revision at once
+def unpack_analysis(packed: bytes) -> SiteAnalysis:
+    return SiteAnalysis.model_validate_json(gzip.decompress(packed))

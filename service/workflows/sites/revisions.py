@@ -1,0 +1,81 @@
+"""A site's first revision, and each later one."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from service import limits
+from service.errors import TooLarge
+from service.export.edits import edit_in_words
+from service.ground.investigation import Investigation
+from service.model.document import ModelDocument
+from service.site.analysis import analyse
+from service.site.definition import Edit, SiteDefinition
+from service.soil.checking import check_samples
+from service.soil.sample import Record
+from service.store import Store
+from service.store.sites import Change, Outline, PackedRevision, Site, check_latest
+from service.workflows.sites.ground import one_site, with_additions
+from service.workflows.sites.packing import pack, unpack_definition
+
+Models = dict[str, tuple[str, ModelDocument]]
+Source = Investigation | list[Record]  # records have not been checked yet
+
+
+def default_models(store: Store) -> Models:
+    defaults = store.models.defaults().items()
+    return {target: (model_id, store.models.document(model_id)) for target, model_id in defaults}
+
+
+def first_revision(
+    source: Source, site: str | None, models: Models, edits: Sequence[Edit]
+) -> tuple[str | None, PackedRevision]:
+    """With the site's label."""
+    ground = one_site(_checked(source), site)
+    definition = SiteDefinition(ground, models, tuple(edits))
+    made = pack(definition, analyse(definition), Change(change="The site was made."))
+    return next(iter(ground.sites), None), made
+
+
+def revision_to_follow(store: Store, site_id: str, expected: int | None) -> Site:
+    site = store.sites.get(site_id)
+    check_latest(site.revision, expected or site.revision)
+    if site.revision >= limits.SITE_REVISIONS:
+        message = f"A site has at most {limits.SITE_REVISIONS:,} revisions. Make a new site."
+        raise TooLarge("too_many_revisions", message)
+    return site
+
+
+def next_revision(
+    packed: bytes, base: int, added: Source | None, edits: Sequence[Edit]
+) -> PackedRevision:
+    """New samples come first, so that the edits may refer to them."""
+    definition = unpack_definition(packed)
+    if len(definition.edits) + len(edits) > limits.SITE_EDITS:
+        raise TooLarge("too_many_edits", f"A site takes at most {limits.SITE_EDITS:,} edits.")
+    changes = [edit_in_words(edits[0])] if len(edits) == 1 else []
+    changes += [f"{len(edits)} edits were made."] if len(edits) > 1 else []
+    if added is not None:
+        ground = with_additions(definition.investigation, _checked(added))
+        count = len(ground.samples) - len(definition.investigation.samples)
+        changes.insert(0, f"New records were added. Samples among them: {count}.")
+        definition = replace(definition, investigation=ground)
+    definition = replace(definition, edits=(*definition.edits, *edits))
+    return pack(definition, analyse(definition), Change(change=" ".join(changes), undo_to=base))
+
+
+def revert(store: Store, latest: Site, revision: int) -> Site:
+    """Repeats an earlier revision's stored results, so that they are the very same."""
+    earlier = store.sites.get(latest.id, revision)
+    change = {"change": f"The site went back to revision {revision}.", "reverts_to": revision}
+    repeated = PackedRevision(
+        Outline.model_validate(dict(earlier) | change),
+        store.sites.packed(earlier, "definition"),
+        store.sites.packed(earlier, "analysis"),
+    )
+    return store.sites.revise(latest.id, latest.revision, repeated)
+
+
+def _checked(source: Source) -> Investigation:
+    if isinstance(source, Investigation):
+        return source
+    return Investigation.of_samples(check_samples(source))
