@@ -20,7 +20,7 @@ _MEDIA_TYPES = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "bin": "application/octet-stream",
 }
-_JSON_FIELDS = ("mapping", "units", "sites", "extra_inputs")
+_JSON_FIELDS = ("mapping", "units", "sites")
 
 
 def _option(name: str, json_example: str = "") -> Any:
@@ -38,7 +38,7 @@ class ImportForm(BaseModel):
     mapping: str | None = _option("mapping", '{"Water": "moisture_content_pct"}')
     units: str | None = _option("units", '{"Su": "kPa"}')
     sites: str | None = _option("sites", '{"phase-2.ags": "Quay"}')
-    extra_inputs: str | None = _option("extra_inputs", '["Gs"]')
+    extra_inputs: list[str] | None = _option("extra_inputs")
     strength_test: StrengthTest | None = Field(None, description="In AGS files, triaxial if unset.")
     decimal: Literal[".", ","] | None = _option("decimal")
     encoding: str | None = _option("encoding")

@@ -180,9 +180,9 @@ def _parts(field: str, files: Sequence[File]) -> list[tuple[str, tuple[str, byte
     return [(field, (Path(file).name, Path(file).read_bytes())) for file in files]
 
 
-def _form(fields: Mapping[str, object]) -> dict[str, str]:
+def _form(fields: Mapping[str, Any]) -> dict[str, Any]:
     return {
-        name: value if isinstance(value, str) else json.dumps(value)
+        name: json.dumps(dict(value)) if isinstance(value, Mapping) else value
         for name, value in fields.items()
         if value is not None
     }
