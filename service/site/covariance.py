@@ -121,59 +121,76 @@ REACHES: dict[str, Callable[[Integers, Integers], Any]] = {
 }
 
 
+# The shapes that set a level or a trend. The others are the ground's roughness about those, which
+# a stratum's own tests can show to be more or less than usual.
+BROAD = frozenset({"site", "stratum", "site_trend", "stratum_trend"})
+
+
 @dataclass(frozen=True, slots=True)
-class Surprise:
-    """Variances that are added where the tests are further from the model than sites usually are."""
+class Adaptation:
+    """How a site has shown itself to be unusual."""
 
-    site: float
-    strata: Floats  # by number
+    site_offset: float  # further variance, where tests are far from the model
+    offsets: Floats  # likewise, by stratum
+    roughness: Floats  # by stratum, as a multiple of the usual standard deviation
 
-
-def covariance(
-    sizes: Mapping[str, float], a: Points, b: Points, surprise: Surprise | None = None
-) -> Floats:
-    """`sizes` is by term, named `shape.reach`."""
-    tables = _tables(sizes, max(a.kind.max(initial=0), b.kind.max(initial=0)))
-    matrix = np.empty((len(a), len(b)))
-    step = max(_CELLS_AT_ONCE // max(len(b), 1), 1)
-    for start in range(0, len(a), step):
-        rows = slice(start, start + step)
-        matrix[rows] = _sum(tables, Pairs(a[rows], b), surprise)
-    return matrix
+    def roughness_at(self, kind: Integers, stratum: Integers) -> Floats:
+        return np.where(kind == SPT_KIND, 1.0, self.roughness[stratum])
 
 
-def variance(sizes: Mapping[str, float], points: Points, surprise: Surprise | None) -> Floats:
-    return _sum(_tables(sizes, points.kind.max(initial=0)), Pairs(points), surprise)
+class Covariance:
+    def __init__(self, sizes: Mapping[str, float], kinds: int) -> None:
+        """`sizes` is by term, named `shape.reach`."""
+        numbers = np.arange(kinds)
+        self._tables: dict[str, Floats] = {}  # each shape's variance, for every two kinds
+        for term, size in sizes.items():
+            shape, reach = term.split(".")
+            table = size**2 * REACHES[reach](numbers[:, None], numbers)
+            self._tables[shape] = self._tables.get(shape, 0.0) + table
+
+    def parts(self, points: Points) -> tuple[Floats, Floats]:
+        """The broad part and the rough part, before any adaptation."""
+        broad, rough = np.empty((2, len(points), len(points)))
+        for rows in _blocks(len(points), len(points)):
+            broad[rows], rough[rows] = self._parts(Pairs(points[rows], points))
+        return broad, rough
+
+    def between(self, a: Points, b: Points, adaptation: Adaptation) -> Floats:
+        matrix = np.empty((len(a), len(b)))
+        for rows in _blocks(len(a), len(b)):
+            matrix[rows] = self._adapted(Pairs(a[rows], b), adaptation)
+        return matrix
+
+    def variances(self, points: Points, adaptation: Adaptation) -> Floats:
+        return self._adapted(Pairs(points), adaptation)
+
+    def _parts(self, pairs: Pairs) -> tuple[Floats, Floats]:
+        left, right = pairs.sides("kind")
+        if len(right) and (right == right[0]).all():
+            right = right[:1]  # a column of sizes costs less than a matrix of them
+        broad, rough = np.zeros((2, *pairs.stratum.shape))
+        for shape, table in self._tables.items():
+            part = broad if shape in BROAD else rough
+            part += table[left, right] * SHAPES[shape](pairs)
+        spread = pairs.product("spread")
+        return broad * spread + unknown_part(pairs), rough * spread
+
+    def _adapted(self, pairs: Pairs, adaptation: Adaptation) -> Floats:
+        broad, rough = self._parts(pairs)
+        kinds, strata = pairs.sides("kind"), pairs.sides("stratum")
+        rough *= np.multiply(*map(adaptation.roughness_at, kinds, strata))
+        offsets = adaptation.site_offset + adaptation.offsets[strata[0]] * pairs.stratum
+        total: Floats = broad + rough + REACHES["tests"](*kinds) * offsets
+        return total
 
 
-def term_matrix(term: str, points: Points) -> Floats:
-    """One term at unit size, for fitting the sizes."""
-    pairs, (shape, reach) = Pairs(points, points), term.split(".")
-    matrix: Floats = SHAPES[shape](pairs) * REACHES[reach](*pairs.sides("kind"))
-    return matrix * pairs.product("spread")  # type: ignore[no-any-return]
+def unknown_part(pairs: Pairs) -> Floats:
+    part: Floats = pairs.product("unknown") * (
+        pairs.stratum & REACHES["tests"](*pairs.sides("kind"))
+    )
+    return part
 
 
-def _tables(sizes: Mapping[str, float], last_kind: int) -> dict[str, Floats]:
-    """Each shape's variance for every two kinds."""
-    kinds = np.arange(last_kind + 1)
-    tables: dict[str, Floats] = {}
-    for term, size in sizes.items():
-        shape, reach = term.split(".")
-        tables[shape] = tables.get(shape, 0.0) + size**2 * REACHES[reach](kinds[:, None], kinds)
-    return tables
-
-
-def _sum(tables: dict[str, Floats], pairs: Pairs, surprise: Surprise | None) -> Floats:
-    left, right = pairs.sides("kind")
-    if not right.any():
-        right = right[:1]  # a column of sizes costs less than a matrix of them
-    total = np.zeros(pairs.stratum.shape)
-    for shape, table in tables.items():
-        total += table[left, right] * SHAPES[shape](pairs)
-    total *= pairs.product("spread")
-    shared = pairs.product("unknown")
-    if surprise:
-        shared += surprise.strata[pairs.sides("stratum")[0]]
-    shared = shared * pairs.stratum + (surprise.site if surprise else 0.0)
-    total += REACHES["tests"](left, right) * shared
-    return total
+def _blocks(rows: int, columns: int) -> list[slice]:
+    step = max(_CELLS_AT_ONCE // max(columns, 1), 1)
+    return [slice(start, start + step) for start in range(0, rows, step)]

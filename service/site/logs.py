@@ -5,11 +5,13 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from service.ground.investigation import Location, Spt, Stratum
+from service.ground.placing import nearest_spt, stratum_of_spt
 from service.site.soils import Behaviour, sample_behaviour
 from service.soil.quantities import CONSISTENCY, INPUTS, SPT_N
 from service.soil.sample import Sample
 
 SPT_REACH_M = 2.0
+_JUST_M = 1e-3
 _BEYOND_A_SAMPLE_M = 0.5
 
 
@@ -29,9 +31,9 @@ class LogLayer:
 @dataclass(slots=True)
 class Log:
     number: int
-    location: Location
+    location: Location  # without the SPTs that are excluded
     layers: list[LogLayer] = field(default_factory=list)
-    spts: list[Spt] = field(default_factory=list)  # but for those excluded
+    spts: list[Spt] = field(default_factory=list)
 
     def layer_at(self, depth: float) -> LogLayer | None:
         """A boundary belongs to the layer below it."""
@@ -59,21 +61,22 @@ class Log:
                 layers.append(layer)
         self.layers = layers
 
+    def layer_of(self, spt: Spt) -> LogLayer | None:
+        logged = stratum_of_spt(self.location, spt)
+        if logged is None:
+            return self.layer_at(spt.depth_m)
+        layer = self.layer_at(max(spt.depth_m, logged.top_m))
+        return layer if layer and layer.logged is logged else None
+
     def inputs_at(self, layer: LogLayer, depth: float) -> dict[str, float]:
         """The logged consistency, and the nearest N in the same layer."""
         values = {"depth_m": depth}
-        term = layer.logged and layer.logged.consistency
+        within = max(min(depth, layer.base_m - _JUST_M), layer.top_m)
+        term = layer.logged and layer.logged.consistency_at(within)
         if term and (level := INPUTS[CONSISTENCY].level_of(term)) is not None:
             values[CONSISTENCY] = level
-        extent = layer.logged or layer
-        near = [
-            spt
-            for spt in self.spts
-            if abs(spt.depth_m - depth) <= SPT_REACH_M
-            and extent.top_m <= spt.depth_m < extent.base_m
-        ]
-        if near:
-            values[SPT_N] = min(near, key=lambda spt: abs(spt.depth_m - depth)).n
+        if spt := nearest_spt(self.location, within):
+            values[SPT_N] = spt.n
         return values
 
 

@@ -11,9 +11,17 @@ from scipy.special import stdtrit
 from optim.arrays import Flags, Floats
 from service.model.document import ModelDocument
 from service.site.constants import Constants, constants_for
-from service.site.covariance import REFERENCE, SPT_KIND, Points, covariance, variance
+from service.site.covariance import REFERENCE, SPT_KIND, Covariance, Points
 from service.site.layout import Spot
-from service.site.observations import KIND_LABELS, OTHER_STEP, SPT, Findings, Observation, Step
+from service.site.observations import (
+    KIND_LABELS,
+    OTHER_STEP,
+    SPT,
+    Findings,
+    Observation,
+    Step,
+    pooled,
+)
 from service.site.parameters import Parameter
 from service.site.places import Describer
 from service.site.prior import Prior
@@ -52,6 +60,7 @@ class SiteModel:
         self.supports = supports(findings.layout)
         ground = [spot for support in self.supports.values() for spot in support.spots]
         self.describer = Describer(findings.layout, ground, self.prior, self.constants.model)
+        self._covariance = Covariance(self.constants.terms, SPT_KIND + 1 + len(KIND_LABELS))
         self.used = self._usable()
         self.points = self._observed(self.used)
         self.evidence = self._evidence()
@@ -91,15 +100,15 @@ class SiteModel:
     def links(self, points: Points, others: Points | None = None) -> Floats:
         """Prior covariances with other places; by default, with the site's results."""
         others = self.points if others is None else others
-        return covariance(self.constants.terms, points, others, self.process.surprise)
+        return self._covariance.between(points, others, self.process.adaptation)
 
     def prior_variance(self, points: Points) -> Floats:
-        return variance(self.constants.terms, points, self.process.surprise)
+        return self._covariance.variances(points, self.process.adaptation)
 
     def scatter(self, points: Points) -> Floats:
         """The variance of one reference test about the truth."""
         usual = (self.constants.scatter[self.prior.reference_kind] * points.spread) ** 2
-        return usual * self.process.scatter_scales[points.stratum] + points.own
+        return usual * self.process.adaptation.roughness[points.stratum] ** 2 + points.own
 
     @property
     def freedom(self) -> Floats:
@@ -115,7 +124,7 @@ class SiteModel:
             for each in self.findings.observations[self.parameter.name]
             if each.key not in self.findings.excluded and each.spot.stratum in self.supports
         ]
-        tests = [each for each in found if each.kind != SPT]
+        tests = pooled([each for each in found if each.kind != SPT])
         spts = [each for each in found if each.kind == SPT and each.spot.behaviour in COHESIVE]
         spts.sort(key=lambda each: (each.spot.stratum, each.spot.depth or 0))
         evenly = np.linspace(0, len(spts) - 1, min(len(spts), MOST_SPTS)).round().astype(int)
@@ -133,7 +142,7 @@ class SiteModel:
         used, points = self.used, self.points
         scatter = np.array([self.constants.scatter[each.kind] for each in used])
         return Evidence(
-            covariance(self.constants.terms, points, points),
+            *self._covariance.parts(points),
             np.log([each.value for each in used]) - points.mean,
             (scatter * points.spread) ** 2,
             points.own,

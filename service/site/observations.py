@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
-from math import log
+import math
 
 from service.site.definition import SiteDefinition
 from service.site.edits import exclusions
@@ -59,12 +59,25 @@ class Findings:
     def _forget(self, spts: list[Observation]) -> None:
         """An excluded SPT is no input either."""
         for log in self.layout.logs if self.excluded else ():
-            log.spts = [s for s in log.spts if self.layout.spt_key(log, s) not in self.excluded]
+            kept = [s for s in log.spts if self.layout.spt_key(log, s) not in self.excluded]
+            log.location = replace(log.location, spts=kept)
         for spt in spts:
             for spot in self.layout.spots:
                 if _shares_spt(spot, spt.spot, 2 * SPT_REACH_M):
                     values = {name: v for name, v in spot.sample.values.items() if name != SPT_N}
                     spot.sample = replace(spot.sample, values=values)
+
+
+def pooled(tests: list[Observation]) -> list[Observation]:
+    """Quick readings repeated at one place tell little more than their middle one."""
+    places: dict[Hashable, list[Observation]] = {}
+    for test in tests:
+        spot = test.spot
+        is_repeatable = test.kind in INDICATIVE and spot.log and spot.depth is not None
+        place = (test.kind, spot.borehole, spot.depth) if is_repeatable else test.key
+        places.setdefault(place, []).append(test)
+    by_value = (sorted(alike, key=lambda each: each.value) for alike in places.values())
+    return [alike[(len(alike) - 1) // 2] for alike in by_value]
 
 
 def results_of(sample: Sample, parameter: Parameter) -> Iterator[tuple[str, float, Step]]:
@@ -77,7 +90,7 @@ def results_of(sample: Sample, parameter: Parameter) -> Iterator[tuple[str, floa
             yield OEDOMETER, value, DEFAULT_LOAD_STEP_KPA
     elif steps := measured_steps(sample, parameter):
         step = min(steps, key=lambda each: abs(stress_position(each)))
-        is_usual = abs(stress_position(step)) < log(1.35)
+        is_usual = abs(stress_position(step)) < math.log(1.35)
         yield OEDOMETER if is_usual else OTHER_STEP, steps[step], step
 
 
@@ -99,7 +112,7 @@ def measured_steps(sample: Sample, parameter: Parameter) -> dict[Step, float]:
 
 def stress_position(step: Step) -> float:
     """ln of the step's middle stress over the usual step's."""
-    return log(sum(step) / sum(DEFAULT_LOAD_STEP_KPA))
+    return math.log(sum(step) / sum(DEFAULT_LOAD_STEP_KPA))
 
 
 def identity(sample: Sample, kind: str, value: float) -> Hashable:
@@ -136,11 +149,12 @@ def _spt(key: str, blows: float, spot: Spot, is_refusal: bool) -> Observation:
 
 
 def _logged_spts(layout: Layout) -> Iterator[Observation]:
-    for log_ in layout.logs:
-        for spt in {spt.depth_m: spt for spt in log_.spts}.values():
-            if layer := log_.layer_at(spt.depth_m):
-                spot = layout.spot_in_log(log_, layer, spt.depth_m)
-                yield _spt(layout.spt_key(log_, spt), spt.n, spot, spt.refusal)
+    for log in layout.logs:
+        for spt in {spt.depth_m: spt for spt in log.spts}.values():
+            if layer := log.layer_of(spt):
+                spot = layout.spot_in_log(log, layer, spt.depth_m)
+                spot.sample.values[SPT_N] = spt.n
+                yield _spt(layout.spt_key(log, spt), spt.n, spot, spt.refusal)
 
 
 def _samples_spts(layout: Layout) -> Iterator[Observation]:

@@ -29,6 +29,8 @@ _CONSISTENCY_STEP, _DENSITY_EFFECT, _DEPTH_STEP = 1.2, 0.25, 0.7
 _FARTHEST = 3.0  # of those differences: no local weight is carried further
 # A judgement: too few tests of these soils are open to measure it.
 _SPREADS = {"peat": 1.4, "fill": 1.3, "rubble": 1.3}
+# The model does not read the word "peat", so peat that no one has dried is given this.
+PEAT_MOISTURE_PCT, _PEAT_UNKNOWN = 400.0, 0.8
 _USUAL_DEPTH_M = 4.0
 _MOST_DONORS, _ROWS_AT_ONCE = 800, 512
 
@@ -41,6 +43,7 @@ class _Known:
     mean: Floats
     deviation: Floats
     stratum: Integers
+    group: Integers  # places that may lend to each other: a stratum's peat, or the rest of it
     borehole: Integers
     depth: Floats
 
@@ -65,6 +68,11 @@ class Describer:
         self._loose = {spot.key: -1 - row for row, spot in enumerate(layout.spots)}
         self._lone = -len(layout.spots)
         donors = [spot for spot in layout.spots if spot.behaviour in COHESIVE]
+        self._weighed_peat = [
+            self.numbers[spot.stratum]
+            for spot in donors
+            if spot.behaviour == "peat" and MOISTURE in spot.sample.values
+        ]
         self._own = self._read(donors + [spot for spot in ground if not spot.key])
         known = self._read(ground)
         features = _features(self._filled(known)[0], known.depth)
@@ -110,6 +118,11 @@ class Describer:
         columns = [[COLUMNS[n] for n, q in INPUTS.items() if q.group in each] for each in _STAGES]
         is_unsound = np.array([_is_unsound(spot) for spot in spots], dtype=bool)
         inputs[np.ix_(is_unsound, [column for each in columns for column in each])] = np.nan
+        strata = np.array([self.numbers.get(e.stratum, self.strata - 1) for e in spots], np.int64)
+        is_peat = np.array([spot.behaviour == "peat" for spot in spots], dtype=bool)
+        is_assumed = is_peat & ~np.isin(strata, self._weighed_peat)
+        is_assumed &= np.isnan(inputs[:, COLUMNS[MOISTURE]])
+        inputs[is_assumed, COLUMNS[MOISTURE]] = PEAT_MOISTURE_PCT
         mean, deviation = self._prior.estimate(inputs)
         table = np.full((len(spots), len(_STAGES)), np.nan)
         fewer, after = inputs.copy(), mean.copy()
@@ -126,8 +139,9 @@ class Describer:
                 [table, *features, inputs[:, COLUMNS[CONSISTENCY]] / _CONSISTENCY_STEP]
             ),
             mean if steps is None else self._prior.estimate(inputs, steps)[0],
-            deviation,
-            np.array([self.numbers.get(spot.stratum, self.strata - 1) for spot in spots], np.int64),
+            np.hypot(deviation, _PEAT_UNKNOWN * is_assumed),
+            strata,
+            2 * strata + is_peat,
             self._boreholes(spots),
             inputs[:, COLUMNS["depth_m"]],
         )
@@ -145,8 +159,8 @@ class Describer:
         own, stages = self._own, len(_STAGES)
         gaps, lacking, filled = np.isnan(known.table), known.lacking, known.table.copy()
         scatter, donors = np.zeros((2, len(filled)))
-        for stratum in np.intersect1d(known.stratum, own.stratum):
-            rows, near = (np.flatnonzero(each.stratum == stratum) for each in (known, own))
+        for group in np.intersect1d(known.group, own.group):
+            rows, near = (np.flatnonzero(each.group == group) for each in (known, own))
             near = near[:: -(-len(near) // _MOST_DONORS)]
             has, values = ~np.isnan(own.table[near]), np.nan_to_num(own.table[near])
             counts = has.sum(axis=0)

@@ -4,13 +4,13 @@ from the model, to wild results, and to results that are only lower bounds.
 Each pass judges every result against all the others, in closed form, and refits.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg import lapack
 
 from optim.arrays import Flags, Floats, Integers
-from service.site.covariance import REFERENCE, SPT_KIND, Surprise
+from service.site.covariance import REFERENCE, SPT_KIND, Adaptation
 
 PRIOR_TESTS = 10  # what the usual scatter is worth, against the local one
 _PASSES = 3
@@ -25,7 +25,8 @@ _SILENT = 1e4  # the variance of a result that says nothing
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    covariance: Floats
+    broad: Floats  # the two parts of the covariance
+    rough: Floats
     errors: Floats  # ln(measured) − the model's
     scatter: Floats  # each result's usual variance
     own: Floats  # further variance, which the site does not rescale
@@ -35,7 +36,7 @@ class Evidence:
 
     def only(self, rows: Flags) -> "Evidence":
         return Evidence(
-            self.covariance[np.ix_(rows, rows)],
+            *(each[np.ix_(rows, rows)] for each in (self.broad, self.rough)),
             *(each[rows] for each in (self.errors, self.scatter, self.own)),
             self.kind[rows],
             self.stratum[rows],
@@ -49,24 +50,17 @@ class Process:
         self.evidence, self._caution = evidence, caution
         self._members = (evidence.stratum[:, None] == np.arange(strata)) * 1.0
         self._members[evidence.kind == SPT_KIND] = 0
-        kinds = evidence.kind.max(initial=0) + 1
-        self._scales = np.ones((kinds, strata))
+        self._kind_scales = np.ones(evidence.kind.max(initial=0) + 1)  # of the scatter's variance
         self._doubt = np.zeros(len(evidence.errors))  # variance that takes weight away
-        self.surprise = Surprise(0.0, np.zeros(strata))
+        self.adaptation = Adaptation(0.0, np.zeros(strata), np.ones(strata))
         self.departures = np.zeros(len(evidence.errors))
         self._solve()
         for done in range(_PASSES if len(evidence.errors) else 0):
             if done:  # not before wild results have lost their say
                 self._adapt_to_level()
-                self._adapt_to_scatter()
             self._doubt_results()
+            self._adapt_to_scatter()
             self._solve()
-
-    @property
-    def scatter_scales(self) -> Floats:
-        """The variance of the reference test in each stratum, as a multiple of the usual."""
-        scales: Floats = self._scales[REFERENCE]
-        return scales
 
     @property
     def wild(self) -> Flags:
@@ -81,11 +75,15 @@ class Process:
 
     def _solve(self) -> None:
         evidence = self.evidence
-        self._scatter = evidence.scatter * self._scales[evidence.kind, evidence.stratum]
-        shared = self.surprise.site + np.diag(self.surprise.strata)
-        matrix = self._members @ shared @ self._members.T
-        matrix += evidence.covariance
-        matrix[np.diag_indices_from(matrix)] += self._scatter + evidence.own + self._doubt
+        adaptation = self.adaptation
+        roughness = adaptation.roughness_at(evidence.kind, evidence.stratum)
+        shared = adaptation.site_offset + np.diag(adaptation.offsets)
+        matrix = evidence.rough * roughness
+        matrix *= roughness[:, None]
+        matrix += evidence.broad
+        matrix += self._members @ shared @ self._members.T
+        scatter = evidence.scatter * roughness**2 * self._kind_scales[evidence.kind]
+        matrix[np.diag_indices_from(matrix)] += scatter + evidence.own + self._doubt
         self.precision = inverse(matrix)
         self.weights = self.precision @ evidence.errors
 
@@ -105,28 +103,30 @@ class Process:
     def _adapt_to_level(self) -> None:
         """Heavy tails for the site's and the strata's offsets."""
         groups = np.column_stack([self._members, self._members.sum(axis=1)])
-        added = np.append(self.surprise.strata, self.surprise.site)
+        added = np.append(self.adaptation.offsets, self.adaptation.site_offset)
         precisions = np.maximum(np.sum(groups * (self.precision @ groups), axis=0), 1e-9)
         offsets = self.weights @ groups / precisions
         is_worse = offsets * self._caution > 0
         threshold = np.where(is_worse, _SURPRISE_IF_WORSE, _SURPRISE_IF_BETTER)
         added = added + np.maximum(offsets**2 / threshold - 1 / precisions, 0)
-        self.surprise = Surprise(float(added[-1]), added[:-1])
+        self.adaptation = replace(self.adaptation, site_offset=added[-1], offsets=added[:-1])
 
     def _adapt_to_scatter(self) -> None:
-        """MacKay's update, shrunk: each kind toward the usual, and each stratum toward its site."""
-        evidence = self.evidence
-        freedom = self._scatter * np.diag(self.precision)
-        squares = (self._scatter * self.weights) ** 2 / evidence.scatter
+        """The reference tests set each stratum's roughness. Other kinds set their own scatter."""
+        evidence, before = self.evidence, self.adaptation.roughness**2
         # A doubted result counts as one at the threshold, so that heavy tails still widen.
-        counts = (self._doubt > 0) & ~evidence.lower_bound
-        freedom[counts] = 1
-        squares[counts] = (_DOUBTED**2 * self._scatter / evidence.scatter)[counts]
-        sums = np.zeros((2, *self._scales.shape))
-        for total, each in zip(sums, (squares, freedom), strict=True):
-            np.add.at(total, (evidence.kind, evidence.stratum), each)
-        of_kind = PRIOR_TESTS + sums.sum(axis=2, keepdims=True)
-        self._scales = (PRIOR_TESTS * of_kind[0] / of_kind[1] + sums[0]) / (PRIOR_TESTS + sums[1])
+        squares = np.where(self._doubt > 0, _DOUBTED**2, self.departures**2)
+        counts = 1.0 * ~evidence.lower_bound
+        is_reference = counts * (evidence.kind == REFERENCE)
+        tests, misfit = (is_reference * each @ self._members for each in (1.0, squares))
+        site = (PRIOR_TESTS + misfit @ before) / (PRIOR_TESTS + tests.sum())
+        # One uniform stratum is weak evidence that the next is uniform too.
+        usual = max(site, site**0.5)
+        roughness = np.sqrt((PRIOR_TESTS * usual + misfit * before) / (PRIOR_TESTS + tests))
+        self.adaptation = replace(self.adaptation, roughness=roughness)
+        tests, misfit = (np.bincount(evidence.kind, counts * each) for each in (1.0, squares))
+        self._kind_scales = (PRIOR_TESTS + misfit * self._kind_scales) / (PRIOR_TESTS + tests)
+        self._kind_scales[REFERENCE] = 1
 
 
 def inverse(matrix: Floats) -> Floats:

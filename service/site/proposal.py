@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from service.ground.investigation import Location, Stratum
-from service.site.soils import Behaviour, logged_behaviour, sample_behaviour
+from service.site.soils import Behaviour, logged_behaviour, named_behaviour, sample_behaviour
 from service.soil.quantities import CONSISTENCY, MOISTURE
 from service.soil.sample import Sample, same_name
 
@@ -23,7 +23,7 @@ _PARTS: dict[Behaviour, str] = {
     "peat": "peat",
     "fill": "cohesive",
     "rubble": "granular",
-    "coarse": "sand and gravel",
+    "coarse": "granular",
     "rock": "rock",
     "topsoil": "topsoil",
 }
@@ -48,6 +48,8 @@ class Unit:
 
 
 def layer_behaviour(layer: Stratum) -> Behaviour:
+    if named_behaviour(layer.unit) == "topsoil":
+        return "topsoil"
     return logged_behaviour(layer.soil_type, layer.description, layer.consistency is not None)
 
 
@@ -63,6 +65,9 @@ class Proposal:
                 centimetres = round(100 * (layer.base_m - layer.top_m))
                 thickness[self.spelled(layer.unit)][behaviour] += centimetres
         self._main = {unit: found.most_common(1)[0][0] for unit, found in thickness.items()}
+        self._mixed = {
+            unit for unit, found in thickness.items() if {"fill", "rubble"} <= set(found)
+        }
         self._wetter_above = _moisture_divide([each for each in samples if _is_bare(each)])
 
     def spelled(self, name: str) -> str:
@@ -71,7 +76,10 @@ class Proposal:
 
     def of_layer(self, layer: Stratum) -> Unit:
         name, behaviour = self.spelled(layer.unit), layer_behaviour(layer)
-        if behaviour not in ("unknown", self._main.get(name)):
+        # Clay in "Glacial Sand" must say so, and made ground must say which kind it is.
+        misleads = behaviour == "fine" and named_behaviour(name) in ("coarse", "rock")
+        is_made = behaviour in ("fill", "rubble") and name in self._mixed
+        if misleads or is_made or behaviour not in ("unknown", self._main.get(name)):
             name = self.spelled(f"{name[:180]} ({_PARTS[behaviour]})")
         return Unit(name, _SOURCES[layer.unit_source])
 
