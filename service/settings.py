@@ -123,7 +123,7 @@ class Settings(BaseSettings):
 
     def broker(self) -> str:
         if self.broker_url is None:
-            return f"sqla+sqlite:///{self.broker_file}"
+            return f"sqla+{URL.create('sqlite', database=str(self.broker_file))}"
         url = make_url(self.broker_url.get_secret_value())
         if url.drivername == "rediss" and "ssl_cert_reqs" not in url.query:
             # Kombu's default is to accept any certificate.

@@ -9,6 +9,7 @@ from service.store.keys import Keys
 from service.store.leases import Leases
 from service.store.models import Models
 from service.store.rows import new_id
+from service.store.sites import Sites
 from service.store.studies import Studies
 from service.store.views import Scope
 from service.store.workers import Workers
@@ -28,6 +29,7 @@ class Store:
         self.studies = Studies(self.database, settings.queued_jobs)
         self.leases = Leases(self.database, settings.lease)
         self.workers = Workers(self.database, settings.lease)
+        self.sites = Sites(self.database)
         self.keys = Keys(self.database)
 
     def for_project(self, project: str | None, scope: Scope = "full") -> "Store":

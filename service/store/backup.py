@@ -1,95 +1,115 @@
-"""A backup is an SQLite file in Soilcast's own schema, whichever database it came from.
+"""A backup is an SQLite file in Soilcast's own schema, followed by its checksum.
 
 So it needs no other program, it restores into either database, and an old one is upgraded by the
 same migrations as any other.
 """
 
+import codecs
+import hashlib
 import shutil
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
-from sqlalchemy import URL, Connection, select
+from sqlalchemy import URL
 
-from service.errors import Conflict, InvalidInput
-from service.store import rows, tables
+from service.errors import InvalidInput
+from service.store.copying import copy_rows
 from service.store.database import Database
-from service.store.leases import BACK_IN_QUEUE
-from service.store.schema import migrate
+from service.store.schema import migrate, stored_revision
 
-_ROWS_AT_ONCE = {tables.samples: 2_000, tables.jobs: 200}  # a row of any other table may be large
+_SEAL = b"\nSoilcast backup, SHA-256: "
+_SEAL_BYTES = len(_SEAL) + 64
+_UNSEALED_REVISION = "0001"  # version 1 wrote no checksum
+_TEXT_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF8)
+_DISK_FAULTS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN")
 
 
-def write_backup(database: Database, target: Path | BinaryIO) -> None:
-    """One moment of the database. A file appears whole or not at all, and replaces no other."""
-    if isinstance(target, Path) and target.exists():
-        raise Conflict("file_exists", f"{target} exists already. Give a new name.")
-    with TemporaryDirectory(dir=target.parent if isinstance(target, Path) else None) as folder:
+class OpenBackup(NamedTuple):
+    database: Database  # a scratch copy, not yet migrated
+    sealed: bool
+
+
+class _Scratch(Database):
+    """Its failures are those of a file, and no outage of the service."""
+
+    def __init__(self, file: Path) -> None:
+        super().__init__(URL.create("sqlite", database=str(file)))
+
+    def _failure(self, cause: Any, writing: bool) -> Exception:
+        return _fault(cause)
+
+
+def write_backup(database: Database, target: BinaryIO, scratch: Path | None = None) -> None:
+    """One moment of the database. It is put together in `scratch`, or the temporary folder."""
+    with TemporaryDirectory(prefix=".soilcast-", dir=scratch) as folder:
         file = Path(folder, "backup.db")
-        with closing(_open(file)) as copy:
+        with closing(_Scratch(file)) as copy:
             migrate(copy)
-            with database.read() as source, copy.write() as destination:
-                _copy(source, destination)
-        with closing(sqlite3.connect(file)) as connection:
-            connection.execute("PRAGMA journal_mode = DELETE")  # all in the one file
-        if isinstance(target, Path):
-            file.rename(target)
-        else:
-            with file.open("rb") as content:
-                shutil.copyfileobj(content, target)
+            with copy.write() as destination:
+                copy_rows(database, destination)
+        _run(file, "PRAGMA journal_mode = DELETE")  # all in the one file
+        with file.open("rb") as content:
+            shutil.copyfileobj(content, target)
+        target.write(_seal_of(file))
 
 
-def restore_backup(backup: BinaryIO, database: Database, replace: bool) -> None:
-    """In one transaction: after any failure the database is as it was."""
+@contextmanager
+def open_backup(backup: BinaryIO) -> Iterator[OpenBackup]:
+    """Raises InvalidInput if it is damaged, as far as its checksum and its structure tell."""
     with TemporaryDirectory() as folder:
         file = Path(folder, "backup.db")
         with file.open("wb") as content:
             shutil.copyfileobj(backup, content)
-        _check(file)
-        with closing(_open(file)) as copy:
-            migrate(copy)
-            migrate(database)
-            with copy.read() as source, database.exclusive() as destination:
-                if not replace and _is_in_use(destination):
-                    message = "The database is not empty. Add --replace to discard all it holds."
-                    raise Conflict("database_not_empty", message)
-                for table in reversed(tables.metadata.sorted_tables):
-                    if table is not tables.workers:
-                        destination.execute(table.delete())
-                _copy(source, destination)
+        sealed = _unseal(file)
+        if _run(file, "PRAGMA integrity_check") != [("ok",)]:
+            raise damaged("Its pages do not fit together.")
+        with closing(_Scratch(file)) as copy:
+            with copy.read() as connection:
+                if not sealed and stored_revision(connection) != _UNSEALED_REVISION:
+                    raise damaged("It has no checksum. Backups are made by `soilcast backup`.")
+            if _run(file, "PRAGMA foreign_key_check"):
+                raise damaged("A row refers to one that is missing.")
+            yield OpenBackup(copy, sealed)
 
 
-def _open(file: Path) -> Database:
-    return Database(URL.create("sqlite", database=str(file)))
+def damaged(cause: str) -> InvalidInput:
+    message = f"The file is damaged, or is not a Soilcast backup. {cause} Nothing was changed."
+    return InvalidInput("not_a_backup", message)
 
 
-def _copy(source: Connection, destination: Connection) -> None:
-    for table in tables.metadata.sorted_tables:
-        if table is tables.workers:
-            continue
-        # The destination numbers the rows anew, in order, which keeps its sequences right.
-        query = select(*(column for column in table.c if column.name != "number"))
-        query = query.order_by(*table.primary_key)
-        found = source.execute(query.execution_options(yield_per=_ROWS_AT_ONCE.get(table, 1)))
-        for part in found.mappings().partitions():
-            destination.execute(table.insert(), [dict(row) for row in part])
-    destination.execute(tables.jobs.update().filter_by(state="running").values(BACK_IN_QUEUE))
+def _seal_of(file: Path) -> bytes:
+    with file.open("rb") as content:
+        return _SEAL + hashlib.file_digest(content, "sha256").hexdigest().encode()
 
 
-def _check(file: Path) -> None:
+def _unseal(file: Path) -> bool:
+    """Checks the checksum and cuts it off. False if there is none."""
+    with file.open("r+b") as content:
+        if content.read(3).startswith(_TEXT_MARKS):
+            raise damaged("It was saved as text, as PowerShell's `>` does.")
+        end = content.seek(max(0, file.stat().st_size - _SEAL_BYTES))
+        seal = content.read()
+        if not seal.startswith(_SEAL):
+            return False
+        content.truncate(end)
+    if seal != _seal_of(file):
+        raise damaged("Its checksum does not match.")
+    return True
+
+
+def _run(file: Path, statement: str) -> list[Any]:
     try:
         with closing(sqlite3.connect(file)) as connection:
-            sound = connection.execute("PRAGMA integrity_check").fetchone() == ("ok",)
-            connection.execute("SELECT version_num FROM alembic_version, promotions LIMIT 1")
-    except sqlite3.DatabaseError:
-        sound = False
-    if not sound:
-        raise InvalidInput("not_a_backup", "The file is damaged, or is not a Soilcast backup.")
+            return connection.execute(statement).fetchall()
+    except (sqlite3.Error, UnicodeDecodeError) as error:
+        raise _fault(error) from None
 
 
-def _is_in_use(connection: Connection) -> bool:
-    own_models = select(tables.models).where(~tables.models.c.starter)
-    others = map(select, (tables.datasets, tables.jobs, tables.studies, tables.keys))
-    return any(rows.count(connection, query) for query in (own_models, *others))
+def _fault(cause: Exception) -> Exception:
+    if getattr(cause, "sqlite_errorname", "").startswith(_DISK_FAULTS):
+        return OSError(f"Its working copy cannot be written: {cause}")
+    return damaged("SQLite cannot read it.")

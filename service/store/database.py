@@ -154,16 +154,19 @@ class Database:
         except (exc.IntegrityError, exc.DataError):
             raise
         except (exc.DBAPIError, exc.TimeoutError) as error:
-            verb = "written" if writing else "read"
-            # Once an outage, and only to the log: the cause names hosts and users.
-            if writing not in self._failing:
-                self._failing.add(writing)
-                logger.error("The database cannot be %s: %s", verb, getattr(error, "orig", error))
-            message = f"The database cannot be {verb} just now. The service's log says why."
-            raise Unavailable("database_unavailable", message) from None
+            raise self._failure(getattr(error, "orig", error), writing) from None
         if writing in self._failing:
             self._failing.discard(writing)
             logger.info("The database can be %s again", "written" if writing else "read")
+
+    def _failure(self, cause: Any, writing: bool) -> Exception:
+        verb = "written" if writing else "read"
+        # Once an outage, and only to the log: the cause names hosts and users.
+        if writing not in self._failing:
+            self._failing.add(writing)
+            logger.error("The database cannot be %s: %s", verb, cause)
+        message = f"The database cannot be {verb} just now. The service's log says why."
+        return Unavailable("database_unavailable", message)
 
     def _outside_transaction(self, *statements: str) -> None:
         try:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from service.errors import InvalidInput, NotFound
+from service.errors import Conflict, InvalidInput, NotFound
+from soilcast.cli.output import file_errors, tidy_stop, whole_file
 
 if TYPE_CHECKING:
     from service.settings import Settings
@@ -50,10 +51,12 @@ def open_store(data_dir: Path | None) -> Iterator["Store"]:
 
 def migrate(data_dir: DataDir = None) -> None:
     """Create or upgrade the database, and install the starter models."""
+    from service.settings import database_name
     from service.workflows.installation import prepare
 
-    prepare(set_up(data_dir))
-    typer.echo("The database is up to date.")
+    settings = set_up(data_dir)
+    prepare(settings)
+    typer.echo(f"The database {database_name(settings.database())} is up to date.")
 
 
 def backup(
@@ -64,38 +67,40 @@ def backup(
     from service.store.backup import write_backup
 
     if file == _STREAM and sys.stdout.isatty():
-        raise InvalidInput("terminal", "A backup is not text. Redirect it to a file.")
-    with open_store(data_dir) as store, _file_errors(file):
-        write_backup(store.database, sys.stdout.buffer if file == _STREAM else file)
-    typer.echo("The backup is complete.", err=True)
+        raise InvalidInput("terminal", "A backup is not text. Give a file's name.")
+    if file != _STREAM and file.exists():
+        raise Conflict("file_exists", f"{file} exists already. Give a new name.")
+    with open_store(data_dir) as store:
+        if file == _STREAM:
+            with file_errors(file), tidy_stop():
+                write_backup(store.database, sys.stdout.buffer)
+                sys.stdout.flush()
+        else:
+            with whole_file(file, mode=0o600) as target:
+                write_backup(store.database, target, scratch=file.parent)
+    typer.echo(f"The backup of {store.database.name} is complete.", err=True)
 
 
 def restore(
     file: Annotated[Path, typer.Argument(help="A backup, or - for standard input.")],
     data_dir: DataDir = None,
     replace: Annotated[
-        bool, typer.Option("--replace", help="Discard all that the database holds now.")
+        bool, typer.Option("--replace", help="Discard all that the database holds, but its keys.")
     ] = False,
 ) -> None:
     """Load a backup, from either kind of database, into this one."""
-    from service.store import Store
-    from service.store.backup import restore_backup
-    from service.workflows.installation import prepare
+    from service.settings import database_name
+    from service.workflows.restore import restore_backup
 
     settings = set_up(data_dir)
+    name = database_name(settings.database())
+    typer.echo(f"{'Replacing' if replace else 'Restoring into'} {name}", err=True)
     with (
-        _file_errors(file),
+        file_errors(file),
+        tidy_stop(),
         sys.stdin.buffer if file == _STREAM else file.open("rb") as source,
-        closing(Store(settings)) as store,
     ):
-        restore_backup(source, store.database, replace)
-    prepare(settings)
-    typer.echo("The backup is restored.")
-
-
-@contextmanager
-def _file_errors(file: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InvalidInput("unusable_file", f"{file}: {error.strerror}.") from None
+        had_checksum = restore_backup(settings, source, replace)
+    typer.echo(f"The backup is restored into {name}.")
+    if not had_checksum:
+        typer.echo("Its rows are valid, but it has no checksum. Take a new backup.", err=True)
