@@ -16,6 +16,7 @@ from service.store.schema import create_file
 QUEUE = "soilcast"
 TASK = "soilcast.work"
 
+_MESSAGES = "kombu_message"
 _TIMEOUT_SECONDS = 3
 # Without these, a frozen Redis holds a caller for over a minute.
 _REDIS_OPTIONS = {
@@ -45,7 +46,7 @@ def create_celery(settings: Settings) -> Celery:
         # Unlike broker_url, these do not yield to another program's CELERY_BROKER_URL.
         broker_read_url=settings.broker(),
         broker_write_url=settings.broker(),
-        broker_transport_options=_REDIS_OPTIONS if redis else {},
+        broker_transport_options=_REDIS_OPTIONS if redis else {"message_tablename": _MESSAGES},
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
         broker_channel_error_retry=True,
@@ -107,7 +108,7 @@ class Broker:
         """The embedded transport keeps them for ever. This also finds out if its file is locked."""
         if self._file:
             with closing(sqlite3.connect(self._file, _TIMEOUT_SECONDS)) as connection, connection:
-                connection.execute("DELETE FROM kombu_message WHERE NOT visible")
+                connection.execute(f"DELETE FROM {_MESSAGES} WHERE NOT visible")
 
     def _depth(self) -> int:
         return int(self._connection.default_channel.queue_declare(QUEUE).message_count)

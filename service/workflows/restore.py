@@ -1,12 +1,14 @@
 """Restoring a backup. All that can be checked is checked before anything is replaced."""
 
 import re
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from typing import Any, BinaryIO
 
 from pydantic import TypeAdapter
 from sqlalchemy import JSON, Table
 
+from service.errors import Problem
 from service.settings import Settings
 from service.soil.checking import restore_sample
 from service.soil.fields import FIELDS, QUANTITIES
@@ -37,16 +39,27 @@ def restore_backup(settings: Settings, file: BinaryIO, replace: bool) -> bool:
 
 
 def _upgrade_and_validate(copy: Store) -> None:
-    try:
+    with _damage_to("Its schema, or a model"):
         migrate(copy.database)
+    with _damage_to("A row"):
         for table, part in read_everything(copy.database):
             for row in part:
-                _check_row(copy, table, row)
-        _check_defaults(copy)
+                with _damage_to(f"A row of `{table.name}`"):
+                    _check_row(copy, table, row)
+        for promotion in copy.models.promotions():
+            _require(copy.models.get(promotion.model_id).target == promotion.target)
+
+
+@contextmanager
+def _damage_to(part: str) -> Iterator[None]:
+    try:
+        yield
     except OSError:
         raise
     except Exception as error:  # damage can take any form
-        raise damaged("One of its rows is not valid.") from error
+        if isinstance(error, Problem) and error.code == "not_a_backup":
+            raise
+        raise damaged(f"{part} is not valid.") from error
 
 
 def _check_row(copy: Store, table: Table, row: dict[str, Any]) -> None:
@@ -93,11 +106,6 @@ def _check_model(copy: Store, model_id: str) -> None:
     _require(summary.metrics.held_out == document.metrics.held_out)
     # A starter's id is made from its content, so the one that ships can vouch for it.
     _require(not summary.starter or dict(retired_starters()).get(model_id, document) == document)
-
-
-def _check_defaults(copy: Store) -> None:
-    for promotion in copy.models.promotions():
-        _require(copy.models.get(promotion.model_id).target == promotion.target)
 
 
 def _require(holds: bool) -> None:
