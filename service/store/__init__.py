@@ -46,9 +46,3 @@ class Store:
 
     def close(self) -> None:
         self.database.close()
-
-
-def prepare(settings: Settings) -> None:
-    from service.workflows import installation
-
-    installation.prepare(settings)

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from service.errors import InvalidInput
-from service.ground.investigation import Investigation, Location
+from service.ground.investigation import Investigation
 from service.ground.stored import locations_from_json, locations_to_json
 from service.intake.importer import import_files
 from service.intake.options import ImportOptions, Upload
-from service.intake.report import FileReport, ImportReport
+from service.intake.report import ImportReport
 from service.store import Store
 from service.store.datasets import DatasetContent
 from service.workflows.reread import reread_investigation

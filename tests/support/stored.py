@@ -1,12 +1,17 @@
 """Synthetic things to put into a store."""
 
 import functools
+import gzip
+import io
+import subprocess
+from pathlib import Path
 
 from service.export.delimited import records_to_csv
 from service.intake.options import Upload
 from service.soil.synthetic import synthetic_records
 from service.starters import starter_models
 from service.store import tables
+from service.store.backup import write_backup
 from service.studies.results import Curve, Scores, Trial, TrialResult
 from service.studies.spec import StudySpec
 from service.training.outcome import Trained
@@ -14,19 +19,25 @@ from service.training.spec import TrainingSpec
 from service.workflows import submit
 from service.workflows.datasets import read_dataset
 
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 RECORDS = synthetic_records(60)
 TARGET = "shear-strength"
 
 
 @functools.cache
-def trained():
+def _document():
+    return next(model for _, model in starter_models() if model.target == TARGET)
+
+
+def trained(records=RECORDS[:2]):
     """Any valid model will do for the store."""
-    return Trained(next(model for _, model in starter_models() if model.target == TARGET), [])
+    unscored = {"inputs": {}, "measured": 1.0, "fitted": None, "held_out": None, "fold": None}
+    return Trained(_document(), [{"labels": {"id": r["id"]}, **unscored} for r in records])
 
 
-def add_dataset(store, records=RECORDS):
-    uploads = [Upload("synthetic.csv", records_to_csv(records))]
-    return store.datasets.add("synthetic", uploads, read_dataset(uploads))
+def add_dataset(store, records=RECORDS, name="synthetic"):
+    uploads = [Upload(f"{name}.csv", records_to_csv(records))]
+    return store.datasets.add(name, uploads, read_dataset(uploads))
 
 
 def submit_job(store, seed=0, key=None):
@@ -77,3 +88,21 @@ def contents(store):
             for table in tables.metadata.sorted_tables
             if table is not tables.workers
         }
+
+
+def backup_of(store):
+    stream = io.BytesIO()
+    write_backup(store.database, stream)
+    return stream.getvalue()
+
+
+def bytes_on_disk(store):
+    """Of SQLite's file and its log. Another process reads them: closing one drops our locks."""
+    file = store.database.file
+    parts = list(file.parent.glob(f"{file.name}*")) if file else []
+    return subprocess.check_output(["cat", *parts], stdin=subprocess.DEVNULL)
+
+
+def unpacked(release, name):
+    """A file that an earlier release wrote."""
+    return io.BytesIO(gzip.decompress((FIXTURES / release / name).read_bytes()))

@@ -10,7 +10,8 @@ import pytest
 from service.errors import InvalidInput
 from service.progress import Progress
 from service.settings import Settings
-from service.store import Store, prepare
+from service.store import Store
+from service.workflows.installation import prepare
 from tests.support.service import environment
 from tests.support.stored import submit_job, trained
 from worker.runner import Runner

@@ -1,10 +1,14 @@
 import pytest
 
 from service.errors import Conflict, NotFound
+from service.examples import SYNTHETIC_SITE
 from service.export.delimited import records_to_csv
+from service.intake.importer import import_files
+from service.intake.options import Upload
 from service.store.keys import hash_key
 from service.training.spec import TrainingSpec
 from service.workflows import submit
+from service.workflows.datasets import load_investigation, read_dataset
 from service.workflows.installation import prepare
 from tests.support.stored import RECORDS, TARGET, add_dataset, contents, submit_job, trained
 
@@ -67,6 +71,41 @@ def test_a_promotion_outlasts_a_restart_and_a_newer_starter(store, settings):
     store.models.promote(starter)
     store.models.delete(model.id)
     assert store.models.defaults()[TARGET] == starter
+    history = [(step.model_id, step.model_name) for step in store.models.promotions(TARGET)]
+    assert history == [(starter, "Starter"), (model.id, "mine"), (starter, "Starter")]
+
+
+def test_a_newer_starter_takes_over_only_until_somebody_chooses(store):
+    def upgrade(starter_id):
+        store.models.install_starters([(starter_id, trained().document)])
+        return store.models.defaults()[TARGET]
+
+    assert upgrade("starter-2") == "starter-2"
+    store.models.promote("starter-2")
+    assert upgrade("starter-3") == "starter-2"
+
+
+def test_a_stored_sample_keeps_its_origin_and_ground_and_is_not_checked_again(store):
+    uploads = [Upload("site.ags", SYNTHETIC_SITE.read_bytes())]
+    content = read_dataset(uploads)
+    dataset = store.datasets.add("site", uploads, content)
+    stored = load_investigation(store, dataset.id)
+    assert stored == import_files(uploads).investigation
+    assert stored.samples[0].origin["file"] == "site.ags"
+
+    content.records[0]["moisture_content_pct"] = 1e9  # as if the rules had since grown stricter
+    dataset = store.datasets.add("site", uploads, content)
+    assert store.datasets.samples(dataset.id)[0].values["moisture_content_pct"] == 1e9
+
+
+def test_models_and_datasets_are_found_by_any_part_of_their_name_in_any_case(store):
+    for name in ("Übergang 100%", "Mill Lane"):
+        add_dataset(store, name=name)
+        store.models.add(trained().document, name=name)
+    for collection in (store.datasets, store.models):
+        for part in ("üBER", "%"):
+            assert [item.name for item in collection.list(name=part).items] == ["Übergang 100%"]
+        assert collection.list(name="_").total == 0
 
 
 def test_pages_come_newest_first(store):

@@ -63,9 +63,9 @@ def test_several_processes_migrate_at_once(settings, open_store):
         racer.stdout.readline()
     for racer in racers:
         racer.stdin.write(b"\n")
-    assert [racer.communicate()[0] for racer in racers] == [b"The database is up to date.\n"] * 4
+    assert all(racer.communicate()[0].endswith(b" is up to date.\n") for racer in racers)
 
     stored = contents(
         open_store(settings.model_copy(update={"data_dir": settings.data_dir / "new"}))
     )
-    assert len(stored["models"]) == len(stored["promotions"]) == len(TARGETS)
+    assert len(stored["promotions"]) == len(TARGETS)

@@ -1,6 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from sqlalchemy import event
 
 from service.errors import Conflict
 from service.store.views import Failure
@@ -68,3 +69,20 @@ def test_a_cancelled_study_keeps_its_results_and_plans_no_more(store):
 
     store.studies.delete(study.id)
     assert not any(contents(store)[name] for name in ("studies", "jobs", "datasets", "samples"))
+
+
+def test_a_studys_progress_jobs_and_results_are_of_one_moment(store, settings, open_store):
+    study, other = submit_study(store), open_store(settings)
+    finish_trial(store)
+    # Another process finishes the second trial as soon as the study's row has been read.
+    reads = iter([lambda: finish_trial(other)])
+
+    @event.listens_for(store.database.engine, "after_cursor_execute")
+    def interrupt(_, __, statement, *___):
+        if "FROM studies" in statement:
+            next(reads, lambda: None)()
+
+    for finished in (1, 2):
+        seen, jobs, results = store.studies.snapshot(study.id)
+        assert seen.progress == pytest.approx(finished / 6)
+        assert len(results) == [job.state for job in jobs].count("succeeded") == finished

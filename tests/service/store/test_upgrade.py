@@ -1,0 +1,170 @@
+"""What any release has stored must open in this one. tests/fixtures/make.py writes its folder."""
+
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+from alembic import command
+from service.model.importing import import_document
+from sqlalchemy import MetaData, create_engine, select
+
+from service.intake.importer import import_files
+from service.prediction.answer import AnswerOptions
+from service.prediction.predictor import Predictor
+from service.soil.checking import check_samples
+from service.starters import starter_models
+from service.store.schema import alembic_config, stored_revision
+from service.studies.table import summarise
+from service.training.spec import TrainingSpec
+from service.workflows import submit
+from service.workflows.datasets import load_investigation
+from service.workflows.installation import prepare
+from service.workflows.restore import restore_backup
+from tests.support.stored import FIXTURES, backup_of, bytes_on_disk, contents, unpacked
+
+RELEASES = sorted(path.parent.name for path in FIXTURES.glob("*/answers.json"))
+FIRST = "1.0.0"
+
+
+def recorded(release):
+    return json.loads((FIXTURES / release / "answers.json").read_text())
+
+
+def assert_same_answers(release, document_of):
+    samples = check_samples(recorded(release)["samples"])
+    for model in recorded(release)["models"]:
+        predictor = Predictor(document_of(model), model["id"])
+        answers = predictor.answer(samples, AnswerOptions(extrapolate=True))
+        for answer, result in zip(answers, model["results"], strict=True):
+            if not result:
+                assert isinstance(answer, Exception)
+                continue
+            assert answer["value"] == pytest.approx(result["value"], rel=1e-9)
+            assert answer["interval"] == pytest.approx(result["interval"], rel=1e-9)
+            assert answer["applicability"] == result["applicability"]
+
+
+def place_database(release, store, folder, *edits):
+    """As that release left it, in its own schema."""
+    file = store.database.file or folder / "soilcast.db"
+    file.write_bytes(unpacked(release, "soilcast.db.gz").read())
+    with closing(sqlite3.connect(file)) as connection, connection:
+        connection.execute("PRAGMA secure_delete = OFF")
+        for edit in edits:
+            connection.executescript(edit)
+    if store.database.file is None:
+        copy_unmigrated(create_engine(f"sqlite:///{file}"), store.database)
+
+
+def copy_unmigrated(engine, database):
+    old = MetaData()
+    with engine.connect() as source, database.migration() as destination:
+        command.upgrade(alembic_config(destination), stored_revision(source))
+        old.reflect(destination, only=lambda name, _: name != "alembic_version")
+        for table in old.sorted_tables:
+            columns = [column for column in table.c if column.name != "number"]
+            for row in source.execute(select(*columns).order_by(*table.primary_key)).mappings():
+                stated = {name: value for name, value in row.items() if value is not None}
+                destination.execute(table.insert(), stated)
+    engine.dispose()
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_its_model_files_give_the_same_answers(release):
+    assert_same_answers(release, lambda m: import_document(unpacked(release, m["file"]).read()))
+
+
+@pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.parametrize("source", ["database", "backup"])
+def test_it_opens_with_everything_in_it(release, source, settings, open_store, tmp_path):
+    store, made = open_store(settings), recorded(release)
+    if source == "backup":
+        restore_backup(settings, unpacked(release, "backup.db.gz"), replace=False)
+    else:
+        place_database(release, store, tmp_path)
+        prepare(settings)
+
+    assert_same_answers(release, lambda model: store.models.document(model["id"]))
+    for model in made["models"]:
+        summary = store.models.get(model["id"])
+        assert summary.name == model["name"]
+        assert summary.calibrated == (model["name"] == "calibrated")
+        assert summary.starter or store.models.rows(summary.id)
+    for dataset in store.datasets.list().items:
+        assert len(store.datasets.samples(dataset.id)) == dataset.rows
+        assert store.datasets.get(dataset.id).report.files
+    (study,) = store.studies.list().items
+    assert summarise(study.spec, store.studies.snapshot(study.id).results).winner
+    assert store.studies.jobs(study.id).total == study.expected_trials
+    assert ("synthetic", "full", None) in [
+        (key.name, key.scope, key.project) for key in store.keys.active().values()
+    ]
+
+    request = {name: value for name, value in made["job"]["request"].items() if value}
+    dataset_id = request.pop("dataset_id")
+    again = submit.submit_job(store, TrainingSpec(**request), dataset_id, None, made["job"]["key"])
+    assert again.id == made["job"]["id"]
+    # Somebody chose the strength model. Nobody chose one for any other target.
+    current = {document.target: model_id for model_id, document in starter_models()}
+    assert store.models.defaults() == current | {again.target: again.model_id}
+
+
+@pytest.fixture
+def upgraded(new_settings, open_store, tmp_path):
+    """Opens the first release's database, after these edits to it."""
+
+    def upgrade(*edits):
+        settings = new_settings("sqlite")
+        place_database(FIRST, store := open_store(settings), tmp_path, *edits)
+        prepare(settings)
+        return store
+
+    return upgrade
+
+
+def test_a_dataset_without_stored_ground_gets_it_from_its_files(upgraded):
+    store, dataset_id = upgraded(), recorded(FIRST)["ground"]
+    before = store.datasets.records(dataset_id)
+    fresh = import_files([store.datasets.upload(dataset_id, 0)]).investigation
+    assert load_investigation(store, dataset_id) == fresh
+    assert all(location.strata and location.spts for location in fresh.locations)
+    assert store.datasets.records(dataset_id) == before
+
+    table = next(dataset for dataset in store.datasets.list().items if dataset.rows == 40)
+    ground = load_investigation(store, table.id)
+    assert [sample.record for sample in ground.samples] == store.datasets.records(table.id)
+    assert len(ground.locations) == 40
+
+
+def test_a_table_of_vane_tests_does_not_pass_for_triaxial_ones(upgraded):
+    stated = "Shear strength, test not stated", "Peak undrained strength in a vane test"
+    store = upgraded("UPDATE datasets SET report = replace(report, '{}', '{}')".format(*stated))
+    table = next(dataset for dataset in store.datasets.list().items if dataset.rows == 40)
+    samples = load_investigation(store, table.id).samples
+    assert {kind for sample in samples for kind in sample.strengths} == {"field_vane"}
+
+
+def test_going_back_to_an_old_starter_counts_as_a_choice(upgraded):
+    old = recorded(FIRST)["models"][0]["id"]
+    row = f"('compression-coefficient', '{old}', 0)"
+    store = upgraded(f"INSERT INTO promotions (target, model_id, promoted_at) VALUES {row}")
+    assert store.models.defaults()["compression-coefficient"] == old
+
+
+def test_samples_that_were_deleted_before_the_upgrade_are_gone_after_it(upgraded):
+    store = upgraded("PRAGMA foreign_keys = ON; DELETE FROM datasets")
+    calibrated = store.models.list(name="calibrated").items[0]
+    assert [row["model_id"] for row in contents(store)["model_rows"]] == [calibrated.id]
+    store.models.delete_samples(calibrated.id)
+    for trace in (b"Synthetic site", b"synthetic.csv"):
+        assert trace not in bytes_on_disk(store) + backup_of(store)
+
+
+def test_samples_of_models_without_a_job_go_with_their_dataset(upgraded):
+    store = upgraded("PRAGMA foreign_keys = ON; DELETE FROM jobs WHERE idempotency_key NOT NULL")
+    for dataset in store.datasets.list().items:
+        store.datasets.delete(dataset.id)
+    (inline,) = store.jobs.list().items
+    assert [row["model_id"] for row in contents(store)["model_rows"]] == [inline.model_id]
+    assert b"synthetic.csv" not in backup_of(store)
