@@ -1,4 +1,4 @@
-"""The investigation of a dataset that version 1 stored. It kept no ground, but it kept the files."""
+"""The investigation of a dataset that version 1 stored. It kept no ground, only the files."""
 
 from contextlib import suppress
 from itertools import islice

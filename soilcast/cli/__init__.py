@@ -7,13 +7,14 @@ from typing import Annotated
 import typer
 
 from service.errors import Problem
-from soilcast.cli import database, keys, predict, serve, study, train
+from soilcast.cli import database, keys, predict, serve, site, study, train
 
 _SHOWN_ERRORS = 10
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (
     serve.serve,
+    site.site,
     predict.predict,
     train.train,
     study.study,
@@ -38,7 +39,7 @@ def soilcast(
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
 ) -> None:
-    """Soil shear strength and compression coefficient from index tests, with honest intervals."""
+    """Soil strength and compressibility from a site investigation, by sample and by stratum."""
 
 
 def main() -> None:

@@ -1,5 +1,8 @@
 """A model as the API shows it."""
 
+from typing import Annotated
+
+from fastapi import Query
 from pydantic import Field
 
 from service.model.document import ModelDocument
@@ -7,6 +10,9 @@ from service.model.history import Baselines, Calibration, Candidate, Importance,
 from service.model.intervals import InputRange
 from service.soil.targets import TARGETS
 from service.store.views import ModelSummary
+from service.text import ShortText
+
+Unit = Annotated[ShortText | None, Query(description="One of the target's units in `/reference`.")]
 
 
 class Model(ModelSummary):

@@ -10,7 +10,7 @@ from starlette.datastructures import UploadFile
 
 from service.api.backend import BackendDep
 from service.api.problems import documented
-from service.api.routes.model_record import Model, model_record
+from service.api.routes.model_record import Model, Unit, model_record
 from service.api.routes.naming import (
     Name,
     NameFilter,
@@ -151,13 +151,15 @@ def get_formula(
 
 
 @router.get("/{model_id}/report", response_class=HTMLResponse)
-async def get_model_report(model_id: Id, backend: BackendDep) -> Response:
+async def get_model_report(model_id: Id, backend: BackendDep, unit: Unit = None) -> Response:
     """One printable HTML file."""
     models = backend.store.models
     document, summary, rows = await run_in_threadpool(
         lambda: (models.document(model_id), models.get(model_id), models.rows(model_id))
     )
-    page = await backend.offload.run(draw_model_report, document, model_id, summary.name, rows)
+    page = await backend.offload.run(
+        draw_model_report, document, model_id, summary.name, rows, unit
+    )
     return saved_as(printable_page(page), download_name(summary.name, model_id, ".html"))
 
 

@@ -7,13 +7,16 @@ from starlette.concurrency import run_in_threadpool
 
 from service.api.backend import BackendDep
 from service.api.problems import documented
+from service.api.routes.model_record import Unit
+from service.api.routes.naming import saved_as
 from service.api.schemas import Id, IdempotencyKey, PagingQuery, SampleSource
 from service.api.uploads import printable_page
 from service.export.printable import draw_study_report
 from service.store import Store
 from service.store.views import Job, Page, State, Study
+from service.studies.schema import StudyTable
 from service.studies.spec import StudySpec
-from service.studies.table import StudyTable, summarise
+from service.studies.table import summarise
 from service.workflows.submit import submit_study
 
 router = APIRouter(prefix="/studies", tags=["Studies"], responses=documented(404, 422))
@@ -39,9 +42,9 @@ class StudyDetail(Study):
     table: StudyTable = Field(description="Of the trials that have finished so far.")
 
 
-def _detail(store: Store, study_id: str) -> StudyDetail:
+def _detail(store: Store, study_id: str, unit: str | None = None) -> StudyDetail:
     study, jobs, results = store.studies.snapshot(study_id)
-    table = summarise(study.spec, results)
+    table = summarise(study.spec, results, unit)
     return StudyDetail.model_validate({**dict(study), "jobs": map(dict, jobs), "table": table})
 
 
@@ -68,9 +71,9 @@ def list_studies(paging: PagingQuery, backend: BackendDep) -> Page[Study]:
 
 
 @router.get("/{study_id}")
-def get_study(study_id: Id, backend: BackendDep) -> StudyDetail:
+def get_study(study_id: Id, backend: BackendDep, unit: Unit = None) -> StudyDetail:
     """Its progress, its jobs and its table."""
-    return _detail(backend.store, study_id)
+    return _detail(backend.store, study_id, unit)
 
 
 @router.get("/{study_id}/jobs")
@@ -80,11 +83,11 @@ def list_study_jobs(study_id: Id, paging: PagingQuery, backend: BackendDep) -> P
 
 
 @router.get("/{study_id}/report", response_class=HTMLResponse)
-async def get_study_report(study_id: Id, backend: BackendDep) -> Response:
+async def get_study_report(study_id: Id, backend: BackendDep, unit: Unit = None) -> Response:
     """One printable HTML file."""
     study, _, results = await run_in_threadpool(backend.store.studies.snapshot, study_id)
-    page = await backend.offload.run(draw_study_report, study_id, study.spec, results)
-    return printable_page(page)
+    page = await backend.offload.run(draw_study_report, study_id, study.spec, results, unit)
+    return saved_as(printable_page(page), f"{study_id}.html")
 
 
 @router.post("/{study_id}/cancel")

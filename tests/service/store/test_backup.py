@@ -45,7 +45,8 @@ def edited(content, folder, statement):
 @pytest.mark.parametrize("destination", ["sqlite", "postgresql"])
 def test_a_backup_restores_into_either_database(store, destination, new_settings, open_store):
     fill(store)
-    assert restore(settings := new_settings(destination), backup_of(store), replace=False)
+    settings = new_settings(destination)
+    assert restore(settings, backup_of(store), replace=False)
     copy = open_store(settings)
     assert contents(copy) == contents(store)
     assert all(rows for name, rows in contents(copy).items() if not name.startswith("site"))
