@@ -1,6 +1,7 @@
 """Proposes a site's geological units: a short list that an engineer would recognise."""
 
 import difflib
+import functools
 import itertools
 import re
 from collections import Counter, defaultdict
@@ -176,6 +177,7 @@ def _name_by_soil(layers: list[_Layer]) -> None:
             layer.name = f"{band} {soils}".strip().capitalize()
 
 
+@functools.lru_cache(maxsize=64)
 def _band(consistency: str | None) -> str:
     level = INPUTS[CONSISTENCY].level_of(consistency) if consistency else None
     return "" if level is None else next(name for highest, name in _BANDS if level <= highest)

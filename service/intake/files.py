@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from service import limits
 from service.errors import FieldError, InvalidInput, TooLarge
+from service.intake.ags.group import Group
 from service.intake.ags.headings import READ
 from service.intake.ags.read import read_ags
 from service.intake.ags.spreadsheet import sheet_as_ags, with_commas
-from service.intake.ags.syntax import Group, ags_version, is_cut_short, normalise_lines, read_groups
+from service.intake.ags.syntax import ags_version, is_cut_short, normalise_lines, read_groups
 from service.intake.decoding import decode
 from service.intake.journal import Journal, Log, quoted
 from service.intake.options import ImportOptions, Upload

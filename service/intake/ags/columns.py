@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from service.intake.ags.headings import HOUSEKEEPING, READ
-from service.intake.ags.syntax import Group
+from service.intake.ags.group import Group
+from service.intake.ags.headings import HOUSEKEEPING, READ, SPECIMEN_KEY
 from service.intake.journal import quoted
 from service.intake.options import ImportOptions
 from service.intake.report import ColumnReport
@@ -35,7 +35,7 @@ class Columns:
     """What the rows of one group share."""
 
     def __init__(self, group: Group, options: ImportOptions, abbreviations: Abbreviations) -> None:
-        self.group, self.log = group, group.log
+        self.group, self.cells, self.log = group, group.cells, group.log
         self.options, self.abbreviations = options, abbreviations
         self.places: dict[str, int] = {}
         self.numbers: dict[str, Numbers] = {}
@@ -47,6 +47,12 @@ class Columns:
                 self.places[heading] = place
             elif group.name not in HOUSEKEEPING and heading != "HEADING" and self._holds(place):
                 self.log.file.unused.append(storable(heading) or f"{group.name} column {place + 1}")
+        self.key_places = [self.places.get(heading) for heading in SPECIMEN_KEY]
+
+    def column(self, heading: str) -> list[str]:
+        """Blank where the group lacks the heading."""
+        place = self.places.get(heading)
+        return [""] * len(self.group.lines) if place is None else self.group.column(place)
 
     def numbers_of(self, heading: str, like: str, usual: str | None) -> Numbers:
         place = self.places[heading]
@@ -60,7 +66,7 @@ class Columns:
         if self.options.decimal:
             return self.options.decimal == ","
         places = [place for name, place in self.places.items() if not name.endswith(_WORDS)]
-        texts = (cells[place] for _, cells in self.group.rows for place in places)
+        texts = (text for place in places for text in self.group.column(place))
         return any(map(_PLAIN_DECIMAL_COMMA.fullmatch, texts))
 
     def is_new(self, line: int, subject: str) -> bool:
@@ -70,16 +76,17 @@ class Columns:
         return new
 
     def _holds(self, place: int) -> bool:
-        return any(cells[place].strip() for _, cells in self.group.rows)
+        return any(map(str.strip, filter(None, self.group.column(place))))
 
     def _settle_repeat(self, heading: str, place: int) -> None:
         first = self.places[heading]
         reason = f"{heading} is repeated in {self.group.name}. The first that is filled is used."
         self.log.add("note", self.group.line, reason)
-        for line, cells in self.group.rows:
-            kept, other = cells[first].strip(), cells[place].strip()
+        cells, width = self.group.cells, len(self.group.headings)
+        for line, start in zip(self.group.lines, range(0, len(cells), width), strict=True):
+            kept, other = cells[start + first].strip(), cells[start + place].strip()
             if not kept and self._stated_unit(first) == self._stated_unit(place):
-                cells[first] = other
+                cells[start + first] = other
             elif other and other != kept:
                 reason = f"{heading} is given twice: {quoted(kept)} is used, not {quoted(other)}."
                 self.log.add("dropped", line, reason)
@@ -111,7 +118,7 @@ class Columns:
         """Puts the heading in the report, from which a page offers a choice of unit."""
         if any(column.heading == heading for column in self.log.file.columns):
             return
-        texts = (cells[self.places[heading]].strip() for _, cells in self.group.rows)
+        texts = map(str.strip, self.column(heading))
         column = ColumnReport(heading=heading, field=like, unit=unit, needs_unit=unit is None)
         column.unit_choices = list(factors(like))
         column.examples = [storable(text) for text in texts if text][:_EXAMPLES]

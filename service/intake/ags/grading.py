@@ -1,19 +1,31 @@
 """Gravel, sand, silt, clay and fines, from the laboratory's summary or from its curve."""
 
 import bisect
+import functools
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
+from service.intake.ags.groups import Groups, Run
+from service.intake.ags.headings import SPECIMEN_KEY
 from service.intake.ags.natural import is_left_out
-from service.intake.ags.rows import AgsRow, Groups
-from service.intake.ags.specimens import Specimen, by_specimen, first_value, new_specimen
+from service.intake.ags.rows import AgsRow
+from service.intake.ags.specimens import (
+    Specimen,
+    SpecimenKey,
+    by_specimen,
+    first_value,
+    new_specimen,
+    specimen_key,
+)
 from service.soil.derivation import GRADING_SUM
 from service.soil.quantities import GRADING
 from service.soil.sample import Record
 
 FINES, GRAVEL = "fines_pct", "gravel_pct"
 _PERCENT = "sand_pct"  # lends its unit and its range
+_SUMMARY = [f"GRAG_{name}" for name in ("VCRE", "GRAV", "SAND", "SILT", "CLAY", "FINE")]
 _BOUNDARIES_M = (2e-3, 63e-6, 2e-6)  # the tops of sand, silt and clay
 # Sieves fall near a boundary, not on it: 60 µm and the American 75 µm both stand for 63 µm.
 _SAME_SIZE = math.log(1.2)
@@ -25,12 +37,15 @@ _COARSER_CLAY = (
 
 def grading_specimens(groups: Groups) -> Iterator[Specimen]:
     summaries = by_specimen(groups["GRAG"])
-    curves = by_specimen([*groups["GRAT"], *groups["GRAD"]])
+    curves: dict[SpecimenKey, list[Run]] = defaultdict(list)
+    for run in (*groups.runs("GRAT", SPECIMEN_KEY), *groups.runs("GRAD", SPECIMEN_KEY)):
+        if key := specimen_key(run.first):
+            curves[key].append(run)
     for key in summaries | curves:
         summary = summaries.get(key, [])
         if is_left_out(summary):
             continue
-        specimen = new_specimen(key, summary or curves[key])
+        specimen = new_specimen(key, summary or [curves[key][0].first])
         grading = _grading(summary, curves.get(key, []))
         fractions = sum(grading.get(name, 0) for name in GRADING)
         if fractions > GRADING_SUM or not all(0 <= value <= 100 for value in grading.values()):
@@ -40,12 +55,13 @@ def grading_specimens(groups: Groups) -> Iterator[Specimen]:
         yield specimen
 
 
-def _grading(summary: list[AgsRow], curve: list[AgsRow]) -> Record:
+def _grading(summary: list[AgsRow], curve: list[Run]) -> Record:
     stated = _from_summary(summary)
-    remarks = (row.text(heading) for row in summary for heading in ("GRAG_METH", "GRAG_REM"))
-    coarser = "clay_pct" in stated and any(map(_FIVE_MICRONS.search, remarks))
+    coarser = "clay_pct" in stated and _is_at_five_microns(
+        f"{summary[0].text('GRAG_METH')} {summary[0].text('GRAG_REM')}"
+    )
     if curve and (coarser or "clay_pct" not in stated or _fractions(stated) < len(GRADING)):
-        drawn = _from_curve(curve)
+        drawn = _from_curve([row for run in curve for row in run.rows])
         if _fractions(drawn) > _fractions(stated) or (coarser and "clay_pct" in drawn):
             return drawn
         stated = {name: drawn[name] for name in (FINES, GRAVEL) if name in drawn} | stated
@@ -54,15 +70,18 @@ def _grading(summary: list[AgsRow], curve: list[AgsRow]) -> Record:
     return stated
 
 
+@functools.lru_cache(maxsize=64)
+def _is_at_five_microns(method: str) -> bool:
+    return bool(_FIVE_MICRONS.search(method))
+
+
 def _fractions(grading: Record) -> int:
     return sum(name in grading for name in GRADING)
 
 
 def _from_summary(rows: list[AgsRow]) -> Record:
-    cobbles, gravel, sand, silt, clay, fines = (
-        first_value(rows, f"GRAG_{name}", _PERCENT)
-        for name in ("VCRE", "GRAV", "SAND", "SILT", "CLAY", "FINE")
-    )
+    stated_values = [first_value(rows, heading, _PERCENT) for heading in _SUMMARY]
+    cobbles, gravel, sand, silt, clay, fines = stated_values
     if gravel is not None:
         gravel = min(round(gravel + (cobbles or 0), 1), 100)
     if not fines and silt is not None:

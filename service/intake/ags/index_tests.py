@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from service.intake.ags.groups import Groups
 from service.intake.ags.natural import natural
-from service.intake.ags.rows import AgsRow, Groups
+from service.intake.ags.rows import AgsRow
 from service.intake.ags.specimens import Specimen, by_specimen, first_value, report_rivals, weighed
 from service.intake.spelling import means_non_plastic
 from service.soil.sample import Record

@@ -1,10 +1,12 @@
 """Specimens → records: one for each test, and one for each other sample worth an answer."""
 
+import functools
 import re
 from collections import Counter
 from collections.abc import Iterator
 
 from service.intake.ags.borrowing import Lenders
+from service.intake.ags.groups import Groups
 from service.intake.ags.headings import SPECIMEN_KEY
 from service.intake.ags.locations import Locations
 from service.intake.ags.rows import AgsRow
@@ -27,15 +29,16 @@ _ONLY_ON_UNDISTURBED = frozenset({"triaxial_strength_kpa", "unconfined_strength_
 
 def join(
     specimens: list[Specimen],
-    sample_rows: list[AgsRow],
+    groups: Groups,
     locations: Locations,
     options: ImportOptions,
 ) -> Iterator[Draft]:
     lenders = Lenders(specimens, locations)
-    descriptions = _descriptions(specimens, sample_rows)
+    descriptions = _descriptions(specimens, groups.where("SAMP_DESC"))
     chosen = _tests(specimens)
     chosen += _untested(specimens, {specimen.key.sample for specimen in chosen})
-    chosen += _spare(sample_rows, {specimen.key.sample for specimen in chosen})
+    undisturbed = groups.where("SAMP_TYPE", _is_undisturbed)
+    chosen += _spare(undisturbed, {specimen.key.sample for specimen in chosen})
     namesakes = Counter(sample[:4] for sample in {specimen.key.sample for specimen in chosen})
     for specimen in sorted(chosen, key=_place):
         sample, row = specimen.key.sample, specimen.row
@@ -92,22 +95,24 @@ def _untested(specimens: list[Specimen], tested: set[SampleKey]) -> list[Specime
 
 def _spare(sample_rows: list[AgsRow], taken: set[SampleKey]) -> list[Specimen]:
     """Undisturbed samples that the laboratory has not opened: they can still be tested."""
-    kinds = {row.text("SAMP_TYPE"): row for row in sample_rows}
-    undisturbed = {kind for kind, row in kinds.items() if _is_undisturbed(row)}
     opened = {(sample.hole, sample.top, sample.type) for sample in taken}
     spare = {}
-    for row in sample_rows if undisturbed else ():
-        if row.text("SAMP_TYPE") in undisturbed and (key := specimen_key(row)):
-            lost = _NOTHING.fullmatch(row.text("SAMP_RECV")) or _SAID_LOST.search(
-                row.text("SAMP_DESC")
-            )
-            if not lost and (key.sample.hole, key.sample.top, key.sample.type) not in opened:
-                spare[key] = Specimen(key, row)
+    for row in sample_rows:
+        is_lost = _NOTHING.fullmatch(row.text("SAMP_RECV")) or _SAID_LOST.search(
+            row.text("SAMP_DESC")
+        )
+        key = None if is_lost else specimen_key(row)
+        if key and (key.sample.hole, key.sample.top, key.sample.type) not in opened:
+            spare[key] = Specimen(key, row)
     return list(spare.values())
 
 
 def _is_undisturbed(row: AgsRow) -> bool:
-    code, meaning = row.text("SAMP_TYPE"), row.meaning("SAMP_TYPE")
+    return _is_undisturbed_type(row.text("SAMP_TYPE"), row.meaning("SAMP_TYPE"))
+
+
+@functools.lru_cache(maxsize=256)
+def _is_undisturbed_type(code: str, meaning: str) -> bool:
     if _SAID_LOST.search(f"{code} {meaning}"):
         return False
     return bool(_UNDISTURBED.fullmatch(code) or _SAID_UNDISTURBED.search(meaning))
@@ -135,7 +140,8 @@ def _results(specimen: Specimen, options: ImportOptions) -> Record:
 
 def _keys(row: AgsRow) -> dict[str, str]:
     """As the file spells them, so that results can be joined back to it."""
-    keys = {heading: storable(text) for heading in SPECIMEN_KEY if (text := row.text(heading))}
+    texts = zip(SPECIMEN_KEY, row.key_texts(), strict=True)
+    keys = {heading: storable(text) for heading, text in texts if text}
     for heading in ("SAMP_TOP", "SPEC_DPTH"):
         if "," in keys.get(heading, ""):
             keys[heading] = keys[heading].replace(",", ".")

@@ -8,7 +8,8 @@ from service import limits
 from service.ground.investigation import ConsistencyChange, Location, Stratum, WaterStrike
 from service.ground.remarks import consistency_change
 from service.ground.unit_names import is_a_name
-from service.intake.ags.rows import AgsRow, Groups
+from service.intake.ags.groups import Groups
+from service.intake.ags.rows import AgsRow
 from service.intake.ags.spt import read_spt
 from service.intake.spelling import means_missing
 from service.soil.descriptions import logged_consistency, principal_soil
@@ -39,7 +40,7 @@ class Locations(dict[str, Location]):
 def read_locations(groups: Groups, site: str) -> Locations:
     locations = Locations(site)
     _read_positions([*groups["LOCA"], *groups["HOLE"]], locations)
-    remarks = _remarks(groups["DETL"])
+    remarks = _remarks(groups.where("DETL_DESC"))
     for row in groups["GEOL"]:
         if stratum := _stratum(row, remarks.get(hole := row.text("LOCA_ID"), [])):
             locations[hole].strata.append(stratum)

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from service.intake.ags.groups import Groups
 from service.intake.ags.increments import (
     COEFFICIENT,
     VOIDS,
@@ -15,7 +16,7 @@ from service.intake.ags.increments import (
     read_increments,
 )
 from service.intake.ags.natural import is_left_out
-from service.intake.ags.rows import AgsRow, Groups
+from service.intake.ags.rows import AgsRow
 from service.intake.ags.specimens import (
     DRY,
     WET,

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from service.intake.ags.grading import grading_specimens
+from service.intake.ags.group import Group
+from service.intake.ags.groups import Groups
 from service.intake.ags.index_tests import index_specimens
 from service.intake.ags.join import join
 from service.intake.ags.locations import read_locations
 from service.intake.ags.oedometer import oedometer_specimens
-from service.intake.ags.rows import Groups, rows_by_group
-from service.intake.ags.syntax import Group
 from service.intake.ags.triaxial import compression_specimens
 from service.intake.ags.vanes import vane_specimens
 from service.intake.journal import Log
@@ -26,7 +26,7 @@ _SHORTEST_REFERENCE = 4  # many projects are number "1"
 
 def read_ags(source: Iterable[Group], options: ImportOptions, log: Log) -> ParsedTable:
     first_entry = len(log.journal.entries)
-    groups = rows_by_group(source, options)
+    groups = Groups(source, options)
     reference, name = _project(groups, "PROJ_ID"), _project(groups, "PROJ_NAME")
     log.file.project = name or reference
     locations = read_locations(groups, log.file.project or PurePosixPath(log.file.name).stem)
@@ -37,7 +37,7 @@ def read_ags(source: Iterable[Group], options: ImportOptions, log: Log) -> Parse
         *oedometer_specimens(groups),
         *vane_specimens(groups),
     ]
-    drafts = list(join(specimens, groups["SAMP"], locations, options))
+    drafts = list(join(specimens, groups, locations, options))
     if all(RESULTS.keys().isdisjoint(draft.record) for draft in drafts):
         log.file.note = _why_no_tests(drafts, options, log, first_entry)
     return ParsedTable(
@@ -46,7 +46,7 @@ def read_ags(source: Iterable[Group], options: ImportOptions, log: Log) -> Parse
         locations=list(locations.values()),
         drafts=drafts,
         reference=reference if len(reference or "") >= _SHORTEST_REFERENCE else None,
-        grids={grid.lower() for row in groups["LOCA"] if (grid := row.text("LOCA_GREF"))},
+        grids={row.text("LOCA_GREF").lower() for row in groups.where("LOCA_GREF")} - {""},
     )
 
 

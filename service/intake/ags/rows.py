@@ -2,14 +2,10 @@
 
 import math
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from service.intake.ags.columns import Abbreviations, Columns
-from service.intake.ags.syntax import Group
+from service.intake.ags.columns import Columns
 from service.intake.journal import quoted
-from service.intake.options import ImportOptions
 from service.intake.report import EntryKind
 from service.intake.spelling import (
     PLACEHOLDERS,
@@ -30,7 +26,7 @@ _COORDINATES = ("_NATE", "_NATN", "_LOCX", "_LOCY")
 @dataclass(slots=True)
 class AgsRow:
     line: int
-    cells: list[str]
+    start: int  # of its cells among the group's
     columns: Columns
 
     @property
@@ -47,7 +43,15 @@ class AgsRow:
 
     def text(self, heading: str) -> str:
         place = self.columns.places.get(heading)
-        return "" if place is None else self.cells[place].strip()
+        return "" if place is None else self.columns.cells[self.start + place].strip()
+
+    def key_texts(self) -> list[str]:
+        """Under each heading of SPECIMEN_KEY."""
+        cells, start = self.columns.cells, self.start
+        return ["" if at is None else cells[start + at].strip() for at in self.columns.key_places]
+
+    def set_text(self, heading: str, text: str) -> None:
+        self.columns.cells[self.start + self.columns.places[heading]] = text
 
     def meaning(self, heading: str) -> str:
         """What the file's ABBR group says that the code stands for. Empty if it does not say."""
@@ -59,7 +63,7 @@ class AgsRow:
             if not self.text(heading):
                 return None
             numbers = self.columns.numbers_of(heading, like, usual)
-        text = self.cells[numbers.place]
+        text = self.columns.cells[self.start + numbers.place]
         if text in numbers.converted:
             return numbers.converted[text]
         try:
@@ -124,20 +128,3 @@ def _scaled(value: float, factor: float | None) -> float | None:
     if factor is None or not math.isfinite(value * factor) or value in PLACEHOLDERS:
         return None
     return value if factor == 1 else float(f"{value * factor:.12g}")
-
-
-Groups = Mapping[str, list[AgsRow]]
-
-
-def rows_by_group(groups: Iterable[Group], options: ImportOptions) -> Groups:
-    rows: dict[str, list[AgsRow]] = defaultdict(list)
-    abbreviations: Abbreviations = {}
-    for group in groups:
-        columns = Columns(group, options, abbreviations)
-        rows[group.name] += [AgsRow(line, cells, columns) for line, cells in group.rows]
-    for row in rows["ABBR"]:
-        if (meaning := row.text("ABBR_DESC")).lower() not in ("undefined", "unknown", "-"):
-            abbreviations[row.text("ABBR_HDNG").lstrip("*?"), row.text("ABBR_CODE").upper()] = (
-                meaning
-            )
-    return rows

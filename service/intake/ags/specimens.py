@@ -4,10 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from operator import itemgetter
 from typing import NamedTuple
 
-from service.intake.ags.headings import SPECIMEN_KEY
 from service.intake.ags.rows import AgsRow
 from service.soil.quantities import MOISTURE
 from service.soil.sample import Record
@@ -49,31 +47,23 @@ class Specimen:
 
 def by_specimen(rows: Iterable[AgsRow]) -> dict[SpecimenKey, list[AgsRow]]:
     grouped: dict[SpecimenKey, list[AgsRow]] = defaultdict(list)
-    # Consecutive rows mostly share their key, as the points of a grading curve do.
-    columns, key_cells, last, same = None, itemgetter(0, 0), None, None
     for row in rows:
-        if row.columns is not columns:
-            columns, last = row.columns, None
-            key_cells = itemgetter(*(columns.places.get(name, 0) for name in SPECIMEN_KEY))
-        if (texts := key_cells(row.cells)) != last:
-            last, key = texts, specimen_key(row)
-            same = grouped[key] if key else None
-        if same is None:
-            row.report("skipped", f"This {row.group} row names no hole or no sample depth.")
-        else:
-            same.append(row)
+        if key := specimen_key(row):
+            grouped[key].append(row)
     return grouped
 
 
 def specimen_key(row: AgsRow) -> SpecimenKey | None:
-    hole, top = row.text("LOCA_ID"), row.value("SAMP_TOP", "depth_m")
+    """Reports a row that has none."""
+    hole, _, reference, kind, identity, specimen, stated_depth = row.key_texts()
+    top = row.value("SAMP_TOP", "depth_m")
     if not hole or top is None:
+        row.report("skipped", f"This {row.group} row names no hole or no sample depth.")
         return None
-    depth = row.number("SPEC_DPTH", "depth_m")
+    depth = row.number("SPEC_DPTH", "depth_m") if stated_depth else None
     if depth is None or not top <= depth <= top + _SPECIMEN_REACH_M:
         depth = top
-    sample = SampleKey(hole, top, row.text("SAMP_REF"), row.text("SAMP_TYPE"), row.text("SAMP_ID"))
-    return SpecimenKey(sample, row.text("SPEC_REF"), depth)
+    return SpecimenKey(SampleKey(hole, top, reference, kind, identity), specimen, depth)
 
 
 def new_specimen(key: SpecimenKey, rows: Sequence[AgsRow]) -> Specimen:

@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from service.intake.ags.groups import Groups
 from service.intake.ags.natural import is_left_out, natural
-from service.intake.ags.rows import AgsRow, Groups
+from service.intake.ags.rows import AgsRow
 from service.intake.ags.specimens import (
     Specimen,
     by_specimen,

@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from service.intake.ags.groups import Groups
 from service.intake.ags.natural import natural
-from service.intake.ags.rows import AgsRow, Groups
+from service.intake.ags.rows import AgsRow
 from service.intake.ags.specimens import (
     SampleKey,
     Specimen,
@@ -38,8 +39,7 @@ _PIT = re.compile(r"(?:TP|IP|OP|HP|HDP|TT|EXP)\b", re.IGNORECASE)
 
 def vane_specimens(groups: Groups) -> Iterator[Specimen]:
     for heading, test, moisture_heading in _ON_A_SAMPLE:
-        group = groups[heading[:4]]
-        tested = group if moisture_heading else [row for row in group if row.text(heading)]
+        tested = groups[heading[:4]] if moisture_heading else groups.where(heading)
         for key, rows in by_specimen(natural(tested, STRENGTH)).items():
             report_rivals(rows, heading)
             own_row = Specimen(key, rows[0])
@@ -51,11 +51,14 @@ def vane_specimens(groups: Groups) -> Iterator[Specimen]:
 
 
 def _in_situ(groups: Groups) -> Iterator[Specimen]:
-    holes = (*groups["LOCA"], *groups["HOLE"]) if groups["IVAN"] else ()
-    pits = {row.text("LOCA_ID") for row in holes if _PIT.match(row.text(f"{row.group}_TYPE"))}
-    readings = Counter((row.text("LOCA_ID"), row.text("IVAN_DPTH")) for row in groups["IVAN"])
+    vanes = groups["IVAN"]
+    pits = (
+        [*groups.where("LOCA_TYPE", _is_pit), *groups.where("HOLE_TYPE", _is_pit)] if vanes else []
+    )
+    pit_names = {row.text("LOCA_ID") for row in pits}
+    readings = Counter((row.text("LOCA_ID"), row.text("IVAN_DPTH")) for row in vanes)
     for heading in _IN_SITU:
-        for row in groups[heading[:4]]:
+        for row in groups.where(heading):
             prefix = _strip_printed(row, heading)
             if not (strength := row.value(heading, STRENGTH)):
                 continue
@@ -64,18 +67,22 @@ def _in_situ(groups: Groups) -> Iterator[Specimen]:
                 row.report("skipped", "The test names no hole or no depth.", STRENGTH)
                 continue
             # A vane that is pushed below a borehole cannot be turned twice at one depth.
-            in_reach = hole in pits or readings[hole, row.text("IVAN_DPTH")] > 1
+            in_reach = hole in pit_names or readings[hole, row.text("IVAN_DPTH")] > 1
             test = STRENGTH_TESTS[_kind(row, heading, prefix, in_reach)]
             sample = SampleKey(hole, depth, f" {row.text(f'{row.group}_TESN')}", test.label.lower())
             key = SpecimenKey(sample, "", depth)
             yield Specimen(key, row, results={test.quantity.name: strength})
 
 
+def _is_pit(row: AgsRow) -> bool:
+    return bool(_PIT.match(row.text(f"{row.group}_TYPE")))
+
+
 def _strip_printed(row: AgsRow, heading: str) -> str:
     """Leaves the number in its cell, and returns the letters that stood before it."""
     if not (printed := _AS_PRINTED.fullmatch(row.text(heading))):
         return ""
-    row.cells[row.columns.places[heading]] = printed[2]
+    row.set_text(heading, printed[2])
     return printed[1]
 
 

@@ -1,0 +1,162 @@
+"""A group's lines → its headings, units and rows. A bad line costs that line."""
+
+import csv
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from service import limits
+from service.intake.journal import Log
+
+_AGS4_START = re.compile(r'"?(DATA|HEADING|UNIT|TYPE|GROUP)"?,')
+_OTHER_NAMES = {"HOLE_ID": "LOCA_ID"}
+
+
+@dataclass(slots=True)
+class Group:
+    name: str
+    line: int
+    log: Log
+    headings: list[str] = field(default_factory=list)
+    units: list[str] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)  # of its rows
+    cells: list[str] = field(default_factory=list)  # row after row
+
+    def column(self, place: int) -> list[str]:
+        return self.cells[place :: len(self.headings)]
+
+
+def fill_ags4(group: Group, body: str) -> None:
+    head, first, rest = body.partition('\n"DATA","')
+    line = group.line + head.count("\n") + 2
+    data = f"{first}{rest}"[1:].rstrip()
+    if _fill_by_line(group, head, group.line + 1) and not _fill_at_once(group, data, line):
+        _fill_by_line(group, data, line)
+
+
+def _fill_at_once(group: Group, data: str, line: int) -> bool:
+    """Nearly every group is flawless, and is split in one pass. False for any other."""
+    width, rows = len(group.headings), data.count("\n") + 1
+    joined = data[1:-1].replace('"\n"', '","')
+    cells = joined.split('","')
+    if len(cells) != rows * width or not data.endswith('"') or "\n" in joined:
+        return False
+    if cells[::width].count("DATA") != rows:
+        return False
+    if data.count('"') > 2 * len(cells):
+        cells = [cell.replace('""', '"') for cell in cells]
+    group.lines += range(line, line + rows)
+    group.cells += cells
+    return True
+
+
+def _fill_by_line(group: Group, text: str, first: int) -> bool:
+    """False if the rest belongs to another group."""
+    for number, line in _whole_lines(text.split("\n"), first, 4):
+        cells = _cells(line, len(group.headings))
+        kind = cells[0] if cells else ""
+        if kind == "HEADING" and group.headings:
+            _lose_group(group, number)
+            return False
+        if kind == "HEADING":
+            group.headings = _headings(cells)
+        elif kind == "UNIT":
+            group.units = cells
+        elif kind == "DATA":
+            _add_row(group, number, line, cells)
+        elif kind != "TYPE" and any(cells):
+            group.log.add("skipped", number, f"This line of {group.name} is not an AGS4 row.")
+    return True
+
+
+def fill_ags3(group: Group, body: str) -> None:
+    units_go_on = may_continue = False
+    for number, line in _whole_lines(body.split("\n"), group.line + 1, 3):
+        cells = _cells(line, len(group.headings))
+        kind = cells[0] if cells else ""
+        if kind.startswith("*") and (group.lines or group.units):
+            _lose_group(group, number)
+            return
+        if kind.startswith("*"):
+            group.headings += _headings(cells)
+        elif kind == "<UNITS>" or units_go_on:
+            group.units += cells[:-1] if line.endswith(",") else cells
+            units_go_on = line.endswith('",') and len(group.units) < len(group.headings)
+        elif kind == "<CONT>":
+            if may_continue:
+                _continue_row(group, cells)
+        elif any(cells):
+            may_continue = _add_row(group, number, line, cells)
+
+
+def _continue_row(group: Group, cells: list[str]) -> None:
+    width = len(group.headings)
+    for place, more in enumerate(cells[1:width], 1 - width):
+        group.cells[place] = (group.cells[place] + more)[: limits.AGS_VALUE_CHARACTERS]
+
+
+def _lose_group(before: Group, line: int) -> None:
+    before.log.add("skipped", line, "A group with no name starts here; it is left out.")
+    before.log.unread(f"The group at line {line} has lost its name, and was left out.")
+
+
+def _headings(cells: list[str]) -> list[str]:
+    names = [cell.strip().lstrip("*?").upper() for cell in cells]
+    while names and not names[-1]:
+        names.pop()
+    return [_OTHER_NAMES.get(name, name) for name in names]
+
+
+def _add_row(group: Group, number: int, line: str, cells: list[str]) -> bool:
+    """A row of the wrong length is left out, since its values may stand under other headings."""
+    width = len(group.headings)
+    if line.endswith(",") and len(cells) > width and not any(cells[width:]):
+        cells = cells[:width]
+    if len(cells) != width:
+        reason = f"This {group.name} row has {len(cells)} values for {width} headings."
+        group.log.add("skipped", number, reason)
+        return False
+    group.lines.append(number)
+    group.cells += cells
+    return True
+
+
+def _cells(line: str, width: int) -> list[str]:
+    # Splitting on the whole separator is quick, and forgives a stray quote inside a description.
+    split = line[1:-1].split('","')
+    fits = len(split) == width and line[0] == '"' == line[-1]
+    if fits and line.count('"') == 2 * width:
+        return split
+    if fits:
+        return [cell.replace('""', '"') for cell in split]
+    try:
+        return next(csv.reader([line], skipinitialspace=True))
+    except csv.Error:
+        return []
+
+
+def _whole_lines(lines: list[str], first: int, version: int) -> Iterator[tuple[int, str]]:
+    """Joins the pieces of a row that has line breaks inside a value."""
+    pieces: list[str] = []
+    start = first
+    for number, raw in enumerate(lines, first):
+        if not (line := raw.strip(" \t\x1a")):
+            continue
+        if pieces:
+            if version == 4:
+                continued = not _AGS4_START.match(line)
+            else:
+                unclosed = not pieces[-1].endswith(('"', '",')) or pieces[-1].endswith(',"')
+                opened = line[0] == '"' and not line.startswith('","') and line != '"'
+                continued = unclosed and not opened and pieces[0][0] == '"'
+            if continued and not _is_complete(pieces[-1]):
+                pieces.append(line)
+                continue
+            yield start, " ".join(pieces)
+        start, pieces = number, [line]
+    if pieces:
+        yield start, " ".join(pieces)
+
+
+def _is_complete(piece: str) -> bool:
+    return piece.endswith(',""') or (piece[0] == '"' == piece[-1] and piece.count('"') % 2 == 0)
