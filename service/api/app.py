@@ -20,15 +20,34 @@ from service.api.routes import (
     predict,
     predict_files,
     reference,
+    site_results,
+    sites,
     studies,
 )
 from service.settings import Settings
 from service.training.spec import TrainingOptions
 from service.web import pages
 
-_RESOURCES = (predict, predict_files, datasets, jobs, models, studies, reference, health)
+_RESOURCES = (
+    sites,
+    site_results,
+    predict,
+    predict_files,
+    datasets,
+    jobs,
+    models,
+    studies,
+    reference,
+    health,
+)
 # A misspelt name in a JSON body is matched against these.
-_NAMED_BY_USERS = (jobs.TrainingRequest, studies.StudyRequest, TrainingOptions)
+_NAMED_BY_USERS = (
+    jobs.TrainingRequest,
+    studies.StudyRequest,
+    sites.SiteRequest,
+    sites.RevisionRequest,
+    TrainingOptions,
+)
 
 
 def create_app(settings: Settings) -> FastAPI:

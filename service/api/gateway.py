@@ -1,5 +1,6 @@
 """What every request passes through: its id, the access check, the size limit, metrics and log."""
 
+import asyncio
 import itertools
 import logging
 import re
@@ -63,7 +64,7 @@ class Gateway:
             await self._admit(scope, headers, receive, send_with_headers)
         except ClientDisconnect:
             status = status or 499  # nginx's number for a caller who left
-        except Exception as error:
+        except (Exception, asyncio.CancelledError) as error:
             response = failure_response(error)
             if not status:
                 await response(scope, receive, send_with_headers)

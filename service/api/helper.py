@@ -14,7 +14,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from service.errors import InvalidInput, Problem, out_of_space
+from service.errors import InvalidInput, Problem, Unavailable, out_of_space
 
 
 class Helper:
@@ -24,6 +24,7 @@ class Helper:
         self._process = context.Process(target=_serve, args=(far_end,), daemon=True)
         self._process.start()
         far_end.close()
+        self._ready = False
 
     def is_alive(self) -> bool:
         return self._process.is_alive()
@@ -35,15 +36,21 @@ class Helper:
         """Blocks. Whatever the work leaves in its temporary folder goes, however it ends."""
         with tempfile.TemporaryDirectory(prefix="soilcast-", ignore_cleanup_errors=True) as folder:
             try:
+                self._ready = self._ready or self._pipe.recv()
                 self._pipe.send((work, arguments, folder))
                 result, failure = self._pipe.recv()
             except (EOFError, OSError):
-                self._process.kill()
-                self._process.join()
-                raise _stopped_abruptly() from None
+                raise self._cause_of_death() from None
         if failure:
             raise failure
         return result
+
+    def _cause_of_death(self) -> Problem:
+        self._process.kill()
+        self._process.join()
+        if self._ready and self._process.exitcode != -signal.SIGTERM:
+            return _stopped_abruptly()
+        return Unavailable("interrupted", "The work was interrupted. Try again.")
 
 
 def _stopped_abruptly() -> Problem:
@@ -56,6 +63,7 @@ def _serve(pipe: Any) -> None:
     folders: list[str] = []
     threading.Thread(target=_exit_with_parent, args=(folders,), daemon=True).start()
     with suppress(EOFError, BrokenPipeError):
+        pipe.send(True)
         while True:
             pipe.send(_outcome(folders, *pipe.recv()))
 

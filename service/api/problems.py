@@ -1,5 +1,6 @@
 """Every failure leaves as an RFC 9457 problem document, which never echoes the input."""
 
+import asyncio
 import difflib
 import logging
 import re
@@ -15,7 +16,14 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from service import limits
-from service.errors import FieldError, InvalidInput, Problem, invalid_fields, out_of_space
+from service.errors import (
+    FieldError,
+    InvalidInput,
+    Problem,
+    Unavailable,
+    invalid_fields,
+    out_of_space,
+)
 from service.logs import request_id
 from service.text import storable
 
@@ -163,7 +171,9 @@ def handle_problems(app: FastAPI, names: Sequence[str]) -> None:
         return problem_response(problem, error.status_code, error.headers)
 
 
-def failure_response(error: Exception) -> Response:
+def failure_response(error: BaseException) -> Response:
+    if isinstance(error, asyncio.CancelledError):  # by the server, which waits for it no longer
+        error = Unavailable("stopping", "The service is stopping. Try again.")
     if isinstance(error, Problem):
         return problem_response(error)
     if full := out_of_space(error):

@@ -15,6 +15,7 @@ from service.soil.measurements import STRENGTH_TESTS
 from service.soil.quantities import EVIDENCE, INPUTS, SOIL_TYPES
 from service.soil.quantity import Input
 from service.soil.targets import TARGETS
+from service.studies.kinds import KINDS, StudyKind
 from service.training.presets import PRESETS
 from service.training.spec import ALGORITHMS
 
@@ -98,6 +99,7 @@ class Reference(BaseModel):
     algorithms: list[str]
     training_presets: list[PresetInfo]
     presets: dict[str, dict[str, Preset]] = Field(description="By `ann` or `anfis`, then by name.")
+    study_kinds: list[StudyKind]
     fewest_rows: dict[str, int] = Field(description="Tested samples for `training` and a `study`.")
 
 
@@ -117,6 +119,7 @@ def describe_registries() -> Reference:
             "algorithms": ALGORITHMS,
             "training_presets": PRESETS.values(),
             "presets": {"ann": ANN_PRESETS, "anfis": ANFIS_PRESETS},
+            "study_kinds": KINDS.values(),
             "fewest_rows": {
                 "training": limits.FEWEST_TRAINING_ROWS,
                 "study": limits.FEWEST_STUDY_ROWS,
