@@ -31,7 +31,7 @@ class SiteRequest(SampleSource):
 
     site: Name | None = Field(None, description="Which site, where the samples hold several.")
     name: Name | None = Field(None, description="Default: the site's label.")
-    edits: Edits = []
+    edits: Edits = Field(default_factory=list)
 
 
 class RevisionRequest(SampleSource):
@@ -43,7 +43,7 @@ class RevisionRequest(SampleSource):
         }
     )
 
-    edits: Edits = []
+    edits: Edits = Field(default_factory=list)
     revert_to: RevisionNumber | None = None
     base_revision: RevisionNumber | None = Field(
         None, description="Refuses with 409 unless this is still the latest."

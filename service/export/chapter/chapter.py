@@ -1,5 +1,6 @@
 """All that a chapter is written from."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -32,8 +33,14 @@ class Chapter:
         return [(each, found[name]) for name, each in PARAMETERS.items() if name in found]
 
     def caveats(self) -> list[str]:
-        given = (text for _, found in self.design_results() for text in found.caveats)
-        return [self.units.reworded(text) for text in dict.fromkeys(given)]
+        """Each once, headed by the parameters that it is about unless it is about all."""
+        results, about = self.design_results(), defaultdict(list)
+        for parameter, found in results:
+            for text in found.caveats:
+                about[self.units.reworded(text)].append(parameter.symbol)
+        shared = [text for text, symbols in about.items() if len(symbols) == len(results)]
+        own = [f"{' and '.join(about[text])}: {text}" for text in about if text not in shared]
+        return shared + own
 
     def design_results(self) -> list[tuple[Parameter, ParameterResults]]:
         """a_v says what m_v says, so the text leaves it to the workbook."""

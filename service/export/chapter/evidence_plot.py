@@ -1,5 +1,6 @@
 """One stratum's evidence for one parameter, against depth and level, with its lines."""
 
+import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -46,17 +47,20 @@ class EvidencePlot:
         return any(point.level_m is not None for point in self.points)
 
     def __call__(self) -> Drawing:
-        figure = drawing.new_drawing(3.1)
+        height = 3.0 if self.stratum.characteristic else 2.2
+        figure = drawing.new_drawing(height)
         width = 0.315 if self.has_levels else 0.6
-        by_depth = figure.add_axes((0.07, 0.03, width, 0.84))
+        top = 1 - 0.4 / height
+        by_depth = figure.add_axes((0.07, 0.03, width, top - 0.03))
         self._draw(by_depth, "depth_m", self.stratum.line, "Depth")
         by_depth.invert_yaxis()
         if self.has_levels:
-            by_level = figure.add_axes((0.465, 0.03, width, 0.84))
+            by_level = figure.add_axes((0.465, 0.03, width, top - 0.03))
             self._draw(by_level, "level_m", self.stratum.level_line, "Level")
         left = 0.782 if self.has_levels else 0.7
-        entries = by_depth.get_legend_handles_labels()
-        figure.legend(*entries, loc="upper left", bbox_to_anchor=(left, 0.88), fontsize=6.5)
+        marks, labels = by_depth.get_legend_handles_labels()
+        labels = [textwrap.fill(label, 22) for label in labels]
+        figure.legend(marks, labels, loc="upper left", bbox_to_anchor=(left, top), fontsize=6.5)
         return figure
 
     def _draw(
@@ -96,7 +100,8 @@ class EvidencePlot:
     def _scale(self, axes: Axes) -> None:
         """The same for both panels, and wide enough for every mark and line."""
         own = [point.value for point in self.points]
-        own += [v for p in self.stratum.line for v in (p.value, p.characteristic, p.local) if v]
+        lines: list[LinePoint | LevelPoint] = [*self.stratum.line, *self.stratum.level_line]
+        own += [v for p in lines for v in (p.value, p.characteristic, p.local) if v]
         values = self.units.value(self.parameter, 1.0) * np.array(own)
         positive = values[values > 0]
         if values.max() < _LOG_FROM * np.median(positive):

@@ -12,7 +12,7 @@ from service.export.chapter import drawing
 from service.export.chapter.units import ChapterUnits
 from service.site.results import Borehole
 
-_WIDTH_INCHES, _MARGIN_INCHES = 5.85, 0.65
+_WIDTH_INCHES, _MARGIN_INCHES = 5.85, 0.72
 _LOWEST_INCHES, _HIGHEST_INCHES = 2.2, 5.0
 _LEAST_SPAN = 20.0
 # The room that a label takes, in points

@@ -86,7 +86,7 @@ def _strata_table(chapter: Chapter) -> Table:
         "The strata, from the top down",
         [*header, "SPTs stopped short", "Moisture content (%)"],
         rows,
-        (29, 12, 9, 13, 15, 8, 15),
+        (27, 13, 11, 13, 14, 10, 14),
         text_columns=(0, 1),
         note="Depth runs from the shallowest top to the deepest base in any location. N and "
         "moisture content are the median, with the range. N is uncorrected, of complete drives.",

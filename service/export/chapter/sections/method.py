@@ -25,9 +25,6 @@ def engineers_changes(chapter: Chapter) -> Iterator[Block]:
     yield Bullets(changes)
     set_aside = _set_aside(chapter)
     yield set_aside if set_aside.rows else Paragraph("No result was excluded or found to be wild.")
-    if chapter.import_notes:
-        yield Paragraph("In reading the files:")
-        yield Bullets(chapter.import_notes)
 
 
 def _set_aside(chapter: Chapter) -> Table:

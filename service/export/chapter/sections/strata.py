@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
 
 from service.export.chapter.blocks import Block, Bullets, Figure, Heading, Paragraph, Table, counted
 from service.export.chapter.chapter import Chapter
@@ -10,10 +9,6 @@ from service.export.chapter.evidence_plot import EvidencePlot
 from service.export.chapter.sections.ground import depth_range
 from service.export.chapter.units import ChapterUnits
 from service.site.results import EvidencePoint, LevelPoint, LinePoint, SiteStratum
-
-Point = TypeVar("Point")
-
-_LINE_ROWS = 3
 
 
 def each_stratum(chapter: Chapter) -> Iterator[Block]:
@@ -53,14 +48,18 @@ def _stratum(chapter: Chapter, stratum: SiteStratum, plots: list[EvidencePlot]) 
             against = "depth and level" if plot.has_levels else "depth"
             yield Figure(f"{stratum.name}: {plot.parameter.symbol} against {against}", plot)
     yield _line_table(stratum, plots, chapter.units)
-    flags = [
-        flag.message
-        for _, found in chapter.design_results()
-        for flag in found.flags
-        if flag.stratum == stratum.name
-    ]
-    notes = [note for plot in plots for note in plot.stratum.notes]
-    yield Bullets([chapter.units.reworded(text) for text in dict.fromkeys([*notes, *flags])])
+    yield Bullets(_remarks(chapter, stratum))
+
+
+def _remarks(chapter: Chapter, stratum: SiteStratum) -> list[str]:
+    """Each once, headed by the parameters that it is about."""
+    about = defaultdict(list)
+    for parameter, found in chapter.design_results():
+        notes = (each.notes for each in found.strata if each.name == stratum.name and each.mean)
+        flags = [flag.message for flag in found.flags if flag.stratum == stratum.name]
+        for text in dict.fromkeys([*next(notes, []), *flags]):
+            about[chapter.units.reworded(text)].append(parameter.symbol)
+    return [f"{', '.join(symbols)}: {text}" for text, symbols in about.items()]
 
 
 def _described(chapter: Chapter, stratum: SiteStratum) -> str:
@@ -68,7 +67,7 @@ def _described(chapter: Chapter, stratum: SiteStratum) -> str:
     if stratum.top_m is not None:
         depths = depth_range(chapter, stratum.top_m, stratum.base_m)
         text += f", at {depths} {chapter.units.length} depth"
-    text += f". {stratum.source.rstrip('.')}."
+    text += f". Its name is from: {stratum.source[0].lower()}{stratum.source[1:].rstrip('.')}."
     if stratum.description:
         text += f" A usual description: “{stratum.description.strip()}”"
     return text
@@ -89,14 +88,14 @@ def _measured_table(stratum: SiteStratum, plots: Sequence[EvidencePlot]) -> Tabl
         for each in plot.stratum.measured
     ]
     header = ["Parameter", "Test", "Results", "Lowest", "Median", "Highest"]
-    return Table(f"{stratum.name}: as measured", header, rows, (3, 6, 2, 2, 2, 2), (0, 1))
+    return Table(f"{stratum.name}: the results", header, rows, (3, 6, 2, 2, 2, 2), (0, 1))
 
 
 def _line_table(stratum: SiteStratum, plots: Sequence[EvidencePlot], units: ChapterUnits) -> Table:
     rows = []
     for plot in (plot for plot in plots if plot.stratum.characteristic):
-        by_depth = [_line_cells(plot, p.depth_m, p) for p in _few(plot.stratum.line)]
-        by_level = [_line_cells(plot, p.level_m, p) for p in _few(plot.stratum.level_line)]
+        by_depth = [_line_cells(plot, p.depth_m, p) for p in plot.stratum.line]
+        by_level = [_line_cells(plot, p.level_m, p) for p in plot.stratum.level_line]
         for row, cells in enumerate(by_depth):
             name = "" if row else units.heading(plot.parameter)
             rows.append([name, *cells, *(by_level[row] if row < len(by_level) else [""] * 4)])
@@ -104,18 +103,12 @@ def _line_table(stratum: SiteStratum, plots: Sequence[EvidencePlot], units: Chap
     header = ["Parameter", f"Depth ({units.length})", *values, f"Level ({units.length})", *values]
     columns = 9 if any(row[5] for row in rows) else 5
     return Table(
-        f"{stratum.name}: points on the lines, the mean and the characteristic values",
+        f"{stratum.name}: the mean and characteristic lines",
         header[:columns],
         [row[:columns] for row in rows],
         (13, *[10] * (columns - 1)),
         strong_columns=(3, 4, 7, 8),
     )
-
-
-def _few(line: Sequence[Point]) -> list[Point]:
-    last = len(line) - 1
-    places = dict.fromkeys(round(last * row / (_LINE_ROWS - 1)) for row in range(_LINE_ROWS))
-    return [line[place] for place in places] if line else []
 
 
 def _line_cells(plot: EvidencePlot, place: float, point: LinePoint | LevelPoint) -> list[str]:

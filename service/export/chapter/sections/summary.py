@@ -29,7 +29,18 @@ def design_parameters(chapter: Chapter) -> Iterator[Block]:
     if without := _without_values(chapter):
         yield Paragraph(f"None of these parameters is given for: {'; '.join(without)}.")
     yield Heading("Before using these values", 2)
-    yield Bullets(chapter.caveats())
+    yield Bullets([*chapter.caveats(), *_findings(chapter)])
+
+
+def _findings(chapter: Chapter) -> Iterator[str]:
+    """What a reader of the tables alone must not miss."""
+    for parameter, found in chapter.design_results():
+        if found.check.wins is False:
+            yield f"{parameter.symbol}: {found.check.verdict}"
+    flagged = (flag.stratum for _, found in chapter.design_results() for flag in found.flags)
+    if names := list(dict.fromkeys(flagged)):
+        yield f"Section 3 notes evidence that disagrees, in: {'; '.join(names)}."
+    yield from chapter.import_notes
 
 
 def characteristic_table(
@@ -54,7 +65,7 @@ def characteristic_table(
             *("Tests alone: mean", "Tests alone: local"),
         ],
         rows,
-        (30, 6, 20, 13, 13, 11, 11),
+        (26, 7, 20, 15, 15, 9, 9),
         strong_columns=(3, 4),
         note=f"Cautious values are {found.cautious_side} bounds, at 95%, and are rounded that way. "
         '"Tests alone" is the textbook bound, for comparison. It needs two tests.',

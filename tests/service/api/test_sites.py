@@ -1,0 +1,191 @@
+"""A synthetic site, through the routes."""
+
+import io
+
+import docx
+import pytest
+
+from service.examples import SYNTHETIC_SITE
+from service.soil.units import KPA_PER_PSF
+
+TILL = "Glacial Till"
+
+
+def till_samples(strengths, **labels):
+    return [
+        {"borehole": f"BH{number % 3}", "depth_m": 3 + number, "stratum": TILL, **labels}
+        | {"moisture_content_pct": 18, "consistency": "stiff", "shear_strength_kpa": strength}
+        for number, strength in enumerate(strengths)
+    ]
+
+
+@pytest.fixture(scope="module")
+def client(idle_service):
+    return idle_service.client
+
+
+@pytest.fixture(scope="module")
+def dataset(client):
+    files = {"files": (SYNTHETIC_SITE.name, SYNTHETIC_SITE.read_bytes())}
+    return client.post("/datasets", files=files).raise_for_status().json()["id"]
+
+
+@pytest.fixture(scope="module")
+def site(client, dataset):
+    return make(client, dataset_id=dataset)
+
+
+def make(client, **request):
+    response = client.post("/sites", json=request)
+    assert response.status_code == 201, response.text
+    return response.headers["Location"]
+
+
+def revise(client, site, **request):
+    response = client.post(f"{site}/revisions", json=request)
+    assert response.status_code == 201, response.text
+    return response.json()
+
+
+def get(client, path, **query):
+    return client.get(path, params=query).raise_for_status().json()
+
+
+def strata(client, site, **query):
+    return {each["name"]: each for each in get(client, f"{site}/parameters", **query)["strata"]}
+
+
+def refused(response):
+    return response.status_code, response.json()["code"]
+
+
+def numbers(content, name=""):
+    if isinstance(content, dict):
+        return [pair for key, each in content.items() for pair in numbers(each, key)]
+    if isinstance(content, list):
+        return [pair for each in content for pair in numbers(each, name)]
+    return [(name, content)] if isinstance(content, float) else []
+
+
+def words(client, site, **query):
+    content = client.get(f"{site}/report", params={"format": "docx", **query}).content
+    return "".join(docx.Document(io.BytesIO(content)).element.body.itertext())
+
+
+def test_a_dataset_becomes_strata_with_cautious_values(client, site):
+    models = get(client, "/models")["items"]
+    assert get(client, site)["models"] == {m["target"]: m["id"] for m in models if m["default"]}
+    strengths = strata(client, site)
+    till = strengths[TILL]
+    assert till["characteristic"]["local"] < till["characteristic"]["mean"] < till["mean"]["value"]
+    assert 85 < till["mean"]["value"] < 135  # the generator's is about 110
+    assert strengths["River Terrace Deposits"]["mean"] is None
+    soft = strata(client, site, target="volume-compressibility")["Alluvium"]
+    assert soft["characteristic"]["mean"] > soft["mean"]["value"]
+
+
+@pytest.mark.parametrize("route", ["parameters", "evidence", "profile?borehole=BH2"])
+def test_a_unit_changes_every_value_and_nothing_else(client, site, route):
+    address = f"{site}/{route}{'&' if '?' in route else '?'}"
+    own, asked = (client.get(f"{address}unit={unit}").json() for unit in ("kPa", "psf"))
+    assert asked["unit"] == "psf"
+    assert numbers(own)
+    for (name, kpa), (_, psf) in zip(numbers(own), numbers(asked), strict=True):
+        is_other = name.endswith("_m") or name in ("coverage", "rmse_ln")
+        assert psf == pytest.approx(kpa if is_other else kpa / KPA_PER_PSF), name
+
+
+def test_a_borehole_and_a_depth_are_enough_for_a_prediction(client, site):
+    places = [{"borehole": "BH2", "depth_m": depth} for depth in (3, 12, 6.7, -1)]
+    answered = client.post(f"{site}/predict/shear-strength", json={"samples": places})
+    soft, stiff, gravel, impossible = answered.json()["results"]
+    assert soft["interval"]["upper"] < stiff["interval"]["lower"]
+    assert gravel["error"]["code"] == "outside_domain"
+    assert impossible["error"]["code"] == "invalid_sample"
+
+
+def test_samples_of_a_dataset_can_be_sent_back_as_a_site(client, dataset, site):
+    samples = get(client, f"/datasets/{dataset}/samples", limit=1000)["items"]
+    again = strata(client, make(client, samples=samples))[TILL]
+    assert again["tests"] == strata(client, site)[TILL]["tests"]
+
+
+def test_next_tests_are_untested_samples_the_most_useful_first(client, site):
+    suggested = get(client, f"{site}/next-tests", count=3)["samples"]
+    tested = get(client, f"{site}/evidence")["evidence"]
+    places = {(p["borehole"], p["depth_m"]) for p in tested if p["kind"] == "triaxial"}
+    assert len(suggested) == 3
+    assert places.isdisjoint((each["borehole"], each["depth_m"]) for each in suggested)
+
+
+def test_an_issued_revision_stays_as_it_was(client):
+    site = make(client, samples=till_samples([90, 110, 100, 12]))
+    issued, report = strata(client, site), words(client, site)
+    evidence = get(client, f"{site}/evidence")["evidence"]
+    weakest = min(evidence, key=lambda point: point["value"])["key"]
+    revise(client, site, edits=[{"kind": "exclude", "test": weakest, "reason": "Cracked"}])
+    assert strata(client, site)[TILL]["tests"] == 3
+    revise(client, site, samples=till_samples([95, 105]))
+    assert strata(client, site)[TILL]["tests"] == 5
+    assert "Cracked" in words(client, site)
+    assert strata(client, site, revision=1) == issued
+    assert words(client, site, revision=1) == report
+
+
+def test_undo_walks_back_one_change_at_a_time(client):
+    site = make(client, samples=till_samples([90, 110]))
+    for old, new in ((TILL, "A"), ("A", "B")):
+        latest = revise(client, site, edits=[{"kind": "rename", "stratum": old, "name": new}])
+    for name in ("A", TILL):
+        latest = revise(client, site, revert_to=latest["undo_to"])
+        assert list(strata(client, site)) == [name]
+    assert (latest["revision"], latest["undo_to"]) == (5, None)
+    history = get(client, f"{site}/revisions")["items"]
+    assert [each["reverts_to"] for each in history] == [1, 2, None, None, None]
+
+
+def test_a_refused_revision_changes_nothing(client):
+    samples = till_samples([90, 110], site="Mill Lane")
+    site = make(client, samples=samples)
+    rename = {"kind": "rename", "stratum": TILL, "name": "Till"}
+    for request, expected in (
+        ({"edits": [rename], "base_revision": 2}, (409, "site_changed")),
+        ({"edits": [rename | {"stratum": "Chalk"}]}, (422, "invalid_edit")),
+        ({"samples": samples}, (422, "nothing_new")),
+        ({"samples": till_samples([70], site="Quay")}, (422, "other_site")),
+        ({"revert_to": 7}, (404, "revision_not_found")),
+        ({"revert_to": 1, "edits": [rename]}, (422, "invalid_request")),
+        ({}, (422, "invalid_request")),
+    ):
+        assert refused(client.post(f"{site}/revisions", json=request)) == expected
+    assert get(client, site)["revision"] == 1
+
+
+def test_one_of_several_sites_must_be_chosen(client):
+    samples = till_samples([90, 110], site="Mill Lane") + till_samples([20], site="Quay")
+    problem = client.post("/sites", json={"samples": samples}).json()
+    assert (problem["code"], problem["sites"]) == ("several_sites", ["Mill Lane", "Quay"])
+    unknown = client.post("/sites", json={"samples": samples, "site": "Pier"})
+    assert refused(unknown) == (422, "other_site")
+    site = make(client, samples=samples, site="QUAY", name="Östra kajen")
+    assert strata(client, site)[TILL]["tests"] == 1
+    for query in ({"site": "quay"}, {"name": "östra"}):
+        assert [f"/sites/{s['id']}" for s in get(client, "/sites", **query)["items"]] == [site]
+
+
+def test_a_site_outlives_its_dataset_and_is_gone_when_deleted(client):
+    table = "borehole,depth_m,moisture_content_pct,shear_strength_kpa\nBH1,3,20,80\nBH2,4,22,70\n"
+    dataset = client.post("/datasets", files={"files": ("lab.csv", table)}).json()["id"]
+    site = make(client, dataset_id=dataset)
+    client.delete(f"/datasets/{dataset}").raise_for_status()
+    assert client.patch(site, json={"name": "Depot"}).json()["dataset_id"] is None
+    assert "Depot" in client.get(f"{site}/report").text
+    assert client.delete(site).status_code == 204
+    assert refused(client.get(f"{site}/parameters")) == (404, "site_not_found")
+
+
+@pytest.mark.parametrize(
+    "route", ["parameters?unit=m2/MN", "report?unit=MPa", "report?format=pdf", "evidence?target=x"]
+)
+def test_an_option_that_does_not_fit_is_refused(client, site, route):
+    assert client.get(f"{site}/{route}").status_code == 422

@@ -1,0 +1,145 @@
+import html
+import io
+import re
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import docx
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from service.examples import SYNTHETIC_SITE
+from service.export.chapter import CHAPTER_FORMATS, write_chapter
+from service.export.chapter.blocks import Figure, Table
+from service.export.chapter.chapter import Chapter
+from service.export.chapter.contents import contents
+from service.export.chapter.units import ChapterUnits, significant
+from service.ground.investigation import Investigation
+from service.intake.importer import import_files
+from service.intake.options import Upload
+from service.site.analysis import analyse
+from service.site.definition import SiteDefinition
+from service.soil.checking import check_samples
+from service.soil.units import KPA_PER_PSF
+from service.starters import starter_models
+
+MARKUP, FORMULA = "<script>alert(1)</script> & $x^$", "=1+1"
+
+
+def chapter_of(investigation, name="Synthetic site"):
+    definition = SiteDefinition(investigation, {m[1].target: m for m in starter_models()})
+    dated = datetime(2026, 3, 4, tzinfo=UTC)
+    return Chapter(name, "revision 1", dated, definition, analyse(definition), ChapterUnits())
+
+
+def of_records(*records, **options):
+    return chapter_of(Investigation.of_samples(check_samples(records)), **options)
+
+
+@pytest.fixture(scope="module")
+def chapter():
+    upload = Upload(SYNTHETIC_SITE.name, SYNTHETIC_SITE.read_bytes())
+    return chapter_of(import_files([upload]).investigation)
+
+
+@pytest.fixture(scope="module")
+def awkward():
+    soil = {"borehole": MARKUP, "moisture_content_pct": 20, "consistency": "firm"}
+    limits = {"liquid_limit_pct": 40, "plastic_limit_pct": 20, "easting_m": 5, "northing_m": 9}
+    return of_records(
+        {**soil, **limits, "stratum": MARKUP, "depth_m": 2, "shear_strength_kpa": 50},
+        {**soil, "stratum": FORMULA, "depth_m": 6},
+        name=FORMULA,
+    )
+
+
+def tables(chapter):
+    blocks = [block for block in contents(chapter) if isinstance(block, Table)]
+    return {block.caption.partition(". ")[2]: block for block in blocks}
+
+
+def text_of(chapter, format):
+    content = write_chapter(chapter, format)
+    if format == "docx":
+        body = docx.Document(io.BytesIO(content)).element.body
+        return "".join(node.text or "" for node in body.xpath(".//w:t"))
+    if format == "xlsx":
+        sheets = openpyxl.load_workbook(io.BytesIO(content))
+        cells = [cell for sheet in sheets for row in sheet for cell in row]
+        return " ".join(cell.value for cell in cells if cell.data_type == "s")
+    return html.unescape(re.sub(r"<[^>]*>", "", content.decode()))
+
+
+def till(chapter):
+    strata = chapter.analysis.parameters["shear-strength"].strata
+    return next(each for each in strata if each.name == "Glacial Till")
+
+
+def test_the_chapter_draws_the_plan_the_plasticity_chart_and_each_clay(chapter):
+    captions = " ".join(b.caption for b in contents(chapter) if isinstance(b, Figure))
+    for expected in ("Location plan", "Plasticity chart", "Alluvium: m_v against depth and level"):
+        assert expected in captions
+    assert "Glacial Till: su against depth and level" in captions
+    assert "River Terrace" not in captions
+    pictures = docx.Document(io.BytesIO(write_chapter(chapter, "docx"))).inline_shapes
+    assert len(pictures) == captions.count("Figure")
+
+
+def test_the_parameter_table_is_in_the_users_units_and_rounded_to_the_safe_side(chapter):
+    in_psf = replace(chapter, units=ChapterUnits.chosen("psf", None))
+    found = tables(in_psf)
+    row = next(r for r in found["Undrained shear strength, su (psf)"].rows if "Till" in r[0])
+    exact = till(chapter).characteristic.mean / KPA_PER_PSF
+    assert 0.9 * exact < float(row[3].replace(",", "")) <= exact
+    assert "Coefficient of volume compressibility, m_v (ft²/kip)" in found
+    assert not re.search(r"\d (kPa|m)\b|\((kPa|m)\)", text_of(in_psf, "html"))
+
+
+def test_the_workbook_holds_the_values_as_numbers(chapter):
+    sheet = openpyxl.load_workbook(io.BytesIO(write_chapter(chapter, "xlsx")))["Parameters"]
+    header, *rows = sheet.values
+    row = dict(zip(header, next(r for r in rows if r[:2] == ("Glacial Till", "su")), strict=True))
+    assert row["Characteristic mean"] == pytest.approx(till(chapter).characteristic.mean)
+    assert row["Tests alone: local"] == pytest.approx(till(chapter).tests_alone.local)
+
+
+def test_an_untested_stratum_is_never_among_the_characteristic_values(awkward):
+    listing = [
+        name
+        for name, table in tables(awkward).items()
+        if FORMULA in next(zip(*table.rows, strict=True))
+    ]
+    assert any(name.startswith("Preliminary") for name in listing)
+    assert not any("Characteristic mean" in tables(awkward)[name].header for name in listing)
+
+
+@pytest.mark.parametrize("format", ["html", "docx", "xlsx"])
+def test_every_format_carries_the_caveats_and_keeps_users_text_as_text(awkward, format):
+    text = text_of(awkward, format)
+    assert MARKUP in text
+    assert FORMULA in text
+    for caveat in ("adopts", "no correction", "bound"):
+        assert caveat in text
+
+
+@pytest.mark.parametrize("format", CHAPTER_FORMATS)
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"moisture_content_pct": 20},
+        {"shear_strength_kpa": 40, "stratum": "粘土"},
+        {"spt_n": 0, "borehole": 1, "depth_m": 0, "soil_type": "clay"},
+        {"spt_n": 20, "borehole": "BH1", "depth_m": 3, "soil_type": "sand"},
+    ],
+)
+def test_the_barest_site_still_gives_a_chapter(record, format):
+    assert write_chapter(of_records(record), format)
+
+
+@given(st.floats(1e-4, 1e6))
+def test_rounding_never_crosses_to_the_unsafe_side(number):
+    lower, upper = (float(significant(number, s).replace(",", "")) for s in ("lower", "upper"))
+    assert 0.9 * number <= lower <= number * (1 + 1e-9)
+    assert number * (1 - 1e-9) <= upper <= 1.11 * number

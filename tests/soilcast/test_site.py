@@ -1,0 +1,46 @@
+import json
+import subprocess
+import sys
+
+import openpyxl
+import pytest
+
+from service.examples import SYNTHETIC_SITE
+from tests.support.service import environment
+
+
+@pytest.fixture
+def run(tmp_path):
+    def command(*arguments):
+        line = [sys.executable, "-m", "soilcast", "site", *map(str, arguments)]
+        return subprocess.run(line, cwd=tmp_path, env=environment(), capture_output=True, text=True)
+
+    return command
+
+
+def test_files_and_edits_become_a_chapter_with_no_database(run, tmp_path):
+    edits = [{"kind": "rename", "stratum": "Glacial Till", "name": "Boulder clay"}]
+    (tmp_path / "edits.json").write_text(json.dumps(edits), "utf-8-sig")
+    (tmp_path / "damaged.xlsx").write_bytes(b"PK\x03\x04 cut short")
+    options = ("-o", "chapter.XLSX", "--edits", "edits.json", "--unit", "psf")
+    done = run(SYNTHETIC_SITE, "damaged.xlsx", *options)
+    assert done.returncode == 0, done.stderr
+    assert "Boulder clay" in done.stdout
+    sheets = openpyxl.load_workbook(tmp_path / "chapter.XLSX")
+    assert ("Boulder clay", "su", "psf") in [row[:3] for row in sheets["Parameters"].values]
+    assert any("damaged.xlsx was not read" in row[1] for row in sheets["Read before use"].values)
+    assert not (tmp_path / "soilcast-data").exists()
+
+
+def test_several_sites_are_named_and_one_can_be_chosen(run, tmp_path):
+    rows = ["site,depth_m,moisture_content_pct,shear_strength_kpa", "Quay,2,30,40", "Mill,3,20,90"]
+    (tmp_path / "lab.csv").write_text("\n".join(rows))
+    refused = run("lab.csv", "-o", "chapter.html")
+    assert "Quay; Mill" in refused.stderr
+    assert not (tmp_path / "chapter.html").exists()
+    assert run("lab.csv", "-o", "chapter.html", "--site", "mill").returncode == 0
+    assert "Quay" not in (tmp_path / "chapter.html").read_text("utf-8").partition("<img")[0]
+
+
+def test_an_unknown_ending_is_refused(run):
+    assert ".docx" in run(SYNTHETIC_SITE, "-o", "chapter.pdf").stderr
