@@ -13,14 +13,15 @@ _OFFICE = "application/vnd.openxmlformats-officedocument"
 
 @dataclass(frozen=True, slots=True)
 class ChapterFormat:
+    label: str
     media_type: str
     writer: str  # module:function, within this package
 
 
 CHAPTER_FORMATS = {
-    "html": ChapterFormat("text/html", "html:write_html"),
-    "docx": ChapterFormat(f"{_OFFICE}.wordprocessingml.document", "word:write_word"),
-    "xlsx": ChapterFormat(f"{_OFFICE}.spreadsheetml.sheet", "workbook:write_workbook"),
+    "docx": ChapterFormat("Word", f"{_OFFICE}.wordprocessingml.document", "word:write_word"),
+    "html": ChapterFormat("HTML", "text/html", "html:write_html"),
+    "xlsx": ChapterFormat("Excel", f"{_OFFICE}.spreadsheetml.sheet", "workbook:write_workbook"),
 }
 
 
