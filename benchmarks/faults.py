@@ -1,13 +1,14 @@
 """No job is lost and none gives two models, whatever is killed. It counts; it does not time.
 
-    python -m benchmarks.faults [--jobs 500] [--faults 100] [--seed 0] [embedded] [servers]
+    python -m benchmarks.faults [--jobs 2000] [--faults 300] [--seed 0] [embedded] [servers]
 
 Each deployment runs as real processes: a launcher with its worker, a second API and a second
 worker, with a lease of 2 s. `embedded` is SQLite; `servers` starts its own PostgreSQL and Redis.
 Tiny jobs on synthetic samples arrive over HTTP, each retried under an Idempotency-Key. Faults come
 in seeded order, each once a job is running where it strikes; extra jobs are sent to see to that.
-In the end every accepted job is audited against the stored models. Linux only. It takes several
-minutes a deployment, and exits with 1 if the audit fails.
+Meanwhile a small site is sent every two seconds, to each API in turn. In the end every accepted job
+is audited against the stored models, and every site against one made in calm. Linux only. It exits
+with 1 if the audit fails.
 """
 
 import argparse
@@ -24,25 +25,22 @@ from tests.support.storm import MUST_BE_ZERO, Storm
 def main() -> None:
     parser = argparse.ArgumentParser(description="Jobs under faults.")
     parser.add_argument("deployments", nargs="*", default=DEPLOYMENTS)
-    parser.add_argument("--jobs", type=int, default=500)
-    parser.add_argument("--faults", type=int, default=100)
+    parser.add_argument("--jobs", type=int, default=2000)
+    parser.add_argument("--faults", type=int, default=300)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     if not set(arguments.deployments) <= set(DEPLOYMENTS):
         parser.error(f"The deployments are: {', '.join(DEPLOYMENTS)}.")
 
-    faults, audits = [], []
+    failed = False
     for deployment in arguments.deployments:
         with TemporaryDirectory() as folder, Cluster(Path(folder), deployment) as cluster:
             storm = Storm(cluster, arguments.seed)
-            audits.append(storm.run(arguments.faults, arguments.jobs))
-            faults.append(storm.faults)
-
-    for title, columns in (("Fault", faults), ("Outcome", audits)):
-        names = dict.fromkeys(name for column in columns for name in column)
-        rows = [[name, *(column.get(name, "") for column in columns)] for name in names]
-        print_table([title, *arguments.deployments], rows)
-    sys.exit(any(audit[name] for audit in audits for name in MUST_BE_ZERO))
+            audit = storm.run(arguments.faults, arguments.jobs)
+        print_table(("Fault", deployment), sorted(storm.faults.items()))
+        print_table(("Outcome", deployment), audit.items())
+        failed |= any(audit[name] for name in MUST_BE_ZERO)
+    sys.exit(failed)
 
 
 if __name__ == "__main__":

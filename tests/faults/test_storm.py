@@ -16,5 +16,6 @@ def test_every_fault_once_loses_no_job_and_doubles_no_model(deployment, tmp_path
     assert len(storm.faults) == kinds
     assert not any(audit[name] for name in MUST_BE_ZERO), audit
     assert audit["succeeded"] > audit["jobs accepted"] / 2, audit
+    assert audit["sites made"] > 1, audit
     assert audit["attempts repeated"] > 0, "No fault hit a running job."
     assert not [password for password in cluster.settings.passwords() if password in logs]

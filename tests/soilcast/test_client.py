@@ -1,18 +1,16 @@
 import json
-import shutil
 import subprocess
 import sys
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from pathlib import Path
 
 import httpx
 import pytest
 
 from service.soil.synthetic import EXAMPLE_FILE
 from soilcast.client import Client, SoilcastError
-from tests.support.service import Service, tiny_training
+from tests.support.service import Service, tiny_site, tiny_training
 
 SAMPLE = {"moisture_content_pct": 30.0}
 
@@ -111,17 +109,22 @@ def test_a_lost_reply_to_an_upload_is_not_retried(service):
     assert len(seen) == 1
 
 
-@pytest.mark.skipif(not shutil.which("npm"), reason="npm is not installed.")
-def test_a_typescript_client_generated_from_the_document_calls_the_service(service, tmp_path):
-    folder = shutil.copytree(Path(__file__).with_name("typescript"), tmp_path / "client")
-    (folder / "openapi.json").write_text(service.client.get("/openapi.json").text)
-    for command in (["ci", "--ignore-scripts", "--no-audit"], ["run", "build"]):
-        run = subprocess.run(["npm", *command], cwd=folder, capture_output=True, text=True)
-        assert run.returncode == 0, run.stdout + run.stderr
-    printed = subprocess.check_output(["node", "call.js", service.url, EXAMPLE_FILE], cwd=folder)
-    expected = service.client.post("/predict/shear-strength?coverage=0.8", json=SAMPLE).json()
-    assert json.loads(printed) == {
-        "upper": expected["interval"]["upper"],
-        "refusal": "invalid_sample",
-        "trainedAlgorithm": "pso-ann",
-    }
+def test_a_site_is_made_revised_read_and_reported(service):
+    with Client(service.url) as client:
+        made = client.create_site(**tiny_site(name="Quay"))
+        site, renaming = made["id"], {"kind": "rename", "stratum": "Till", "name": "Boulder clay"}
+        assert client.revise_site(site, edits=[renaming])["revision"] == 2
+        assert [found["id"] for found in client.sites(name="quay")] == [site]
+        assert len(client.site_revisions(site)) == 2
+        assert client.site(site, revision=1)["strata"] == made["strata"]
+
+        (stratum,) = client.site_parameters(site, unit="psf")["strata"]
+        assert (stratum["name"], stratum["tests"]) == ("Boulder clay", 6)
+        place = {"borehole": "BH1", "depth_m": 3}
+        (answer,) = client.predict_at_site(site, "shear-strength", [place], unit="psf")
+        assert stratum["mean"]["lower"] / 2 < answer["value"] < stratum["mean"]["upper"] * 2
+        assert len(client.site_ground(site)["boreholes"]) == 3
+        assert client.site_evidence(site)["evidence"]
+        assert client.site_profile(site, "BH1")["points"]
+        assert len(client.next_tests(site, count=2)) == 2
+        assert client.site_report(site, "xlsx").startswith(b"PK")

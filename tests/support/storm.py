@@ -15,9 +15,17 @@ from service.store.views import ACTIVE
 from tests.support.cluster import LEASE
 from tests.support.servers import wait_until
 from tests.support.service import tiny_training
+from tests.support.storm_sites import SiteMaker
 
 CANCEL_RACE = "cancel that races the finish"
-MUST_BE_ZERO = ("lost jobs", "doubled jobs", "second or stray models")
+MUST_BE_ZERO = (
+    "lost jobs",
+    "doubled jobs",
+    "second or stray models",
+    "lost sites",
+    "doubled sites",
+    "damaged sites",
+)
 
 
 class Storm:
@@ -34,7 +42,8 @@ class Storm:
         kinds = [*self._cluster.faults(), CANCEL_RACE]
         rounds = (self._random.sample(kinds, len(kinds)) for _ in itertools.count())
         order = itertools.islice(itertools.chain.from_iterable(rounds), faults)
-        with ThreadPoolExecutor(1) as submitter:
+        sites = SiteMaker(self._cluster)
+        with ThreadPoolExecutor(1) as submitter, sites.running():
             for done, name in enumerate(order):
                 if name == CANCEL_RACE:
                     self._race_cancel()
@@ -48,7 +57,7 @@ class Storm:
             self._submit()
         with suppress(TimeoutError):  # the audit counts what is left as lost
             wait_until(lambda: not self._active(), "the queue to empty", timeout=240)
-        return self._audit()
+        return self._audit() | sites.audit()
 
     def _submit(self):
         """As a client should: again with the same key, until one of the two APIs answers."""

@@ -3,12 +3,12 @@ import { readFileSync } from "node:fs";
 import createClient from "openapi-fetch";
 import type { paths } from "./api.js";
 
-const [baseUrl, file] = process.argv.slice(2);
+const [baseUrl, file, siteJson] = process.argv.slice(2);
 const api = createClient<paths>({ baseUrl });
 const path = { target: "shear-strength" } as const;
 
 const answer = await api.POST("/predict/{target}", {
-  params: { path, query: { coverage: 0.8 } },
+  params: { path, query: { coverage: 0.9 } },
   body: { moisture_content_pct: 30 },
 });
 const refusal = await api.POST("/predict/{target}", {
@@ -16,13 +16,29 @@ const refusal = await api.POST("/predict/{target}", {
   body: { moisture_content_pct: -1 },
 });
 
+function asForm(body: Record<string, unknown>) {
+  const form = new FormData();
+  for (const [name, texts] of Object.entries(body)) {
+    for (const text of texts as string[]) form.append(name, new Blob([text]), "synthetic.csv");
+  }
+  return form;
+}
+
+const fromFile = await api.POST("/predict/{target}/file", {
+  params: { path, query: { format: "json" } },
+  body: { file: ["moisture_content_pct\n30\n"] },
+  bodySerializer: asForm,
+});
+const [row] = typeof fromFile.data === "object" ? fromFile.data.results : [];
+
+const site = await api.POST("/sites", { body: JSON.parse(siteJson) });
+const parameters = await api.GET("/sites/{site_id}/parameters", {
+  params: { path: { site_id: site.data!.id } },
+});
+
 const dataset = await api.POST("/datasets", {
   body: { files: [readFileSync(file, "utf8")] },
-  bodySerializer({ files }) {
-    const form = new FormData();
-    for (const text of files) form.append("files", new Blob([text]), "synthetic.csv");
-    return form;
-  },
+  bodySerializer: asForm,
 });
 let job = await api.POST("/train", {
   body: {
@@ -44,6 +60,8 @@ console.log(
   JSON.stringify({
     upper: answer.data!.interval.upper,
     refusal: refusal.error!.code,
+    fromFile: "value" in row && row.value,
+    cautiousMean: parameters.data!.strata[0].characteristic?.mean,
     trainedAlgorithm: model.data!.algorithm,
   }),
 );
