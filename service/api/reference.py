@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from optim.models.presets import ANFIS_PRESETS, ANN_PRESETS, Preset
 from service import limits
+from service.export.chapter import CHAPTER_FORMATS
 from service.export.results.formats import RESULT_FORMATS
 from service.site.parameters import PARAMETERS
 from service.soil import units
@@ -69,6 +70,7 @@ class ParameterInfo(MeasureInfo):
 
 class PresetInfo(Choice):
     description: str
+    penalised: bool = Field(description="Its size and penalty follow the data, unless given.")
     criterion: str = Field(description="The score by which its models are compared.")
 
 
@@ -96,6 +98,7 @@ class Reference(BaseModel):
     parameters: list[ParameterInfo] = Field(description="What a site gives for each stratum.")
     correlations: list[CorrelationInfo]
     result_formats: list[Choice] = Field(description="Of the predictions for a file.")
+    site_formats: list[Choice] = Field(description="Of a site's chapter.")
     algorithms: list[str]
     training_presets: list[PresetInfo]
     presets: dict[str, dict[str, Preset]] = Field(description="By `ann` or `anfis`, then by name.")
@@ -116,6 +119,7 @@ def describe_registries() -> Reference:
             "parameters": PARAMETERS.values(),
             "correlations": CORRELATIONS,
             "result_formats": RESULT_FORMATS.values(),
+            "site_formats": [{"name": n, "label": f.label} for n, f in CHAPTER_FORMATS.items()],
             "algorithms": ALGORITHMS,
             "training_presets": PRESETS.values(),
             "presets": {"ann": ANN_PRESETS, "anfis": ANFIS_PRESETS},
