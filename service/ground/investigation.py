@@ -71,6 +71,8 @@ class Location:
     spts: list[Spt] = field(default_factory=list)
     water_strikes: list[WaterStrike] = field(default_factory=list)
     origin: Origin | None = None
+    project_id: str = ""  # the contractor's number for the investigation that made it
+    grid: str = ""  # of its coordinates, where the file names one
 
     @property
     def key(self) -> tuple[str, str]:
@@ -129,3 +131,10 @@ class Investigation:
             [sample for sample in self.samples if sample.label("site") == key],
             [location for location in self.locations if location.key[0] == key],
         )
+
+
+def depth_text(depth_m: float | None) -> str:
+    """To two decimals, as AGS has it, unless that would move it."""
+    if depth_m is None:
+        return ""
+    return f"{depth_m:.2f}" if round(depth_m, 2) == round(depth_m, 3) else f"{depth_m:.3f}"

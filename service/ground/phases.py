@@ -6,7 +6,7 @@ import re
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 from service.ground.investigation import Location
@@ -22,7 +22,7 @@ _COMMON_WORDS = frozenset(
         "development residential housing phase stage package contract part",
     )
 )
-_SHORTEST_NAME = 5
+_SHORTEST_NAME, _SHORTEST_ID = 5, 4
 _LEVELS_AGREE_M = 15.0
 _COMPARED_HOLES = 50  # in one square; bounds the work on a file with thousands in one place
 # National grids keep their origin far from any land. A local one starts near zero, or at a round
@@ -42,9 +42,17 @@ class Phase:
     """The files of one project."""
 
     name: str
-    locations: list[Location] = field(default_factory=list)
-    references: set[str] = field(default_factory=set)  # the contractor's numbers for the project
-    grids: set[str] = field(default_factory=set)
+    locations: list[Location]
+
+    @cached_property
+    def grids(self) -> set[str]:
+        return {location.grid.lower() for location in self.locations if location.grid}
+
+    @cached_property
+    def holes(self) -> set[tuple[str, str]]:
+        """Each with its project's number, if that is long enough to be the project's alone."""
+        numbered = (each for each in self.locations if len(each.project_id) >= _SHORTEST_ID)
+        return {(location.project_id, same_name(location.name)) for location in numbered}
 
     @cached_property
     def points(self) -> list[_Point]:
@@ -86,7 +94,7 @@ def site_name(phases: Sequence[Phase]) -> str:
 def _same_site(one: Phase, other: Phase) -> bool:
     if not (one.points and other.points):
         # A laboratory's file has no coordinates, but it has the project's number and its holes.
-        return bool(one.references & other.references and _holes(one) & _holes(other))
+        return not one.holes.isdisjoint(other.holes)
     if one.grids and other.grids and one.grids.isdisjoint(other.grids):
         return False
     shared = len(set(_shared_words([one, other])) - _COMMON_WORDS)
@@ -127,10 +135,6 @@ def _is_surveyed(position: tuple[float, float]) -> bool:
 
 def _is_by_round_origin(point: _Point) -> bool:
     return all(abs(math.remainder(x, _ROUND_ORIGIN_M)) <= _LOCAL_EXTENT_M for x in point.position)
-
-
-def _holes(phase: Phase) -> set[str]:
-    return {same_name(location.name) for location in phase.locations}
 
 
 def _shared_words(phases: Sequence[Phase]) -> list[str]:

@@ -18,31 +18,40 @@ from service.text import storable
 Key = tuple[str, str]
 
 
+class _File:
+    def __init__(self, parsed: ParsedFile) -> None:
+        self.parsed = parsed
+        self.locations = [location for table in parsed.tables for location in table.locations]
+        self.is_surveyed = any(location.position for location in self.locations)
+        numbers = (location.project_id for location in self.locations)
+        self.project = next(numbers, None) or parsed.log.file.project
+
+
 class _Known(NamedTuple):
     location: Location
-    parsed: ParsedFile
+    file: _File
 
 
 def join_locations(files: list[ParsedFile]) -> dict[Key, Location]:
     namesakes: dict[Key, list[_Known]] = defaultdict(list)
     joined: dict[Key, Location] = {}
     # A file with no coordinates, such as a laboratory's, finds its holes among the others'.
-    for parsed in sorted(files, key=lambda parsed: not _has_positions(parsed)):
+    for file in sorted(map(_File, files), key=lambda file: not file.is_surveyed):
         names: dict[Key, str] = {}
-        for location in (location for table in parsed.tables for location in table.locations):
-            if not parsed.log.file.format.startswith("AGS"):
+        for location in file.locations:
+            if not file.parsed.log.file.format.startswith("AGS"):
                 location.strata = [_described(stratum) for stratum in location.strata]
             key = location.key
-            if same := _same_hole(location, parsed, namesakes[key]):
+            if same := _same_hole(location, file, namesakes[key]):
                 absorb(same, location)
                 names[key] = same.name
                 continue
             if key in joined:
-                names[key] = _set_apart(location, parsed, joined)
-            namesakes[key].append(_Known(location, parsed))
+                names[key] = _set_apart(location, file, joined)
+            namesakes[key].append(_Known(location, file))
             joined[location.key] = location
         _rename_boreholes(
-            parsed, {key: new for key, new in names.items() if same_name(new) != key[1]}
+            file.parsed, {k: new for k, new in names.items() if same_name(new) != k[1]}
         )
     return joined
 
@@ -72,40 +81,28 @@ def _described(stratum: Stratum) -> Stratum:
     )
 
 
-def _has_positions(parsed: ParsedFile) -> bool:
-    return any(location.position for table in parsed.tables for location in table.locations)
-
-
-def _same_hole(location: Location, parsed: ParsedFile, namesakes: list[_Known]) -> Location | None:
-    for known in sorted(namesakes, key=lambda known: not _is_one_project(parsed, known.parsed)):
-        same = known.parsed is parsed or is_same_hole(location, known.location)
+def _same_hole(location: Location, file: _File, namesakes: list[_Known]) -> Location | None:
+    for known, its_file in sorted(namesakes, key=lambda each: each.file.project != file.project):
+        same = its_file is file or is_same_hole(location, known)
         if same is None:
             # Two projects that each surveyed their own holes each numbered them from 1.
-            both_surveyed = _has_positions(parsed) and _has_positions(known.parsed)
-            same = _is_one_project(parsed, known.parsed) or not both_surveyed
+            same = its_file.project == file.project or not (
+                file.is_surveyed and its_file.is_surveyed
+            )
         if same:
-            return known.location
+            return known
     return None
 
 
-def _is_one_project(one: ParsedFile, other: ParsedFile) -> bool:
-    references = [{t.reference for t in parsed.tables if t.reference} for parsed in (one, other)]
-    if all(references):
-        return not references[0].isdisjoint(references[1])
-    return one.log.file.project == other.log.file.project
-
-
-def _set_apart(location: Location, parsed: ParsedFile, joined: dict[Key, Location]) -> str:
-    name, file = location.name, parsed.log.file
-    phase = parsed.tables[0].reference or file.project or PurePosixPath(file.name).stem
+def _set_apart(location: Location, file: _File, joined: dict[Key, Location]) -> str:
+    name, log = location.name, file.parsed.log
+    phase = file.project or PurePosixPath(log.file.name).stem
     count = 1
     while location.key in joined:
         tag = phase[:40] if count == 1 else f"{phase[:40]}, {count}"
         location.name, count = storable(f"{name[:150]} ({tag})"), count + 1
     reason = f"Another file has a different hole named {quoted(name)} at this site."
-    parsed.log.add(
-        "note", None, f"{reason} This one is called {quoted(location.name)}.", "borehole"
-    )
+    log.add("note", None, f"{reason} This one is called {quoted(location.name)}.", "borehole")
     return location.name
 
 

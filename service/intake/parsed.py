@@ -63,8 +63,6 @@ class ParsedTable:
     file: str = ""
     numbers: dict[int, NumericColumn] = field(default_factory=dict)  # by the column's index
     drafts: list[Draft] = field(default_factory=list)  # the importer makes rows of them
-    reference: str | None = None  # the contractor's number for the project
-    grids: set[str] = field(default_factory=set)  # that its coordinates are on
 
     @property
     def records(self) -> list[Record]:

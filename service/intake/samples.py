@@ -97,6 +97,8 @@ def _stand_in_spts(table: ParsedTable, locations: Mapping[Key, Location], log: L
             record: Record = {"id": f"{location.name[:150]} {spt.depth_m:.2f} m SPT"}
             record |= {"site": location.site} if location.site else {}
             record |= {"borehole": location.name, "depth_m": spt.depth_m}
+            if log.file.format.startswith("AGS"):
+                record["ags_keys"] = {"LOCA_ID": location.name}
             if stratum is location.stratum_at(spt.depth_m):
                 origin = spt.origin.copy() if spt.origin else Origin(file=table.file)
                 origin.setdefault("line", 1)

@@ -64,12 +64,8 @@ def _merge_phases(projects: list[list[ParsedFile]]) -> list[MergedSite]:
 
 
 def _phase(files: list[ParsedFile]) -> Phase:
-    phase = Phase(_default_site(files[0]))
-    for table in (table for parsed in files for table in parsed.tables):
-        phase.locations += table.locations
-        phase.references |= {table.reference} if table.reference else set()
-        phase.grids |= table.grids
-    return phase
+    tables = (table for parsed in files for table in parsed.tables)
+    return Phase(_default_site(files[0]), [each for table in tables for each in table.locations])
 
 
 def _rename(parsed: ParsedFile, names: dict[str, str]) -> None:

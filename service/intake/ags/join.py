@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from service.ground.investigation import depth_text
 from service.intake.ags.borrowing import Lenders
 from service.intake.ags.groups import Groups
 from service.intake.ags.headings import SPECIMEN_KEY
@@ -139,12 +140,13 @@ def _results(specimen: Specimen, options: ImportOptions) -> Record:
 
 
 def _keys(row: AgsRow) -> dict[str, str]:
-    """As the file spells them, so that results can be joined back to it."""
+    """As the file spells them, so that results can be joined back. Depths are in metres."""
     texts = zip(SPECIMEN_KEY, row.key_texts(), strict=True)
     keys = {heading: storable(text) for heading, text in texts if text}
     for heading in ("SAMP_TOP", "SPEC_DPTH"):
-        if "," in keys.get(heading, ""):
-            keys[heading] = keys[heading].replace(",", ".")
+        if heading in keys and ("," in keys[heading] or row.is_converted(heading)):
+            depth = row.number(heading, "depth_m")
+            keys[heading] = keys[heading] if depth is None else depth_text(depth)
     return keys
 
 

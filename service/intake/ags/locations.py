@@ -28,17 +28,17 @@ Remark = tuple[float, float | None, str]
 class Locations(dict[str, Location]):
     """By LOCA_ID. A hole that only its samples name is a location too."""
 
-    def __init__(self, site: str) -> None:
+    def __init__(self, site: str, project_id: str) -> None:
         super().__init__()
-        self.site = site
+        self.site, self.project_id = site, project_id
 
     def __missing__(self, hole: str) -> Location:
-        location = self[hole] = Location(self.site, storable(hole))
+        location = self[hole] = Location(self.site, storable(hole), project_id=self.project_id)
         return location
 
 
-def read_locations(groups: Groups, site: str) -> Locations:
-    locations = Locations(site)
+def read_locations(groups: Groups, site: str, project_id: str) -> Locations:
+    locations = Locations(site, project_id)
     _read_positions([*groups["LOCA"], *groups["HOLE"]], locations)
     remarks = _remarks(groups.where("DETL_DESC"))
     for row in groups["GEOL"]:
@@ -74,6 +74,7 @@ def _read_positions(rows: list[AgsRow], locations: Locations) -> None:
         location.origin = location.origin or row.origin
         if position:
             location.easting_m, location.northing_m = position
+            location.grid = "local" if east == "LOCX" else storable(row.text("LOCA_GREF"))
         level = row.number(f"{row.group}_GL", "depth_m")
         # Exporters write zeros for a hole that was never surveyed.
         if level is not None and (level or position) and _LEVELS_M[0] <= level <= _LEVELS_M[1]:

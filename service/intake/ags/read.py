@@ -21,15 +21,14 @@ from service.soil.fields import RESULTS
 from service.soil.measurements import STRENGTH_TESTS
 from service.text import storable
 
-_SHORTEST_REFERENCE = 4  # many projects are number "1"
-
 
 def read_ags(source: Iterable[Group], options: ImportOptions, log: Log) -> ParsedTable:
     first_entry = len(log.journal.entries)
     groups = Groups(source, options)
     reference, name = _project(groups, "PROJ_ID"), _project(groups, "PROJ_NAME")
     log.file.project = name or reference
-    locations = read_locations(groups, log.file.project or PurePosixPath(log.file.name).stem)
+    site = log.file.project or PurePosixPath(log.file.name).stem
+    locations = read_locations(groups, site, reference or "")
     specimens = [
         *index_specimens(groups),
         *grading_specimens(groups),
@@ -45,8 +44,6 @@ def read_ags(source: Iterable[Group], options: ImportOptions, log: Log) -> Parse
         strength_test=options.strength_test,
         locations=list(locations.values()),
         drafts=drafts,
-        reference=reference if len(reference or "") >= _SHORTEST_REFERENCE else None,
-        grids={row.text("LOCA_GREF").lower() for row in groups.where("LOCA_GREF")} - {""},
     )
 
 

@@ -86,6 +86,10 @@ class AgsRow:
         self.report("dropped", f"{heading} {text} is {cause}.", field)
         return None
 
+    def is_converted(self, heading: str) -> bool:
+        """Whether the numbers read under the heading were in another unit."""
+        return heading in self.columns.numbers and self.columns.numbers[heading].factor != 1
+
     def report(self, kind: EntryKind, reason: str, field: str | None = None) -> None:
         if self.columns.is_new(self.line, reason):
             self.columns.log.add(kind, self.line, reason, field)

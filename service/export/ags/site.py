@@ -1,0 +1,144 @@
+"""A site's parameters by stratum as AGS, with the layers that they hold for and their caveats."""
+
+from collections.abc import Iterator
+
+from service.export.ags.document import Group, Heading, Value, cell, depth_type, write_document
+from service.export.ags.keys import LOCATION, location_group, project_reference
+from service.export.chapter.chapter import Chapter
+from service.ground.investigation import Location, depth_text
+from service.site.parameters import PARAMETERS
+from service.site.results import Bounds, Layer, StratumParameters
+
+_ABOUT = "Derived parameters by stratum, not measurements. Read the notes in group SLCN."
+_STATUSES = {
+    "CHARACTERISTIC": "The stratum has tests of its own",
+    "PRELIMINARY": "An estimate with no test of the stratum's own: never a characteristic value",
+    "NOT_APPLICABLE": "The soil has no such value",
+}
+_SIDES = {"LOWER": "A lower value is more cautious", "UPPER": "A higher value is more cautious"}
+_SYMBOLS = {parameter.symbol: parameter.label for parameter in PARAMETERS.values()}
+_STRATUM = Heading("SLCU_GEOL", "Name of the stratum", is_key=True)
+_PARAMETER = Heading("SLCU_PARM", "The parameter", "PA", is_key=True, codes=_SYMBOLS)
+_PARAMETER_HEADINGS = (
+    _STRATUM,
+    _PARAMETER,
+    Heading("SLCU_STAT", "What the values may be used as", "PA", codes=_STATUSES),
+    Heading("SLCU_UNIT", "Unit of the values", "PU"),
+    Heading("SLCU_SIDE", "The cautious side", "PA", codes=_SIDES),
+    Heading("SLCU_NTST", "Number of the stratum's own tests", "0DP"),
+    Heading("SLCU_MEAN", "Estimated mean", "U"),
+    Heading("SLCU_LOW", "Lower end of the mean's 90% interval", "U"),
+    Heading("SLCU_UPP", "Upper end of the mean's 90% interval", "U"),
+    Heading("SLCU_CHRM", "Characteristic value: 95% bound of the mean", "U"),
+    Heading("SLCU_CHRL", "Characteristic value for local failure: 5% fractile", "U"),
+    Heading("SLCU_TSTM", "Textbook 95% bound of the mean, from the tests alone", "U"),
+    Heading("SLCU_TSTL", "Textbook 5% fractile, from the tests alone", "U"),
+    Heading("SLCU_MODL", "Identifier of the model that the site starts from"),
+    Heading("SLCU_REM", "Notes on this stratum"),
+)
+_LINE_HEADINGS = (
+    _STRATUM,
+    _PARAMETER,
+    Heading("SLCL_DPTH", "Depth below ground level", "2DP", "m", is_key=True),
+    Heading("SLCL_MEAN", "Estimated mean at this depth, in SLCU_UNIT", "U"),
+    Heading("SLCL_CHRM", "Characteristic value of the mean at this depth", "U"),
+    Heading("SLCL_CHRL", "Characteristic value for local failure at this depth", "U"),
+)
+_NOTE_HEADINGS = (
+    Heading("SLCN_NUMB", "Number of the note", is_key=True),
+    Heading("SLCN_TYPE", "What it is about"),
+    Heading("SLCN_NOTE", "Text of the note"),
+)
+
+
+def site_ags(chapter: Chapter) -> bytes:
+    """Values are in the chapter's units. Depths are in metres, as the source's keys are."""
+    locations = chapter.definition.investigation.locations
+    parameters, lines = _parameter_rows(chapter)
+    layers = _layer_group(chapter, {location.name: location for location in locations})
+    notes = [[str(number), *note] for number, note in enumerate(_notes(chapter), 1)]
+    groups = [
+        location_group(str(row[0]) for row in layers.rows),
+        Group("SLCU", _PARAMETER_HEADINGS, parameters, "PROJ", "Soilcast parameters by stratum"),
+        Group("SLCL", _LINE_HEADINGS, lines, "SLCU", "Soilcast parameters against depth"),
+        layers,
+        Group("SLCN", _NOTE_HEADINGS, notes, "PROJ", "Soilcast caveats, checks and exclusions"),
+    ]
+    project = project_reference(locations), chapter.name
+    return write_document(project, chapter.dated, f"{_ABOUT} {chapter.reference}", groups)
+
+
+def _parameter_rows(chapter: Chapter) -> tuple[list[list[Value]], list[list[Value]]]:
+    rows: list[list[Value]] = []
+    lines: list[list[Value]] = []
+    for parameter, results in chapter.results():
+        unit = chapter.units.of(parameter)
+        for stratum in results.strata:
+            key = [stratum.name, parameter.symbol]
+            about = [
+                stratum.status.upper(),
+                unit,
+                results.cautious_side.upper(),
+                str(stratum.tests),
+            ]
+            values = _in_unit(_values(stratum), parameter.units[unit])
+            remark = chapter.units.reworded(" ".join(stratum.notes))
+            rows.append([*key, *about, *values, results.model_id, remark])
+            for depth, point in {f"{each.depth_m:.2f}": each for each in stratum.line}.items():
+                at_depth = [point.value, point.characteristic, point.local]
+                lines.append([*key, depth, *_in_unit(at_depth, parameter.units[unit])])
+    return rows, lines
+
+
+def _values(stratum: StratumParameters) -> list[float | None]:
+    mean = stratum.mean
+    estimate = (mean.value, mean.lower, mean.upper) if mean else (None, None, None)
+    return [*estimate, *_bounds(stratum.characteristic), *_bounds(stratum.tests_alone)]
+
+
+def _bounds(bounds: Bounds | None) -> tuple[float | None, float | None]:
+    return (bounds.mean, bounds.local) if bounds else (None, None)
+
+
+def _in_unit(values: list[float | None], factor: float) -> list[float | None]:
+    return [value and value / factor for value in values]
+
+
+def _layer_group(chapter: Chapter, locations: dict[str, Location]) -> Group:
+    rows = {}
+    for borehole in chapter.analysis.boreholes:
+        for layer in borehole.layers:
+            key = cell(borehole.name) or "Unnamed", depth_text(layer.top_m)
+            logged = _logged_extent(layer, locations.get(borehole.name))
+            rows[key] = [*key, depth_text(layer.base_m), *logged, layer.stratum]
+    depths = depth_type([text for row in rows.values() for text in row[1:5]])
+    headings = (
+        LOCATION,
+        Heading("SLCG_TOP", "Depth to the top of the layer", depths, "m", is_key=True),
+        Heading("SLCG_BASE", "Depth to the base of the layer", depths, "m"),
+        Heading("GEOL_TOP", "Top of the logged stratum that it lies in", depths, "m"),
+        Heading("GEOL_BASE", "Base of the logged stratum that it lies in", depths, "m"),
+        Heading("SLCU_GEOL", "Name of the stratum whose parameters hold for it"),
+    )
+    return Group("SLCG", headings, list(rows.values()), "LOCA", "Soilcast strata in each location")
+
+
+def _logged_extent(layer: Layer, location: Location | None) -> tuple[str, str]:
+    """Empty for a layer that was inferred from samples."""
+    logged = location.stratum_at((layer.top_m + layer.base_m) / 2) if location else None
+    return (depth_text(logged.top_m), depth_text(logged.base_m)) if logged else ("", "")
+
+
+def _notes(chapter: Chapter) -> Iterator[tuple[str, str]]:
+    reworded = chapter.units.reworded
+    yield from (("Caveat", caveat) for caveat in chapter.caveats())
+    yield from (("Import", note) for note in chapter.import_notes)
+    excluded = {}
+    for parameter, results in chapter.design_results():
+        yield "Check", f"{parameter.label}: {reworded(results.check.verdict)}"
+        yield from (("Flag", f"{flag.stratum}: {reworded(flag.message)}") for flag in results.flags)
+        excluded |= {point.key: point for point in results.evidence if point.excluded}
+    for point in excluded.values():
+        place = point.sample or f"{point.borehole} at {depth_text(point.depth_m)} m"
+        yield "Excluded", f"{place} ({point.kind}): {point.excluded}"
+    yield from (("Method", reworded(paragraph)) for paragraph in chapter.analysis.method)
