@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from importlib.metadata import version
+from typing import NamedTuple
 
 _CONCATENATOR = "+"
 _TYPES = {
@@ -54,10 +55,16 @@ class Group:
     description: str = ""
 
 
-def write_document(project: tuple[str, str], dated: date, about: str, groups: list[Group]) -> bytes:
-    """`project` is its id and name. A group with no rows is left out."""
+class Project(NamedTuple):
+    id: str
+    name: str
+
+
+def write_document(project: Project, dated: date, about: str, groups: list[Group]) -> bytes:
+    """A group with no rows is left out."""
     groups = [group for group in groups if group.rows]
-    head = [_project(*project), _transfer(dated, about), _dictionary(groups)]
+    named = Group("PROJ", [Heading("PROJ_ID", type="ID"), Heading("PROJ_NAME")], [project])
+    head = [named, _transfer(dated, about), _dictionary(groups)]
     head = [group for group in (*head, _abbreviations([*head, *groups])) if group.rows]
     head += _types_and_units([*head, *groups])
     text = io.StringIO()
@@ -92,11 +99,6 @@ def _spelled(character: re.Match[str]) -> str:
     """A letter without its accents, or else its number, so that two names stay different."""
     plain = unicodedata.normalize("NFKD", character[0]).encode("ascii", "ignore").decode()
     return plain if plain.isprintable() and plain.strip() else f"<U{ord(character[0]):04X}>"
-
-
-def _project(reference: str, name: str) -> Group:
-    headings = [Heading("PROJ_ID", type="ID"), Heading("PROJ_NAME")]
-    return Group("PROJ", headings, [[cell(reference) or cell(name) or "Soilcast", name]])
 
 
 def _transfer(dated: date, about: str) -> Group:

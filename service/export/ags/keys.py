@@ -6,7 +6,7 @@ A parent row with keys alone changes nothing in the database that it is loaded i
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from service.export.ags.document import Group, Heading, cell, depth_type
+from service.export.ags.document import Group, Heading, Project, cell, depth_type
 from service.ground.investigation import Location, depth_text
 from service.soil.sample import Record, same_name
 
@@ -69,7 +69,7 @@ def location_group(holes: Iterable[str]) -> Group:
     return Group("LOCA", [LOCATION], [[hole] for hole in dict.fromkeys(holes)])
 
 
-def project_reference(locations: Sequence[Location]) -> str:
-    """The contractor's number for the project that most of the holes belong to."""
-    references = Counter(location.project_id for location in locations if location.project_id)
-    return references.most_common(1)[0][0] if references else ""
+def project_of(locations: Sequence[Location], name: str) -> Project:
+    """Under the contractor's number for the project that most of the holes belong to."""
+    numbers = Counter(cell(location.project_id) for location in locations if location.project_id)
+    return Project(numbers.most_common(1)[0][0] if numbers else cell(name) or _UNNAMED, name)

@@ -11,7 +11,7 @@ from service.export.ags.keys import (
     HoleNames,
     SampleKeys,
     location_group,
-    project_reference,
+    project_of,
 )
 from service.export.results.predictions import Answers, Predictions
 from service.ground.investigation import depth_text
@@ -56,7 +56,7 @@ def write_ags(predictions: Predictions) -> bytes:
     ]
     unread = (f" NOT READ: {file.name}: {file.reason}" for file in predictions.report.unread_files)
     sites = dict.fromkeys(str(row.record["site"]) for row, _ in rows if "site" in row.record)
-    project = project_reference(predictions.locations), "; ".join(list(sites)[:5])
+    project = project_of(predictions.locations, "; ".join(list(sites)[:5]))
     return write_document(project, datetime.now(UTC), "".join([_ABOUT, *unread]), groups)
 
 
@@ -123,7 +123,8 @@ def _in_situ_group(rows: list[list[Value]], predictions: Predictions) -> Group:
 
 def _result_headings(group: str, predictions: Predictions) -> list[Heading]:
     quantities = (answers.target.quantity for answers in predictions.answers)
-    parameters = {each.symbol: f"Predicted {each.label.lower()}" for each in (*quantities, MV)}
+    parameters = {each.symbol: f"Predicted {each.label.lower()}" for each in quantities}
+    parameters[MV.symbol] = f"Predicted {MV.label.lower()}"
     return [
         Heading(f"{group}_TESN", "Counts the results that share the keys before it", is_key=True),
         Heading(f"{group}_PARM", "The parameter predicted", "PA", is_key=True, codes=parameters),

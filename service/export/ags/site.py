@@ -1,13 +1,14 @@
 """A site's parameters by stratum as AGS, with the layers that they hold for and their caveats."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from service.export.ags.document import Group, Heading, Value, cell, depth_type, write_document
-from service.export.ags.keys import LOCATION, location_group, project_reference
+from service.export.ags.keys import LOCATION, location_group, project_of
 from service.export.chapter.chapter import Chapter
 from service.ground.investigation import Location, depth_text
 from service.site.parameters import PARAMETERS
-from service.site.results import Bounds, Layer, StratumParameters
+from service.site.results import Bounds, EvidencePoint, Layer, StratumParameters
 
 _ABOUT = "Derived parameters by stratum, not measurements. Read the notes in group SLCN."
 _STATUSES = {
@@ -57,15 +58,21 @@ def site_ags(chapter: Chapter) -> bytes:
     parameters, lines = _parameter_rows(chapter)
     layers = _layer_group(chapter, {location.name: location for location in locations})
     notes = [[str(number), *note] for number, note in enumerate(_notes(chapter), 1)]
+    project = project_of(locations, chapter.name)
     groups = [
-        location_group(str(row[0]) for row in layers.rows),
         Group("SLCU", _PARAMETER_HEADINGS, parameters, "PROJ", "Soilcast parameters by stratum"),
         Group("SLCL", _LINE_HEADINGS, lines, "SLCU", "Soilcast parameters against depth"),
-        layers,
         Group("SLCN", _NOTE_HEADINGS, notes, "PROJ", "Soilcast caveats, checks and exclusions"),
     ]
-    project = project_reference(locations), chapter.name
+    groups = [_of_project(group, project.id) for group in groups]
+    groups += [location_group(str(row[0]) for row in layers.rows), layers]
     return write_document(project, chapter.dated, f"{_ABOUT} {chapter.reference}", groups)
+
+
+def _of_project(group: Group, project_id: str) -> Group:
+    """A child repeats its parent's key."""
+    headings = [Heading("PROJ_ID", "Project identifier", "ID", is_key=True), *group.headings]
+    return replace(group, headings=headings, rows=[[project_id, *row] for row in group.rows])
 
 
 def _parameter_rows(chapter: Chapter) -> tuple[list[list[Value]], list[list[Value]]]:
@@ -133,7 +140,7 @@ def _notes(chapter: Chapter) -> Iterator[tuple[str, str]]:
     reworded = chapter.units.reworded
     yield from (("Caveat", caveat) for caveat in chapter.caveats())
     yield from (("Import", note) for note in chapter.import_notes)
-    excluded = {}
+    excluded: dict[str, EvidencePoint] = {}
     for parameter, results in chapter.design_results():
         yield "Check", f"{parameter.label}: {reworded(results.check.verdict)}"
         yield from (("Flag", f"{flag.stratum}: {reworded(flag.message)}") for flag in results.flags)
