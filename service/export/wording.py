@@ -3,6 +3,8 @@
 from math import exp
 
 from service.model.document import ModelDocument
+from service.model.inputs import quantity_of
+from service.model.intervals import InputRange
 from service.soil.quantity import Quantity
 from service.soil.targets import TARGETS
 
@@ -12,8 +14,19 @@ CAUTION = (
 )
 
 
-def with_unit(quantity: Quantity) -> str:
-    return f"{quantity.label} ({quantity.unit})" if quantity.unit else quantity.label
+def with_unit(quantity: Quantity, unit: str | None = None) -> str:
+    unit = unit or quantity.unit
+    return f"{quantity.label} ({unit})" if unit else quantity.label
+
+
+def one_line(text: str) -> str:
+    """A line break in a user's text could pass for an equation."""
+    return " ".join(text.split())
+
+
+def usual_range(span: InputRange) -> str:
+    quantity = quantity_of(span.input)
+    return " to ".join(map(quantity.term_of if quantity.levels else short, span.usual))
 
 
 def short(number: float | None) -> str:
@@ -27,18 +40,23 @@ def typical_moisture(document: ModelDocument) -> float:
     return float(f"{exp(document.intervals.widening.centre):.3g}")
 
 
-def identity(document: ModelDocument, model_id: str) -> list[tuple[str, str]]:
+def identity(
+    document: ModelDocument, model_id: str, unit: str | None = None
+) -> list[tuple[str, str]]:
     provenance = document.provenance
     facts = [
         ("Model", model_id),
-        ("Predicts", with_unit(TARGETS[document.target].quantity)),
+        ("Predicts", with_unit(TARGETS[document.target].quantity, unit)),
         ("Test", document.measurement),
         ("Algorithm", f"{document.algorithm}, {document.preset} preset"),
         ("Trained on", f"{provenance.rows:,} tests, with Soilcast {provenance.product_version}"),
     ]
     if document.lineage:
         tests = sum(step.tests for step in document.lineage)
-        facts.append(("Calibrated", f"On {tests:,} local tests, and valid for their site alone"))
+        site = document.site or "their site"
+        facts.append(("Calibrated", f"On {tests:,} local tests, and valid for {site} alone"))
+    if document.integrity == "unverified":
+        facts.append(("Unvalidated", "Imported from a file with no checksum: it may be edited"))
     if provenance.attribution:
         facts.append(("Data", provenance.attribution))
     return facts

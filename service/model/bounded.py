@@ -5,6 +5,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, WithJsonSchema
 
+from service.model.inputs import EXTRA
+from service.soil.details import MOST_EXTRA_INPUTS
 from service.soil.quantities import INPUTS
 from service.text import text_fault
 
@@ -14,8 +16,9 @@ class Strict(BaseModel):
 
 
 def _known_input(name: str) -> str:
-    if name not in INPUTS:
-        raise ValueError(f"Unknown input. Use one of: {', '.join(INPUTS)}.")
+    is_own = name.startswith(EXTRA) and not text_fault(name.removeprefix(EXTRA))
+    if name not in INPUTS and not is_own:
+        raise ValueError(f"Unknown input. Use one of: {', '.join(INPUTS)}; or {EXTRA}NAME.")
     return name
 
 
@@ -34,9 +37,13 @@ Share = Annotated[float, Field(strict=True, ge=0, le=1)]
 Count = Annotated[int, Field(strict=True, ge=0, le=2**53)]
 Sentences = Annotated[str, Field(max_length=1000), AfterValidator(_storable_sentences)]
 Checksum = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
-InputName = Annotated[
-    str, AfterValidator(_known_input), WithJsonSchema({"type": "string", "enum": list(INPUTS)})
+_NAMES = [
+    {"type": "string", "enum": list(INPUTS)},
+    {"type": "string", "pattern": r"^extra_inputs\."},
 ]
+InputName = Annotated[str, AfterValidator(_known_input), WithJsonSchema({"anyOf": _NAMES})]
+MOST_FEATURES = len(INPUTS) + MOST_EXTRA_INPUTS
+Vector = Annotated[list[Number], Field(min_length=1, max_length=MOST_FEATURES)]
 
 
 def require(condition: object, message: str) -> None:

@@ -1,81 +1,66 @@
 """A model's equation, made ready to run on an input matrix."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
 from optim.arrays import Floats, Integers
-from optim.models.network import Network
 from optim.validation.gaussian import Gaussian, by_pattern
-from service.model.equation import (
-    Adjustment,
-    Component,
-    Equation,
-    Feature,
-    FuzzyComponent,
-    LinearComponent,
-    NetworkComponent,
-)
-from service.model.inputs import COLUMNS
+from service.model.components.component import Component, Function
+from service.model.equation import Adjustment, Equation
+from service.model.features import Scaler as Scaler
+from service.model.features import as_row
+from service.model.inputs import columns_of, input_matrix
+from service.model.physics import SoftClayCap
+from service.soil.sample import Sample
 
 _CELLS_AT_ONCE = 1 << 17  # of rows × units: bounds the memory, and stays in the cache
-
-
-def as_row(values: ArrayLike) -> NDArray[Any]:
-    """NumPy is twice as fast on one sample when it need not broadcast."""
-    return np.array(values, ndmin=2)
-
-
-class Scaler:
-    """Inputs → scaled features, with NaN for a gap."""
-
-    def __init__(self, features: Sequence[Feature]) -> None:
-        self.columns = np.array([COLUMNS[feature.input] for feature in features])
-        self._lowest, self._highest, self._shift, self._centre, self._scale = (
-            as_row([getattr(feature, name) for feature in features])
-            for name in ("lowest", "highest", "shift", "centre", "scale")
-        )
-        self._is_log = as_row([feature.transform == "log" for feature in features])
-        self._is_asinh = as_row([feature.transform == "asinh" for feature in features])
-
-    def chosen(self, matrix: Floats) -> Floats:
-        return matrix.take(self.columns, axis=1)
-
-    def scale(self, chosen: Floats) -> Floats:
-        scaled: Floats = np.minimum(np.maximum(chosen, self._lowest), self._highest)
-        scaled += self._shift
-        np.log(scaled, out=scaled, where=self._is_log)
-        np.arcsinh(scaled, out=scaled, where=self._is_asinh)
-        scaled -= self._centre
-        scaled /= self._scale
-        return scaled
-
-    def __call__(self, matrix: Floats) -> Floats:
-        return self.scale(self.chosen(matrix))
+_PATTERNS_KEPT = 2048
 
 
 class Evaluator:
     def __init__(self, equation: Equation) -> None:
+        self.equation = equation
         self.scaler = Scaler(equation.features)
         self.gaussian = Gaussian(np.array(equation.gaps.mean), np.array(equation.gaps.covariance))
-        self._mean = as_row(equation.gaps.mean)
         self.size = len(equation.features)
         self.bits = 1 << np.arange(self.size)
+        self._columns = np.array(columns_of(equation.inputs, equation.extra_inputs))
+        self._mean = as_row(equation.gaps.mean)
         self._is_log = equation.output == "log"
         self._adjustment = None if equation.adjustment == Adjustment() else equation.adjustment
         self._parts = _functions(equation.components)
+        law = equation.soft_clay
+        self._cap = law and SoftClayCap(law, equation.features, equation.particle_density)
         units = sum(part.units for part in equation.components)
         self._rows_at_once = max(_CELLS_AT_ONCE // (units + self.size), 1)
         self._maps: dict[int, Floats] = {}
 
-    def values(self, matrix: Floats) -> Floats:
+    def matrix(self, samples: Sequence[Sample]) -> Floats:
+        equation = self.equation
+        return input_matrix(
+            samples, equation.particle_density, equation.extra_inputs, equation.refusal_factor
+        )
+
+    def chosen(self, matrix: Floats) -> Floats:
+        """The columns that have a feature."""
+        return matrix.take(self._columns, axis=1)
+
+    def scaled(self, matrix: Floats) -> Floats:
+        return self.scaler.scale(self.chosen(matrix))
+
+    @np.errstate(all="ignore")
+    def values(self, matrix: Floats, steps: Floats | None = None) -> Floats:
         """In the target's own unit, unchecked: a `paper` model can give a negative one."""
-        with np.errstate(all="ignore"):
-            outputs = self.outputs(self.complete(self.scaler(matrix))[0])
-            values = np.exp(self.logs(outputs))
-        return values if self._is_log else np.where(outputs > 0, values, outputs)
+        filled = self.complete(self.scaled(matrix))[0]
+        return self.finish(filled, self.outputs(filled), steps)
+
+    def finish(self, filled: Floats, outputs: Floats, steps: Floats | None = None) -> Floats:
+        """Outputs → values, for rows of load steps (from, to) if they are given."""
+        logs = self.logs(filled, outputs)
+        if steps is not None and (law := self.equation.stress_law):
+            logs = logs + law.effects(filled, law.positions(steps))
+        return np.exp(logs) if self._is_log else np.where(outputs > 0, np.exp(logs), outputs)
 
     def complete(self, scaled: Floats) -> tuple[Floats, Floats, Integers]:
         """The features with gaps filled; each one's term of the squared Mahalanobis distance; and
@@ -93,6 +78,7 @@ class Evaluator:
         return both[:, : self.size] + self._mean, both[:, self.size :] * centred, codes
 
     def outputs(self, filled: Floats) -> Floats:
+        """y: the components' weighted sum."""
         if not len(filled):
             return np.empty(0)
         if len(filled) > self._rows_at_once:
@@ -103,71 +89,32 @@ class Evaluator:
             total += part(filled)
         return total
 
-    def logs(self, outputs: Floats) -> Floats:
-        """ln(answer); not finite where the answer would not be positive."""
+    def logs(self, filled: Floats, outputs: Floats | None = None) -> Floats:
+        """ln(answer) at the usual load step; not finite where the answer would not be positive."""
+        outputs = self.outputs(filled) if outputs is None else outputs
         logs = outputs if self._is_log else np.log(outputs)
-        adjustment = self._adjustment
-        return logs if adjustment is None else adjustment.intercept + adjustment.slope * logs
+        if self._cap:
+            logs = self._cap(filled, logs)
+        if adjustment := self._adjustment:
+            logs = adjustment.intercept + adjustment.slope * logs
+            if adjustment.slopes:
+                logs += filled.dot(adjustment.slopes)
+        return logs
 
     def _map(self, code: int) -> Floats:
         # Threads may both compute a missing map; they store the same one.
-        if code not in self._maps:
+        found = self._maps.get(code)
+        if found is None:
             given = code & self.bits == 0
             whitening = self.gaussian.whitening(given)
-            self._maps[code] = np.hstack([self.gaussian.filling(given), whitening @ whitening.T])
-        return self._maps[code]
+            found = np.hstack([self.gaussian.filling(given), whitening @ whitening.T])
+            if len(self._maps) < _PATTERNS_KEPT:
+                self._maps[code] = found
+        return found
 
 
-def _functions(components: Sequence[Component]) -> list[Callable[[Floats], Floats]]:
-    """Their outputs sum to the equation's."""
-    functions: list[Callable[[Floats], Floats]] = []
-    by_rules: dict[int, list[FuzzyComponent]] = {}
+def _functions(components: Sequence[Component]) -> list[Function]:
+    by_kind: dict[type[Component], list[Component]] = {}
     for part in components:
-        if isinstance(part, FuzzyComponent):
-            by_rules.setdefault(part.units, []).append(part)
-        else:
-            functions.append(_plane(part) if isinstance(part, LinearComponent) else _network(part))
-    return functions + [_FuzzyEnsemble(parts) for parts in by_rules.values()]
-
-
-def _plane(part: LinearComponent) -> Callable[[Floats], Floats]:
-    slopes, intercept = part.weight * np.array(part.slopes), part.weight * part.intercept
-    return lambda filled: filled.dot(slopes) + intercept
-
-
-def _network(part: NetworkComponent) -> Callable[[Floats], Floats]:
-    return Network(
-        np.array(part.hidden_weights),
-        np.array(part.hidden_bias),
-        part.weight * np.array(part.output_weights),
-        part.weight * part.output_bias,
-        part.weight * np.array(part.linear_weights),
-    ).predict
-
-
-class _FuzzyEnsemble:
-    """Systems with equally many rules, all at once: their cost is in the count of NumPy calls."""
-
-    def __init__(self, parts: Sequence[FuzzyComponent]) -> None:
-        self._weights = np.array([part.weight for part in parts])
-        self._shape = (2, parts[0].units, len(parts), -1)
-        # Rule by rule, then system by system, so that sums over rules add whole blocks.
-        centres, widths, slopes, intercepts = (
-            np.concatenate(np.array([getattr(part, name) for part in parts]).swapaxes(0, 1))
-            for name in ("centres", "widths", "slopes", "intercepts")
-        )
-        # ln(firing strength) and each rule's plane are both linear in (z, z²).
-        sharpness = widths**-2.0
-        self._matrix = np.block([[centres * sharpness, -sharpness / 2], [slopes, 0 * slopes]])
-        at_zero = -(centres**2 * sharpness).sum(axis=1) / 2
-        self._constants = np.concatenate([at_zero, intercepts])[:, None]
-
-    def __call__(self, filled: Floats) -> Floats:
-        both = self._matrix.dot(np.concatenate((filled, filled * filled), axis=1).T)
-        both += self._constants
-        firing, planes = both.reshape(self._shape)
-        firing -= np.maximum.reduce(firing)
-        np.exp(firing, out=firing)
-        planes *= firing
-        outputs: Floats = self._weights.dot(np.add.reduce(planes) / np.add.reduce(firing))
-        return outputs
+        by_kind.setdefault(type(part), []).append(part)
+    return [function for kind, parts in by_kind.items() for function in kind.functions(parts)]

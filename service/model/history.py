@@ -1,11 +1,12 @@
 """The parts of a model file that tell how it was made and how well it did. No row is among them,
-and no name of a site, borehole or file."""
+and no name of a borehole or file. Only a calibration names its site."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, StrictBool, StrictInt
 
 from service.model.bounded import (
+    MOST_FEATURES,
     Checksum,
     Count,
     InputName,
@@ -15,10 +16,9 @@ from service.model.bounded import (
     Share,
     Strict,
 )
-from service.soil.quantities import INPUTS
 from service.text import ShortText
 
-SplitKind = Literal["site", "borehole", "row", "random-80-20"]
+SplitKind = Literal["site", "borehole", "row", "random-80-20", "column"]
 
 
 class Scores(Strict):
@@ -30,6 +30,9 @@ class Scores(Strict):
     r2: Number | None = Field(description="Null when the measured values are all alike.")
     rmse_ln: NonNegative | None = Field(description="Of ln(target), over positive predictions.")
     non_positive: Count = Field(0, description="Predictions at or below zero.")
+
+    def in_unit(self, per_unit: float) -> Self:
+        return self.model_copy(update={"rmse": self.rmse * per_unit, "mae": self.mae * per_unit})
 
 
 class Validation(Strict):
@@ -44,6 +47,10 @@ class Metrics(Strict):
     held_out: Scores
     validation: Validation
 
+    def in_unit(self, per_unit: float) -> Self:
+        scores = {name: getattr(self, name).in_unit(per_unit) for name in ("training", "held_out")}
+        return self.model_copy(update=scores)
+
 
 class Baseline(Strict):
     name: ShortText
@@ -52,11 +59,36 @@ class Baseline(Strict):
     most_rows: Count | None = Field(None, description="Set if fitted on a sample, to cap its cost.")
 
 
+class CorrelationBaseline(Strict):
+    """A textbook correlation, on the held-out tests that have its inputs and are in its range."""
+
+    name: ShortText
+    rows: Count
+    rmse_ln: NonNegative
+    model_rmse_ln: NonNegative = Field(description="The model's, on the same tests.")
+
+
+class SearchGain(Strict):
+    """What the search added to the ridge plane, as held-out errors in ln(target)."""
+
+    plane_rmse_ln: NonNegative
+    model_rmse_ln: NonNegative
+    gain: Number = Field(description="The share of the plane's error that is gone. It may be < 0.")
+
+
 class Baselines(Strict):
     """Simple models on the same folds."""
 
     models: list[Baseline] = Field(max_length=20)
+    correlations: list[CorrelationBaseline] = Field([], max_length=50)
     verdict: Sentences
+
+    def in_unit(self, per_unit: float) -> Self:
+        models = [
+            each.model_copy(update={"held_out": each.held_out.in_unit(per_unit)})
+            for each in self.models
+        ]
+        return self.model_copy(update={"models": models})
 
 
 class Candidate(Strict):
@@ -74,7 +106,7 @@ Option = (
     Annotated[StrictInt, Field(ge=0, le=2**53)]
     | Number
     | ShortText
-    | Annotated[list[InputName], Field(max_length=len(INPUTS))]
+    | Annotated[list[InputName], Field(max_length=MOST_FEATURES)]
 )
 
 
@@ -83,6 +115,13 @@ class Provenance(Strict):
     rows: Count
     sites: Count
     boreholes: Count
+    left_out: Count = Field(
+        0, description="Tests with impossible numbers, which are not in `rows`."
+    )
+    other_tests: Count = Field(0, description="Of other kinds or load steps: fitted, not scored.")
+    rules: list[Sentences] = Field(
+        [], max_length=20, description="Of soil mechanics; it obeys them."
+    )
     options: dict[ShortText, Option] = Field(max_length=50, description="Defaults included.")
     seed: Count
     product_version: ShortText
@@ -102,3 +141,8 @@ class Calibration(Strict):
     error_after: NonNegative | None = Field(description="On tests left out; null with one test.")
     left_out: Literal["borehole", "test"] | None
     product_version: ShortText
+    site: ShortText | None = Field(None, description="Null if the tests named none.")
+    test_marks: list[Count] = Field([], max_length=5000, description="So that each counts once.")
+    covariance: list[Annotated[list[Number], Field(max_length=40)]] = Field(
+        [], max_length=40, description="What is still unknown about the correction."
+    )

@@ -6,12 +6,17 @@ from math import nan
 import numpy as np
 
 from optim.arrays import Floats
-from service.soil import phases
-from service.soil.quantities import INPUTS, MOISTURE
-from service.soil.sample import Sample
+from service.soil import phases, units
+from service.soil.quantities import INPUTS, MOISTURE, SPT_N
+from service.soil.quantity import Input
+from service.soil.sample import Record, Sample
 
 COLUMNS = {name: column for column, name in enumerate(INPUTS)}
 MOISTURE_COLUMN = COLUMNS[MOISTURE]
+EXTRA = "extra_inputs."  # starts the name of an input of the user's own
+# A drive that stopped short would have taken more blows. If N is lognormal, its mean beyond so
+# high a bound is about this much more.
+REFUSAL_FACTOR = 1.25
 
 _WET, _DRY, _VOIDS = (
     COLUMNS[name] for name in ("wet_density_g_cm3", "dry_density_g_cm3", "void_ratio")
@@ -20,7 +25,36 @@ _NAMES = tuple(INPUTS)
 _GAPS = (nan,) * len(INPUTS)
 
 
-def input_matrix(samples: Sequence[Sample], particle_density: float) -> Floats:
+def quantity_of(name: str) -> Input:
+    if name in INPUTS:
+        return INPUTS[name]
+    own = name.removeprefix(EXTRA)
+    return Input(name, own, units.RATIO, -1e15, 1e15, "Your own", symbol=own, group="your own")
+
+
+def record_with(name: str, value: float) -> Record:
+    """The field by which a sample states this value of an input."""
+    if name.startswith(EXTRA):
+        return {"extra_inputs": {name.removeprefix(EXTRA): value}}
+    return {name: INPUTS[name].term_of(value) if INPUTS[name].levels else value}
+
+
+def extra_inputs(samples: Sequence[Sample]) -> list[str]:
+    names = {name for sample in samples for name in sample.details.get("extra_inputs", ())}
+    return [EXTRA + name for name in sorted(names)]
+
+
+def columns_of(names: Sequence[str], extras: Sequence[str] = ()) -> list[int]:
+    """The user's own inputs, `extras`, follow the others."""
+    return [COLUMNS[n] if n in COLUMNS else len(COLUMNS) + extras.index(n) for n in names]
+
+
+def input_matrix(
+    samples: Sequence[Sample],
+    particle_density: float,
+    extras: Sequence[str] = (),
+    refusal_factor: float = REFUSAL_FACTOR,
+) -> Floats:
     """A void ratio stands in for densities, and they for it, so a model uses either."""
     cells: list[float] = []
     for sample in samples:
@@ -31,6 +65,12 @@ def input_matrix(samples: Sequence[Sample], particle_density: float) -> Floats:
                 row[_VOIDS] = particle_density / row[_DRY] - 1
         elif "void_ratio" in values:
             row[_DRY] = particle_density / (1 + row[_VOIDS])
-            row[_WET] = phases.wet_density(row[_DRY], row[MOISTURE_COLUMN])
+            if MOISTURE in values:
+                row[_WET] = phases.wet_density(row[_DRY], row[MOISTURE_COLUMN])
+        if sample.details.get("spt_refusal"):
+            row[COLUMNS[SPT_N]] *= refusal_factor
         cells += row
-    return np.fromiter(cells, np.float64, len(cells)).reshape(-1, len(_NAMES))
+        if extras:
+            own = sample.details.get("extra_inputs", {})
+            cells += [own.get(name.removeprefix(EXTRA), nan) for name in extras]
+    return np.fromiter(cells, np.float64, len(cells)).reshape(-1, len(_NAMES) + len(extras))

@@ -4,6 +4,7 @@ Inputs come in groups, as laboratories measure them. A pattern is the set of gro
 has, written as a number: group i adds 2**i. Tables with an entry per pattern use that as index.
 """
 
+import hashlib
 from itertools import pairwise
 from typing import Annotated, Self
 
@@ -11,6 +12,8 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from service.model.bounded import (
+    MOST_FEATURES,
+    Count,
     InputName,
     NonNegative,
     Number,
@@ -19,19 +22,20 @@ from service.model.bounded import (
     has_shape,
     require,
 )
-from service.soil.quantities import INPUTS, SoilType
+from service.soil.quantities import SoilType
 from service.text import ShortText
 
-MOST_GROUPS = 6
+MOST_GROUPS = 10
 _MOST_LEVELS = 200
 
 Coverage = Annotated[float, Field(strict=True, gt=0, lt=1)]
 LogError = Annotated[float, Field(strict=True, ge=0, le=100)]
+Widener = Annotated[float, Field(strict=True, ge=1, le=100)]
 
 
 class InputGroup(Strict):
     name: ShortText
-    inputs: list[InputName] = Field(min_length=1, max_length=len(INPUTS))
+    inputs: list[InputName] = Field(min_length=1, max_length=MOST_FEATURES)
 
 
 class Widening(Strict):
@@ -39,6 +43,53 @@ class Widening(Strict):
 
     centre: Annotated[float, Field(strict=True, ge=-10, le=10)]
     slope: LogError
+    usual: LogError = Field(
+        0.0, description="Stands for that ln(1 + …) without a moisture content."
+    )
+
+
+class Doubt(Strict):
+    """A doubtful sample's half-width is multiplied by the largest of these that applies."""
+
+    edge: Widener
+    outside: Widener
+    contradiction: Widener
+    distance_power: Annotated[float, Field(strict=True, ge=0, le=1)] = Field(
+        description="Of the Mahalanobis distance over its edge limit."
+    )
+    widest: LogError = Field(description="No half-width is larger.")
+
+
+class NewSite(Strict):
+    """The scatter between sites that too few sites could not show. It widens the interval at any
+    site but those that were trained on."""
+
+    scatter: LogError
+    trained_on: list[Count] = Field(max_length=100, description="Marks of names, not names.")
+
+
+def site_mark(name: str) -> int:
+    """Too short to be turned back into the name."""
+    return int.from_bytes(hashlib.sha256(name.encode()).digest()[:2])
+
+
+class LoadSteps(Strict):
+    """In s, the stress law's position of a load step. Beyond `seen` is edge, and beyond `allowed`
+    outside."""
+
+    seen: tuple[Number, Number]
+    allowed: tuple[Number, Number]
+    scatter: tuple[LogError, LogError] = Field(
+        description="The standard deviation that each unit of s adds, below zero and above."
+    )
+
+
+class TestKind(Strict):
+    """ln(this test's result) is ln(the answer) + offset, give or take the scatter."""
+
+    offset: Annotated[float, Field(strict=True, ge=-10, le=10)]
+    scatter: LogError
+    tests: Count
 
 
 class Scatter(Strict):
@@ -59,6 +110,8 @@ class Intervals(Strict):
     )
     widening: Widening
     scatter: Scatter
+    doubt: Doubt
+    new_site: NewSite | None = None
 
     def at(self, coverage: float) -> list[float]:
         """The half-width for each pattern."""
@@ -102,6 +155,8 @@ class DistanceLimits(Strict):
 
 
 class Domain(Strict):
-    ranges: list[InputRange] = Field(max_length=len(INPUTS), description="One for each feature.")
+    needs_one_of: list[InputName] = Field(min_length=1, max_length=MOST_FEATURES)
+    possible: tuple[Positive, Positive] = Field(description="A value beyond these is no answer.")
+    ranges: list[InputRange] = Field(max_length=MOST_FEATURES, description="One for each feature.")
     distances: list[DistanceLimits] = Field(max_length=2**MOST_GROUPS, description="By pattern.")
     soil_types: list[SoilType] = Field(max_length=20, description="Those common in training.")

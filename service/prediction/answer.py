@@ -1,7 +1,7 @@
 """What is asked of a prediction, and what comes back."""
 
 from dataclasses import dataclass
-from typing import Literal, NotRequired
+from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -16,6 +16,7 @@ class AnswerOptions:
     unit: str | None = None
     extrapolate: bool = False
     explain: bool = False
+    correlations: bool = False
 
 
 class Interval(TypedDict):
@@ -26,10 +27,20 @@ class Interval(TypedDict):
     coverage: float
 
 
+class CalibrationReference(TypedDict):
+    """The answer holds for this site alone. `site` is null if the tests named none."""
+
+    site: str | None
+    tests: int
+    parent_id: str
+
+
 class ModelReference(TypedDict):
     id: str
     algorithm: str
     measurement: str
+    calibration: NotRequired[CalibrationReference]
+    unverified: NotRequired[bool]
 
 
 class Contributions(TypedDict):
@@ -39,7 +50,46 @@ class Contributions(TypedDict):
     factors: dict[str, float]
 
 
-class Answer(TypedDict):
+class AnsweredStep(TypedDict):
+    """The load step that the value holds for."""
+
+    stress_from_kpa: float
+    stress_to_kpa: float
+
+
+class Described(TypedDict, total=False):
+    """What was read from the sample's description."""
+
+    soil_type: str
+    consistency: str
+
+
+class CorrelationValue(TypedDict):
+    """What a textbook correlation gives for the sample, in the answer's unit."""
+
+    name: str
+    value: float
+    formula: str
+    source: str
+    valid_for: str
+    in_range: bool
+
+
+class Echo(TypedDict, total=False):
+    """Repeated from the sample, so that a result can be joined to its source."""
+
+    id: str | int
+    site: str | int
+    borehole: str | int
+    stratum: str
+    easting_m: float
+    northing_m: float
+    ground_level_m: float
+    ags_keys: dict[str, str]
+    metadata: dict[str, Any]
+
+
+class Answer(Echo):
     value: float
     unit: str
     interval: Interval
@@ -47,8 +97,9 @@ class Answer(TypedDict):
     warnings: list[Notice]
     derived: dict[str, float]
     model: ModelReference
-    id: NotRequired[str | int]
-    site: NotRequired[str | int]
-    borehole: NotRequired[str | int]
+    described: NotRequired[Described]
+    load_step: NotRequired[AnsweredStep]
     mv_m2_per_mn: NotRequired[float]
+    mv_interval: NotRequired[Interval]
     contributions: NotRequired[Contributions]
+    correlations: NotRequired[list[CorrelationValue]]

@@ -1,93 +1,91 @@
 """Whether a sample is like those that a model was trained on."""
 
-from dataclasses import dataclass
-
-from optim.arrays import Floats
 from service.model.document import ModelDocument
-from service.model.evaluator import Evaluator, as_row
-from service.model.intervals import DistanceLimits, InputRange
-from service.prediction.plausibility import EDGE, OUTSIDE, Finding, finding
-from service.soil.quantities import INPUTS
+from service.model.findings import EDGE, INSIDE, OUTSIDE, Finding, finding
+from service.model.inputs import quantity_of
+from service.model.intervals import InputRange, LoadSteps
+from service.prediction.evaluation import Evaluated
+from service.soil.quantities import SPT_N
 
-
-@dataclass(frozen=True, slots=True)
-class Pattern:
-    """What follows from which features a sample has."""
-
-    whole_groups: int  # indexes the half-widths: a group given in part counts as missing
-    edge: float
-    outside: float
+_LOWER_BOUND = "The SPT stopped short, so N is a lower bound. A cobble may have stopped it."
 
 
 class DomainJudge:
-    def __init__(self, document: ModelDocument, evaluator: Evaluator) -> None:
-        self._evaluator = evaluator
-        self._inputs = document.equation.inputs
-        self._distances: list[DistanceLimits] = document.domain.distances
+    def __init__(self, document: ModelDocument) -> None:
         self._ranges = [_RangeJudge(span) for span in document.domain.ranges]
-        usual = zip(*(span.usual for span in document.domain.ranges), strict=True)
-        self._lowest, self._highest = map(as_row, usual)
-        self._groups = [
-            sum(1 << self._inputs.index(name) for name in set(group.inputs))
-            for group in document.groups
-        ]
-        self._patterns: dict[int, Pattern] = {}
+        self._load_steps = document.load_steps
+        self._reads_blows = SPT_N in document.equation.inputs
 
-    def pattern(self, gaps: int) -> Pattern:
-        if gaps not in self._patterns:
-            whole = sum(1 << i for i, group in enumerate(self._groups) if not group & gaps)
-            begun = sum(1 << i for i, group in enumerate(self._groups) if group & ~gaps)
-            limits = self._distances[begun]
-            self._patterns[gaps] = Pattern(whole, limits.edge, limits.outside)
-        return self._patterns[gaps]
+    def findings(self, row: Evaluated) -> list[Finding]:
+        found = []
+        if unusual := row.unusual:
+            found = [
+                judge(row.inputs[i]) for i, judge in enumerate(self._ranges) if unusual >> i & 1
+            ]
+        if row.distance > row.pattern.edge:
+            found += self._combination(row)
+        if self._load_steps:
+            found += _load_step(row, self._load_steps)
+        if self._reads_blows and row.sample.details.get("spt_refusal"):
+            found.append(finding(INSIDE, "spt_lower_bound", SPT_N, _LOWER_BOUND))
+        return found
 
-    def unusual(self, chosen: Floats) -> list[int]:
-        """For each row, a bit for each input beyond its usual range."""
-        beyond = (chosen < self._lowest) | (chosen > self._highest)
-        codes: list[int] = beyond.dot(self._evaluator.bits).tolist()
-        return codes
-
-    def range_findings(self, unusual: int, chosen: list[float]) -> list[Finding]:
-        return [judge(chosen[i]) for i, judge in enumerate(self._ranges) if unusual >> i & 1]
-
-    def combination_findings(
-        self, is_outside: bool, unusual: int, chosen: list[float], blame: list[float]
-    ) -> list[Finding]:
+    def _combination(self, row: Evaluated) -> list[Finding]:
         """Names the two inputs that add most to the distance, unless a range has said as much."""
+        blame, is_outside = row.blame, row.distance > row.pattern.outside
         first, *rest = sorted(range(len(blame)), key=blame.__getitem__, reverse=True)
-        if unusual >> first & 1 and not is_outside:
+        if row.unusual >> first & 1 and not is_outside:
             return []
-        named = self._ranges[first].describe(chosen[first])
+        named = self._ranges[first].describe(row.inputs[first])
         if rest and blame[rest[0]] > 0:
-            named += f" and {self._ranges[rest[0]].describe(chosen[rest[0]])}"
+            named += f" and {self._ranges[rest[0]].describe(row.inputs[rest[0]])}"
         how = "far from" if is_outside else "rare among"
         message = f"The inputs together are {how} the training rows, above all {named}."
         severity = OUTSIDE if is_outside else EDGE
-        return [finding(severity, "unusual_combination", self._inputs[first], message)]
+        return [finding(severity, "unusual_combination", self._ranges[first].name, message)]
+
+
+def _load_step(row: Evaluated, steps: LoadSteps) -> list[Finding]:
+    if steps.seen[0] <= row.stress <= steps.seen[1]:
+        return []
+    is_near = steps.allowed[0] <= row.stress <= steps.allowed[1]
+    start, end = row.sample.load_step
+    message = (
+        f"The load step of {start:g} to {end:g} kPa is {'somewhat' if is_near else 'far'} "
+        f"{'below' if row.stress < steps.seen[0] else 'above'} those that the model has seen."
+    )
+    return [finding(EDGE if is_near else OUTSIDE, "unusual_load_step", "stress_to_kpa", message)]
 
 
 class _RangeJudge:
     """Holds its sentences ready, since a batch may need them for most rows."""
 
     def __init__(self, span: InputRange) -> None:
-        quantity = INPUTS[span.input]
-        self._name, self._label = span.input, quantity.label
+        self._quantity = quantity = quantity_of(span.input)
+        self.name, self._label = span.input, quantity.label
         self._seen, self._allowed = span.seen, span.allowed
         self._unit = quantity.unit if quantity.unit in ("", "%") else f" {quantity.unit}"
         self._seen_text, self._usual_text = (
-            f"{low:.4g} to {high:.4g}{self._unit}" for low, high in (span.seen, span.usual)
+            f"{self._shown(low)} to {self._shown(high)}{self._unit}"
+            for low, high in (span.seen, span.usual)
         )
 
     def __call__(self, value: float) -> Finding:
-        start = f"{self._label} {value:.4g}{self._unit} is"
+        start = f"{self._label} {self._shown(value)}{self._unit} is"
         if self._seen[0] <= value <= self._seen[1]:
             message = f"{start} rare among the training rows; most have {self._usual_text}."
-            return finding(EDGE, "rare_value", self._name, message)
+            return finding(EDGE, "rare_value", self.name, message)
         if self._allowed[0] <= value <= self._allowed[1]:
             message = f"{start} just beyond the training range, {self._seen_text}."
-            return finding(EDGE, "beyond_range", self._name, message)
+            return finding(EDGE, "beyond_range", self.name, message)
         message = f"{start} far beyond the training range, {self._seen_text}."
-        return finding(OUTSIDE, "outside_range", self._name, message)
+        return finding(OUTSIDE, "outside_range", self.name, message)
 
     def describe(self, value: float) -> str:
-        return f"{self._label.lower()} {value:.4g}{self._unit} (most have {self._usual_text})"
+        label = self._label if self._label[:2].isupper() else self._label.lower()
+        return f"{label} {self._shown(value)}{self._unit} (most have {self._usual_text})"
+
+    def _shown(self, value: float) -> str:
+        if self._quantity.levels:
+            return self._quantity.term_of(value).replace("_", " ")
+        return f"{value:.4g}"

@@ -1,29 +1,30 @@
-"""Samples → answers. One path serves one row and a hundred thousand."""
+"""Samples → answers, in stages: evaluate, admit, judge, widen, compose. One path serves one row
+and a hundred thousand."""
 
 from collections.abc import Sequence
-from math import exp, log, log1p, nan, sqrt
+from functools import cached_property
+from math import exp, log
 
 import numpy as np
 
 from optim.arrays import Floats
-from service.errors import FieldError, InvalidInput, Problem, refusal
+from service.errors import Problem
+from service.model import plausibility
+from service.model.contradictions import CONTRADICTION
 from service.model.document import ModelDocument
 from service.model.evaluator import Evaluator
-from service.model.inputs import input_matrix
+from service.model.findings import EDGE, INSIDE, OUTSIDE, SLIP, Finding
+from service.model.intervals import site_mark
+from service.model.widths import Widths
+from service.prediction import additions, refusals
 from service.prediction.answer import Answer, AnswerOptions, Applicability
 from service.prediction.applicability import DomainJudge
-from service.prediction.explain import explain
-from service.prediction.plausibility import OUTSIDE, Finding, number_findings, soil_type_finding
+from service.prediction.evaluation import Evaluated, Evaluation
 from service.soil.quantities import MOISTURE
-from service.soil.sample import Sample
+from service.soil.sample import Notice, Sample, same_name
 from service.soil.targets import TARGETS
 
 _VERDICTS: tuple[Applicability, ...] = ("inside", "edge", "outside")
-# No held-out rows measure the error of a doubtful sample, so these widenings are a judgement.
-WIDENING_BY_VERDICT = (1.0, 1.1, 1.4)
-DISTANCE_POWER = 0.25
-WIDEST = log(1e6)
-BEYOND_POSSIBLE = 100  # a value this many times past what any soil can have is no answer
 # Adding and subtracting this drops the last bits, in which a batch differs from a single row.
 _ROUNDER = 65536.0
 _ROWS_AT_ONCE = 4096
@@ -37,152 +38,128 @@ class Predictor:
         self.model_id = model_id
         self._target = TARGETS[document.target]
         self._evaluator = Evaluator(document.equation)
-        self._judge = DomainJudge(document, self._evaluator)
-        quantity = self._target.quantity
-        self._possible = (
-            log(quantity.lowest / BEYOND_POSSIBLE),
-            log(quantity.highest * BEYOND_POSSIBLE),
-        )
-        self._latest_widths: tuple[float, list[float]] = (nan, [])
+        self._evaluate = Evaluation(document, self._evaluator)
+        self._domain = DomainJudge(document)
+        self._possible = [log(value) for value in document.domain.possible]
+        self._site = same_name(document.site or "")
+        self._reference = additions.model_reference(document, model_id)
+        self._latest_widths = Widths(document, document.intervals.coverages[-1])
 
     def __reduce__(self) -> tuple[type["Predictor"], tuple[ModelDocument, str]]:
         return Predictor, (self.document, self.model_id)
 
     def values(self, samples: Sequence[Sample]) -> Floats:
         """In the target's own unit, with no check of the samples or the values."""
-        return self._evaluator.values(
-            input_matrix(samples, self.document.equation.particle_density)
-        )
+        steps = np.array([sample.load_step for sample in samples]).reshape(-1, 2)
+        return self._evaluator.values(self._evaluator.matrix(samples), steps)
 
     def answer(self, samples: Sequence[Sample], options: AnswerOptions) -> list[Answer | Problem]:
         """A sample that is refused gets a Problem in its place. A fault in `options` is raised."""
-        quantity = self._target.quantity
-        unit = quantity.unit if options.unit is None else options.unit
-        if unit not in quantity.units:
-            message = f"Unknown unit for {self._target.name}. Use: {', '.join(quantity.units)}."
-            raise refusal("unknown_unit", "unit", message)
-        widths = self._half_widths(options.coverage)
+        per_unit, widths = self._target.per_unit(options.unit), self._latest_widths
+        if widths.coverage != options.coverage:
+            widths = self._latest_widths = Widths(self.document, options.coverage)
         answers: list[Answer | Problem] = []
         for start in range(0, len(samples), _ROWS_AT_ONCE):
-            answers += self._answer(samples[start : start + _ROWS_AT_ONCE], options, unit, widths)
+            rows = self._evaluate(samples[start : start + _ROWS_AT_ONCE], options.explain, per_unit)
+            answers += [self._answer(row, options, widths, per_unit) for row in rows]
         return answers
 
-    def _half_widths(self, coverage: float) -> list[float]:
-        latest, widths = self._latest_widths
-        if coverage == latest:
-            return widths
-        intervals = self.document.intervals
-        if not 0 < coverage <= intervals.coverages[-1]:
-            message = (
-                f"This model's held-out tests support a coverage above 0 and up to "
-                f"{intervals.coverages[-1]:g}, not {coverage:g}. More needs more tests and sites."
-            )
-            raise refusal("coverage_unsupported", "coverage", message)
-        widths = intervals.at(coverage)
-        self._latest_widths = coverage, widths
-        return widths
-
-    @np.errstate(all="ignore")
-    def _answer(
-        self, samples: Sequence[Sample], options: AnswerOptions, unit: str, widths: list[float]
+    def answer_any_site(
+        self, samples: Sequence[Sample], options: AnswerOptions
     ) -> list[Answer | Problem]:
-        document, target = self.document, self._target
-        judge, evaluator = self._judge, self._evaluator
-        matrix = input_matrix(samples, document.equation.particle_density)
-        chosen = evaluator.scaler.chosen(matrix)
-        scaled = evaluator.scaler.scale(chosen)
-        filled, blame, gaps = evaluator.complete(scaled)
-        outputs = evaluator.outputs(filled)
-        rows = zip(
-            samples,
-            evaluator.logs(outputs).tolist(),
-            gaps.tolist(),
-            judge.unusual(chosen),
-            np.add.reduce(blame, 1).tolist(),
-            strict=True,
-        )
-        per_unit = 1 / target.quantity.units[unit]
-        explained = None
-        if options.explain:
-            explained = explain(evaluator, document.equation.inputs, samples, scaled, per_unit)
-        centre, slope = document.intervals.widening.centre, document.intervals.widening.slope
-        familiar, (lowest, highest) = document.domain.soil_types, self._possible
-        model_id, algorithm, measurement = self.model_id, document.algorithm, document.measurement
-
-        answers: list[Answer | Problem] = []
-        for row, (sample, ln_value, code, unusual, squared) in enumerate(rows):
-            pattern = judge.pattern(code)
-            findings = number_findings(sample)
-            if kind := soil_type_finding(sample, target, familiar):
-                findings.append(kind)
-            if unusual:
-                findings += judge.range_findings(unusual, chosen[row].tolist())
-            half = widths[pattern.whole_groups] * (
-                1 + slope * log1p(abs(log(sample.values[MOISTURE]) - centre))
-            )
-            if (distance := sqrt(abs(squared))) > pattern.edge:
-                numbers = chosen[row].tolist(), blame[row].tolist()
-                findings += judge.combination_findings(
-                    distance > pattern.outside, unusual, *numbers
-                )
-            verdict, warnings = 0, sample.warnings.copy()
-            if findings:
-                verdict = max(severity for severity, _ in findings)
-                if verdict == OUTSIDE and not options.extrapolate:
-                    answers.append(_outside(findings))
-                    continue
-                warnings += [notice for _, notice in findings]
-                half *= max(
-                    WIDENING_BY_VERDICT[verdict], (distance / pattern.edge) ** DISTANCE_POWER
-                )
-            if not lowest < ln_value < highest:
-                answers.append(self._impossible(float(outputs[row])))
-                continue
-
-            own_value = exp(ln_value + _ROUNDER - _ROUNDER)
-            value = own_value * per_unit
-            factor = exp(half + _ROUNDER - _ROUNDER if half < WIDEST else WIDEST)
-            answer: Answer = {
-                "value": value,
-                "unit": unit,
-                "interval": {
-                    "lower": value / factor,
-                    "upper": value * factor,
-                    "coverage": options.coverage,
-                },
-                "applicability": _VERDICTS[verdict],
-                "warnings": warnings,
-                "derived": sample.derived.copy(),
-                "model": {"id": model_id, "algorithm": algorithm, "measurement": measurement},
-            }
-            if sample.labels:
-                answer.update(sample.labels)  # type: ignore[typeddict-item]
-            if target.gives_mv and (voids := sample.values.get("void_ratio")):
-                answer["mv_m2_per_mn"] = own_value / (1 + voids)
-            if explained and (reasons := explained[row]):
-                answer["contributions"] = reasons
-            answers.append(answer)
+        """As `answer`, but another site's samples are answered without the calibration."""
+        answers = self.answer(samples, options)
+        others = [row for row, sample in enumerate(samples) if self._is_elsewhere(sample)]
+        if others and (parent := self._parent):
+            message = f"Not at {self.document.site}, so the uncalibrated model answered."
+            replaced = parent.answer([samples[row] for row in others], options)
+            for row, answer in zip(others, replaced, strict=True):
+                if not isinstance(answer, Problem):
+                    notice = Notice(code="other_site", field="site", message=message)
+                    answer["warnings"].insert(0, notice)
+                answers[row] = answer
         return answers
 
-    def _impossible(self, output: float) -> InvalidInput:
-        if self.document.equation.output == "identity" and output <= 0:
-            message = (
-                f"This model gives {output:.3g} {self._target.quantity.unit} here, which no soil "
-                "has. A model with the robust preset cannot give such a value."
+    @cached_property
+    def _parent(self) -> "Predictor | None":
+        parent = self.document.uncalibrated()
+        return parent and Predictor(parent, self.document.lineage[0].parent_id)
+
+    def _answer(
+        self, row: Evaluated, options: AnswerOptions, widths: Widths, per_unit: float
+    ) -> Answer | Problem:
+        if refusal := self._admit(row.sample):
+            return refusal
+        findings = plausibility.findings(row.sample, self.document) + self._domain.findings(row)
+        verdict = max([severity for severity, _ in findings]) if findings else INSIDE
+        if verdict == SLIP or (verdict == OUTSIDE and not options.extrapolate):
+            return refusals.doubtful(findings, verdict)
+        if not self._possible[0] < row.ln_value < self._possible[1]:
+            return refusals.impossible(self.document, row.output)
+        half = self._half_width(row, widths, findings, verdict)
+        return self._compose(row, half, findings, verdict, options, per_unit)
+
+    def _admit(self, sample: Sample) -> Problem | None:
+        if self._is_elsewhere(sample):
+            return refusals.other_site(self.document, sample)
+        if sample.values.keys().isdisjoint(self.document.domain.needs_one_of):
+            return refusals.lacks_evidence(self.document)
+        return None
+
+    def _is_elsewhere(self, sample: Sample) -> bool:
+        return bool(self._site) and sample.label("site") not in ("", self._site)
+
+    def _half_width(
+        self, row: Evaluated, widths: Widths, findings: list[Finding], verdict: int
+    ) -> float:
+        sample, intervals = row.sample, self.document.intervals
+        sites, doubt = intervals.new_site, intervals.doubt
+        is_new_site = sites is not None and site_mark(sample.label("site")) not in sites.trained_on
+        half = widths.half(row.pattern, sample.values.get(MOISTURE), row.stress, is_new_site)
+        if verdict >= EDGE:
+            is_contradicted = any(notice["code"] == CONTRADICTION for _, notice in findings)
+            half *= max(
+                doubt.edge if verdict == EDGE else doubt.outside,
+                doubt.contradiction if is_contradicted else 1.0,
+                (row.distance / row.pattern.edge) ** doubt.distance_power,
             )
-            return refusal("non_positive_prediction", self._target.field, message)
-        message = "This model gives a value here that is far beyond what any soil has."
-        return refusal("impossible_prediction", self._target.field, message)
+        return half + _ROUNDER - _ROUNDER if half < doubt.widest else doubt.widest
 
-
-def _outside(findings: list[Finding]) -> InvalidInput:
-    errors = [
-        FieldError(notice["field"], notice["message"])
-        for severity, notice in findings
-        if severity == OUTSIDE
-    ]
-    detail = (
-        f"The sample is outside what this model describes. {errors[0].message} "
-        "For an answer all the same, set extrapolate."
-    )
-    return InvalidInput("outside_domain", detail, errors)
+    def _compose(
+        self,
+        row: Evaluated,
+        half: float,
+        findings: list[Finding],
+        verdict: int,
+        options: AnswerOptions,
+        per_unit: float,
+    ) -> Answer:
+        sample, target = row.sample, self._target
+        own_value, factor = exp(row.ln_value + _ROUNDER - _ROUNDER), exp(half)
+        value = own_value * per_unit
+        findings.sort(key=lambda each: -each[0])
+        answer: Answer = {
+            "value": value,
+            "unit": options.unit or target.quantity.unit,
+            "interval": {
+                "lower": value / factor,
+                "upper": value * factor,
+                "coverage": options.coverage,
+            },
+            "applicability": _VERDICTS[verdict],
+            "warnings": [notice for _, notice in findings] + sample.warnings,
+            "derived": sample.derived.copy(),
+            "model": self._reference.copy(),
+        }
+        answer.update(sample.labels)  # type: ignore[typeddict-item]
+        if sample.details:
+            additions.add_details(answer, sample)
+        if target.gives_mv:
+            additions.add_volume_compressibility(answer, sample, own_value, factor, row.voids)
+        if row.contributions:
+            answer["contributions"] = row.contributions
+        if options.correlations:
+            answer["correlations"] = additions.correlation_values(
+                sample, target.name, row.voids, per_unit
+            )
+        return answer

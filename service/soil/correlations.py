@@ -32,7 +32,7 @@ class Correlation:
         if not all(name in values for name in self.needs):
             return None
         value = self.estimate(values)
-        return value if value > 0 else None
+        return float(value) if value > 0 else None
 
 
 def _band_middle(values: Values) -> float:

@@ -9,8 +9,9 @@ from service.soil.units import GRAVITY_M_S2
 
 Number = TypeVar("Number", float, NDArray[np.float64])
 
-# Typical of mineral soil; peat is nearer 1.5.
-PARTICLE_DENSITY = 2.7
+PARTICLE_DENSITY = 2.7  # typical of mineral soil
+PEAT_PARTICLE_DENSITY = 1.5
+ORGANIC_MOISTURES_PCT = (120, 300)  # from the wettest clay to peat
 # Rounding, and the assumed particle density, often take a real specimen somewhat past 100%.
 PLAUSIBLE_SATURATION_PCT = 120
 # Assumed: a shallow water table gives a low, and so a cautious, effective stress.
@@ -33,8 +34,21 @@ def saturation_pct(moisture_pct: Number, voids: Number) -> Number:
     return moisture_pct * PARTICLE_DENSITY / voids
 
 
-def effective_stress_kpa(depth_m: float, moisture_pct: float) -> float:
+def saturated_void_ratio(moisture_pct: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Soil wetter than any clay is organic, and has lighter solids."""
+    solids = np.interp(
+        moisture_pct, ORGANIC_MOISTURES_PCT, (PARTICLE_DENSITY, PEAT_PARTICLE_DENSITY)
+    )
+    return np.asarray(moisture_pct * solids / 100)
+
+
+def effective_stress_kpa(
+    depth_m: Number,
+    moisture_pct: Number,
+    water_table_m: float = WATER_TABLE_M,
+    particle_density: float = PARTICLE_DENSITY,
+) -> Number:
     """Vertical, in saturated ground that is as wet above the sample as at it."""
-    water = moisture_pct / 100
-    density = PARTICLE_DENSITY * (1 + water) / (1 + PARTICLE_DENSITY * water)
-    return GRAVITY_M_S2 * (density * depth_m - max(depth_m - WATER_TABLE_M, 0))
+    buoyant = (particle_density - 1) / (1 + particle_density / 100 * moisture_pct)
+    dry_depth: Number = np.minimum(depth_m, water_table_m)
+    return GRAVITY_M_S2 * (buoyant * depth_m + dry_depth)

@@ -5,7 +5,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator, WithJsonSchema
 
+from service.errors import refusal
 from service.soil import units
+from service.soil.quantities import CONSISTENCY, EVIDENCE, MOISTURE, SPT_N
 from service.soil.quantity import Quantity
 
 
@@ -20,10 +22,26 @@ class Target:
     cohesive_only: bool = False
     # Whether the value over 1 + e is the coefficient of volume compressibility, m_v
     gives_mv: bool = False
+    # Whether it is an undrained strength, which several tests measure and effective stress bounds
+    is_strength: bool = False
+    # A sample needs one of these for an answer.
+    evidence: tuple[str, ...] = (MOISTURE,)
+    # Inputs that say nothing of it, and that a model reads only when it is told to
+    unhelpful: tuple[str, ...] = ()
+    # The usual standard deviation of ln(target) that a model from other ground misses
+    site_scatter: float = 0.35
 
     @property
     def field(self) -> str:
         return self.quantity.name
+
+    def per_unit(self, unit: str | None) -> float:
+        """What a value in the target's own unit is multiplied by, to be in this one."""
+        known = self.quantity.units
+        if unit is not None and unit not in known:
+            choices = f"Use: {', '.join(known)}." if any(known) else "It has none."
+            raise refusal("unknown_unit", "unit", f"Unknown unit for {self.name}. {choices}")
+        return 1.0 if unit is None else 1 / known[unit]
 
 
 _BEFORE_DENSITIES = ("depth_m", "sand_pct", "silt_pct", "clay_pct", "moisture_content_pct")
@@ -50,6 +68,9 @@ TARGETS = {
             paper_inputs=(*_BEFORE_DENSITIES, "wet_density_g_cm3", *_PLASTICITY),
             paper_unit="kgf/cm2",
             cohesive_only=True,
+            is_strength=True,
+            evidence=EVIDENCE,
+            site_scatter=0.8,
         ),
         Target(
             name="compression-coefficient",
@@ -74,6 +95,7 @@ TARGETS = {
             ),
             paper_unit="cm2/kgf",
             gives_mv=True,
+            unhelpful=(CONSISTENCY, SPT_N),
         ),
     )
 }

@@ -1,23 +1,35 @@
-"""What an estimator is fitted on: scaled features with their gaps filled."""
+"""What an estimator is fitted on: scaled features with their gaps filled, and a target from which
+the kind of test, the load step and the cap on soft clay have been taken out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from optim.arrays import Flags, Floats, Integers
+from optim.models.rows import Rows
 from optim.validation.gaussian import Gaussian, fit_gaussian
 from optim.validation.splits import group_weights
-from service.model.equation import Component, Equation, Feature, Gaps
-from service.model.evaluator import Scaler
+from service.model.components import Component
+from service.model.equation import Equation
+from service.model.features import Feature, Gaps, Scaler
+from service.model.inputs import REFUSAL_FACTOR, columns_of
+from service.model.intervals import LoadSteps, TestKind
+from service.model.physics import SoftClay, StressLaw
 from service.soil.phases import PARTICLE_DENSITY
-from service.soil.quantities import MOISTURE
-from service.training.features import USUAL_GAPS, make_features, usable_inputs
+from service.soil.targets import Target
+from service.training.features import USUAL_GAPS, make_features, richest_input, usable_inputs
+from service.training.kinds import fit_kinds, kind_offsets, kind_weights
+from service.training.load_steps import fit_load_steps
+from service.training.observations import Observations
+from service.training.presets import Preset
+from service.training.soft_clay import fit_soft_clay
 
 
 @dataclass(frozen=True, slots=True)
 class Design:
     features: list[Feature]
+    extras: list[str]
     gaussian: Gaussian
     is_log: bool
     X: Floats
@@ -25,6 +37,10 @@ class Design:
     y: Floats
     weights: Floats
     groups: Integers
+    kinds: dict[str, TestKind] = field(default_factory=dict)
+    soft_clay: SoftClay | None = None
+    stress_law: StressLaw | None = None
+    load_steps: LoadSteps | None = None
 
     def rows(self, chosen: Flags | Integers) -> "Design":
         arrays = ("X", "gaps", "y", "weights", "groups")
@@ -40,7 +56,9 @@ class Design:
         gaps, shares = [self.gaps], []
         for lacking, share in USUAL_GAPS:
             masked = self.gaps | np.isin(inputs, lacking)
-            if (masked != gaps[-1]).any() and not masked.all():
+            is_new = all((masked != earlier).any() for earlier in gaps)
+            # Depth alone tells nothing of a soil, and no sample comes so.
+            if is_new and not masked[:, np.not_equal(inputs, "depth_m")].all():
                 gaps.append(masked)
                 shares.append(share)
         copies = self.rows(np.tile(np.arange(len(self.y)), len(gaps)))
@@ -54,31 +72,69 @@ class Design:
 
     def filled(self, matrix: Floats) -> Floats:
         """Other rows, prepared as these were."""
-        return self.gaussian.fill(Scaler(self.features)(matrix))
+        return self.gaussian.fill(_scaled(self.features, self.extras, matrix))
 
     def equation(self, components: list[Component]) -> Equation:
         gaussian = self.gaussian
         return Equation(
             particle_density=PARTICLE_DENSITY,
+            refusal_factor=REFUSAL_FACTOR,
+            extra_inputs=self.extras,
             features=self.features,
             gaps=Gaps(mean=gaussian.mean.tolist(), covariance=gaussian.covariance.tolist()),
             components=components,
             output="log" if self.is_log else "identity",
+            soft_clay=self.soft_clay,
+            stress_law=self.stress_law,
         )
 
 
 def make_design(
-    matrix: Floats, measured: Floats, groups: Integers, wanted: Sequence[str], preset: str
+    tests: Observations, target: Target, wanted: Sequence[str], preset: Preset
 ) -> Design:
-    """Everything here is learned from these rows alone, so a fold leaks nothing."""
+    """Everything here is learned from these tests alone, so a fold leaks nothing."""
+    # Other load steps teach the stress law alone: they repeat their sample's inputs.
+    own = tests.rows(tests.is_scored) if target.gives_mv else tests
+    scored = tests.matrix[tests.is_scored]
     # One fold can hold nearly all the values of a rare input.
-    inputs = usable_inputs(matrix, wanted) or [MOISTURE]
-    is_robust = preset == "robust"
-    features = make_features(matrix, inputs, preset)
-    weights = group_weights(groups)
-    scaled = Scaler(features)(matrix)
+    inputs = usable_inputs(scored, wanted, tests.extras) or [richest_input(scored)]
+    features = make_features(own.matrix, inputs, tests.extras, preset)
+    weights = group_weights(own.groups * (own.kinds.max() + 1) + own.kinds)
+    scaled = _scaled(features, tests.extras, own.matrix)
     gaussian = fit_gaussian(scaled, weights)
-    y = np.log(measured) if is_robust else measured
-    return Design(
-        features, gaussian, is_robust, gaussian.fill(scaled), np.isnan(scaled), y, weights, groups
-    )
+    design = Design(
+        features, tests.extras, gaussian, True,
+        gaussian.fill(scaled), np.isnan(scaled), np.log(own.measured), weights, own.groups,
+    )  # fmt: skip
+    if target.gives_mv:
+        design = _at_the_usual_step(design, own, tests)
+    if target.is_strength:
+        design = _as_one_kind_of_test(design, own)
+    if target.is_strength and preset.penalised:
+        law, taken_off = fit_soft_clay(_rows(design), features)
+        design = replace(design, soft_clay=law, y=design.y + taken_off)
+    if preset.log_target:
+        return design
+    # Written so that a test which needed no correction keeps its value to the last bit
+    return replace(design, is_log=False, y=own.measured * np.exp(design.y - np.log(own.measured)))
+
+
+def _at_the_usual_step(design: Design, own: Observations, tests: Observations) -> Design:
+    law, steps = fit_load_steps(_rows(design), own.steps, design.filled(tests.matrix), tests)
+    y = design.y - law.effects(design.X, law.positions(own.steps))
+    return replace(design, y=y, stress_law=law, load_steps=steps)
+
+
+def _as_one_kind_of_test(design: Design, tests: Observations) -> Design:
+    kinds = fit_kinds(_rows(design), tests)
+    y = design.y - kind_offsets(kinds, tests.kinds)
+    return replace(design, y=y, weights=design.weights * kind_weights(kinds, tests), kinds=kinds)
+
+
+def _rows(design: Design) -> Rows:
+    return Rows(design.X, design.y, design.weights, design.groups)
+
+
+def _scaled(features: Sequence[Feature], extras: Sequence[str], matrix: Floats) -> Floats:
+    columns = columns_of([feature.input for feature in features], extras)
+    return Scaler(features).scale(matrix[:, columns])

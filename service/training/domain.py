@@ -9,12 +9,16 @@ from scipy.special import chdtri
 
 from optim.arrays import Floats
 from service.model.evaluator import Evaluator
-from service.model.inputs import COLUMNS
+from service.model.inputs import quantity_of
 from service.model.intervals import DistanceLimits, Domain, InputGroup, InputRange
-from service.prediction.plausibility import OUTSIDE, number_findings
-from service.soil.quantities import GRADING, SoilType
+from service.model.soil_kinds import coarse_field
+from service.soil.quantities import GRADING, SPT_N, SoilType
 from service.soil.sample import Sample
-from service.training.features import PHYSICAL, keep_groups
+from service.soil.targets import Target
+from service.training.defaults import BEYOND_POSSIBLE, TOLERANCES
+from service.training.features import keep_groups
+from service.training.observations import Observations
+from service.training.rows import evenly
 
 _RARE = 0.01  # the share of rows, at each end of a range, that is edge
 # "Just beyond" a range: the larger of these shares of the usual span and of the value at its end
@@ -23,37 +27,54 @@ _MARGIN_OF_SPAN, _MARGIN_OF_VALUE = 0.25, 0.1
 _LEAST_MARGIN = {"plasticity_index_pct": 5.0, "liquidity_index": 0.3} | dict.fromkeys(GRADING, 15.0)
 _RARE_COMBINATIONS = 0.05
 _OUTSIDE_OVER_EDGE = 2.5
-_FAMILIAR_ROWS = 10
+_FAMILIAR_ROWS, _FAMILIAR_COARSE_SHARE = 10, 0.05
+_DISTANCE_ROWS = 20_000
 
 
 def fit_domain(
     evaluator: Evaluator,
-    inputs: Sequence[str],
     groups: Sequence[InputGroup],
-    samples: Sequence[Sample],
-    matrix: Floats,
+    tests: Observations,
+    target: Target,
+    needs_one_of: list[str],
 ) -> Domain:
-    # An impossible row must not stretch the domain, unless the data is made of little else.
-    is_sound = np.array([all(s < OUTSIDE for s, _ in number_findings(each)) for each in samples])
-    sound = matrix[is_sound] if is_sound.mean() > 0.5 else matrix
-    kinds = Counter(sample.soil_type for sample in samples)
+    if target.gives_mv:
+        tests = tests.rows(tests.is_scored)
+    inputs, quantity = evaluator.equation.inputs, target.quantity
+    matrix = tests.matrix[evenly(len(tests.matrix), _DISTANCE_ROWS)]
     return Domain(
-        ranges=[_range(name, sound[:, COLUMNS[name]], matrix[:, COLUMNS[name]]) for name in inputs],
+        needs_one_of=needs_one_of,
+        possible=(quantity.lowest / BEYOND_POSSIBLE, quantity.highest * BEYOND_POSSIBLE),
+        ranges=list(map(_range, inputs, evaluator.chosen(tests.matrix).T)),
         distances=[
-            _distance_limits(evaluator, keep_groups(sound, groups, pattern))
+            _distance_limits(evaluator, keep_groups(matrix, tests.extras, groups, pattern))
             for pattern in range(2 ** len(groups))
         ],
-        soil_types=[kind for kind in get_args(SoilType) if kinds[kind] >= _FAMILIAR_ROWS],
+        soil_types=_familiar_soils(tests.samples.tolist()),
     )
 
 
-def _range(name: str, sound: Floats, every: Floats) -> InputRange:
-    column = sound if np.isfinite(sound).any() else every
+def _familiar_soils(samples: Sequence[Sample]) -> list[SoilType]:
+    fines = TOLERANCES.coarse_below_fines_pct
+    kinds = Counter(
+        sample.soil_type or ("sand" if coarse_field(sample, fines) else None) for sample in samples
+    )
+    # Among many tests, a few on ground logged as coarse are clay specimens from it.
+    coarse = max(_FAMILIAR_ROWS, _FAMILIAR_COARSE_SHARE * len(samples))
+    return [
+        kind
+        for kind in get_args(SoilType)
+        if kinds[kind] >= (coarse if kind in ("sand", "gravel", "rock") else _FAMILIAR_ROWS)
+    ]
+
+
+def _range(name: str, column: Floats) -> InputRange:
     values = np.sort(column[np.isfinite(column)]).tolist()
     rare = int(_RARE * len(values))
     low, high, usual = values[0], values[-1], (values[rare], values[-1 - rare])
-    shift = PHYSICAL[name].shift
-    if PHYSICAL[name].transform == "log" and low + shift > 0:
+    quantity = quantity_of(name)
+    shift = quantity.scale.shift
+    if quantity.scale.transform == "log" and low + shift > 0:
         span = (usual[1] + shift) / (usual[0] + shift)
         factor = max(span**_MARGIN_OF_SPAN, 1 + _MARGIN_OF_VALUE)
         allowed = ((low + shift) / factor - shift, (high + shift) * factor - shift)
@@ -62,15 +83,21 @@ def _range(name: str, sound: Floats, every: Floats) -> InputRange:
         allowed = (low - margin, high + margin)
     least = _LEAST_MARGIN.get(name, 0.0)
     allowed = (min(allowed[0], low - least), max(allowed[1], high + least))
+    if quantity.levels or name == SPT_N:
+        # Their scales end, so a model cannot be taken far by them.
+        usual, allowed = (low, high), (0.0, max(quantity.highest, high))
+    elif name == "depth_m":
+        # Ground above the shallowest test is still ground, and its depth is no slip.
+        allowed = (min(allowed[0], 0.0), allowed[1])
     return InputRange(input=name, usual=usual, seen=(low, high), allowed=allowed)
 
 
 def _distance_limits(evaluator: Evaluator, matrix: Floats) -> DistanceLimits:
-    scaled = evaluator.scaler(matrix)
+    scaled = evaluator.scaled(matrix)
     features = max(int(np.isfinite(scaled).any(axis=0).sum()), 1)
-    distances = evaluator.gaussian.distances(scaled)
+    distances = np.sqrt(np.abs(evaluator.complete(scaled)[1].sum(axis=1)))
     rare, farthest = np.quantile(distances, [1 - _RARE_COMBINATIONS, 1]).tolist()
     # Real soil has heavier tails than a Gaussian, but a few rows cannot show lighter ones.
     edge = max(rare, float(np.sqrt(chdtri(features, _RARE / 2))))
     outside = max(_OUTSIDE_OVER_EDGE * edge, (1 + _MARGIN_OF_SPAN) * farthest)
-    return DistanceLimits(edge=edge, outside=outside)
+    return DistanceLimits(edge=round(edge, 4), outside=round(outside, 4))

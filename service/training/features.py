@@ -1,33 +1,71 @@
 """Which inputs a model reads, and on what scale."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Literal
 
 import numpy as np
 
 from optim.arrays import Floats, Integers
-from service.model.equation import Feature
-from service.model.evaluator import Scaler
-from service.model.inputs import COLUMNS
+from service.model.features import Feature, Scaler
+from service.model.inputs import columns_of, quantity_of
 from service.model.intervals import InputGroup
-from service.soil.quantities import GRADING, INPUTS
+from service.soil.quantities import EVIDENCE, INPUTS
+from service.training.presets import Preset
 
 # An input with fewer values than this cannot be told from noise.
 FEWEST_VALUES = 8
 
-# Inputs that laboratories measure together, and so that files lack together
-_GROUPS = {
-    "depth": ("depth_m",),
-    "grading": GRADING,
-    "density": ("wet_density_g_cm3", "dry_density_g_cm3", "void_ratio"),
-    "limits": ("liquid_limit_pct", "plastic_limit_pct", "plasticity_index_pct", "liquidity_index"),
-}
+
+def _of_groups(*groups: str) -> tuple[str, ...]:
+    return tuple(name for name, quantity in INPUTS.items() if quantity.group in groups)
+
+
+DENSITIES = _of_groups("density")
 # What untested samples lack, though tested ones have it, and the share of training it is given
 USUAL_GAPS = (
-    (_GROUPS["density"], 0.15),
-    ((*_GROUPS["density"], *_GROUPS["grading"], *_GROUPS["limits"]), 0.15),
+    (DENSITIES, 0.1),
+    (_of_groups("consistency", "spt"), 0.15),
+    (_of_groups("density", "grading", "limits", "consistency", "spt"), 0.1),
+    (_of_groups("moisture", "density", "grading", "limits"), 0.1),
 )
+# Of a transformed input: a smaller spread is the test's own scatter, not a range of soils.
+_LEAST_SPREAD = {"identity": 0.2, "log": 0.005, "asinh": 0.01}
+_LEAST_PERCENT_SPREAD = 0.5
+_LEAST_OWN_SPREAD = 1e-9  # of its size: a user's own input may be in any unit
+
+
+def usable_inputs(matrix: Floats, wanted: Sequence[str], extras: Sequence[str] = ()) -> list[str]:
+    counts = zip((*INPUTS, *extras), np.isfinite(matrix).sum(axis=0), strict=False)
+    return [name for name, count in counts if name in wanted and count >= FEWEST_VALUES]
+
+
+def richest_input(matrix: Floats) -> str:
+    return EVIDENCE[int(np.isfinite(matrix[:, columns_of(EVIDENCE)]).sum(axis=0).argmax())]
+
+
+def make_features(
+    matrix: Floats, inputs: Sequence[str], extras: Sequence[str], preset: Preset
+) -> list[Feature]:
+    columns = matrix[:, columns_of(inputs, extras)].T
+    return [
+        _fitted_feature(name, column[np.isfinite(column)], preset)
+        for name, column in zip(inputs, columns, strict=True)
+    ]
+
+
+def _fitted_feature(name: str, raw: Floats, preset: Preset) -> Feature:
+    scale = quantity_of(name).scale
+    physical = _feature(name, scale.transform, scale.lowest, scale.highest, scale.shift)
+    transformed = Scaler([physical]).scale(raw[:, None]).ravel()
+    if transformed.std() <= _least_spread(physical, raw):
+        # Held at one value: a slope fitted to so little would explode just beyond it.
+        middle = float(np.median(raw))
+        return _feature(name, "identity", middle, middle).model_copy(update={"centre": middle})
+    if preset.physical_scales:
+        return physical.model_copy(update=_robust_scaling(transformed))
+    low, high = float(raw.min()), float(raw.max())
+    scaling = {"centre": (low + high) / 2, "scale": (high - low) / 2}
+    return _feature(name, "identity").model_copy(update=scaling)
 
 
 def _feature(
@@ -37,44 +75,23 @@ def _feature(
     highest: float | None = None,
     shift: float = 0.0,
 ) -> Feature:
+    quantity = quantity_of(name)
     return Feature(
         input=name,
         transform=transform,
-        lowest=INPUTS[name].lowest if lowest is None else lowest,
-        highest=INPUTS[name].highest if highest is None else highest,
+        lowest=quantity.lowest if lowest is None else lowest,
+        highest=quantity.highest if highest is None else highest,
         shift=shift,
     )
 
 
-PHYSICAL = {name: _feature(name, **asdict(quantity.scale)) for name, quantity in INPUTS.items()}
-# Of a transformed input: a smaller spread is the test's own scatter, not a range of soils.
-_LEAST_SPREAD = {"identity": 0.5, "log": 0.005, "asinh": 0.01}
-
-
-def usable_inputs(matrix: Floats, wanted: Sequence[str]) -> list[str]:
-    counts = np.isfinite(matrix).sum(axis=0)
-    return [name for name in INPUTS if name in wanted and counts[COLUMNS[name]] >= FEWEST_VALUES]
-
-
-def make_features(matrix: Floats, inputs: Sequence[str], preset: str) -> list[Feature]:
-    features = []
-    for name in inputs:
-        given = matrix[np.isfinite(matrix[:, COLUMNS[name]])]
-        raw, physical = given[:, COLUMNS[name]], Scaler([PHYSICAL[name]])(given).ravel()
-        if physical.std() < _LEAST_SPREAD[PHYSICAL[name].transform]:
-            # Held at one value: a slope fitted to so little would explode just beyond it.
-            middle = float(np.median(raw))
-            feature = _feature(name, "identity", middle, middle).model_copy(
-                update={"centre": middle}
-            )
-        elif preset == "paper":
-            low, high = float(raw.min()), float(raw.max())
-            scaling = {"centre": (low + high) / 2, "scale": (high - low) / 2}
-            feature = _feature(name, "identity").model_copy(update=scaling)
-        else:
-            feature = PHYSICAL[name].model_copy(update=_robust_scaling(physical))
-        features.append(feature)
-    return features
+def _least_spread(feature: Feature, raw: Floats) -> float:
+    quantity = quantity_of(feature.input)
+    if feature.transform != "identity" or quantity.levels:
+        return _LEAST_SPREAD[feature.transform]
+    if quantity.unit == "%":
+        return _LEAST_PERCENT_SPREAD
+    return _LEAST_OWN_SPREAD * max(float(np.abs(raw).max()), 1e-15)
 
 
 def _robust_scaling(values: Floats) -> dict[str, float]:
@@ -84,25 +101,27 @@ def _robust_scaling(values: Floats) -> dict[str, float]:
     return {"centre": float(centre), "scale": float(spread)}
 
 
-def input_groups(inputs: Sequence[str]) -> list[InputGroup]:
-    members = {
-        group: [name for name in names if name in inputs] for group, names in _GROUPS.items()
-    }
-    return [InputGroup(name=group, inputs=names) for group, names in members.items() if names]
+def input_groups(inputs: Sequence[str], needs_one_of: Sequence[str]) -> list[InputGroup]:
+    """Those that a sample may lack."""
+    members: dict[str, list[str]] = {}
+    for name in inputs:
+        if [name] != list(needs_one_of):
+            members.setdefault(quantity_of(name).group, []).append(name)
+    return [InputGroup(name=group, inputs=names) for group, names in members.items()]
 
 
-def keep_groups(matrix: Floats, groups: Sequence[InputGroup], pattern: int) -> Floats:
+def keep_groups(
+    matrix: Floats, extras: Sequence[str], groups: Sequence[InputGroup], pattern: int
+) -> Floats:
     """The rows as they would be if only the pattern's groups had been measured."""
     lacking = [group for i, group in enumerate(groups) if not pattern >> i & 1]
     masked = matrix.copy()
-    masked[:, [COLUMNS[name] for group in lacking for name in group.inputs]] = np.nan
+    masked[:, columns_of([name for group in lacking for name in group.inputs], extras)] = np.nan
     return masked
 
 
-def own_patterns(matrix: Floats, groups: Sequence[InputGroup]) -> Integers:
+def own_patterns(matrix: Floats, extras: Sequence[str], groups: Sequence[InputGroup]) -> Integers:
     patterns = np.zeros(len(matrix), dtype=np.int64)
     for i, group in enumerate(groups):
-        patterns += (
-            np.isfinite(matrix[:, [COLUMNS[name] for name in group.inputs]]).all(axis=1) << i
-        )
+        patterns += np.isfinite(matrix[:, columns_of(group.inputs, extras)]).all(axis=1) << i
     return patterns

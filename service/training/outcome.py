@@ -1,6 +1,7 @@
 """What training and calibration hand back."""
 
 from dataclasses import dataclass
+from typing import NotRequired
 
 from typing_extensions import TypedDict
 
@@ -16,6 +17,7 @@ class RowResult(TypedDict):
     fitted: float | None  # None if the model was not fitted on this row
     held_out: float | None  # None if the row was never held out
     fold: int | None
+    left_out: NotRequired[str]  # why it was neither fitted nor scored
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,17 +7,31 @@ from dataclasses import dataclass
 import numpy as np
 
 from optim.arrays import Floats, Integers
-from service.model.inputs import input_matrix
+from service.errors import refusal
+from service.model.findings import OUTSIDE
+from service.model.inputs import EXTRA, columns_of, extra_inputs, input_matrix
+from service.model.plausibility import number_findings
+from service.soil.details import MOST_EXTRA_INPUTS
 from service.soil.phases import PARTICLE_DENSITY
+from service.soil.quantities import GRADING, INPUTS, MOISTURE
 from service.soil.sample import Sample
-from service.soil.targets import TARGETS
+from service.soil.targets import TARGETS, Target
+from service.training.defaults import TOLERANCES
+from service.training.features import usable_inputs
 from service.training.outcome import RowResult
+
+# A checksum covers these even where they are empty, and any other input only where it has a value.
+_FIRST_INPUTS = (
+    *("depth_m", *GRADING, MOISTURE, "wet_density_g_cm3", "dry_density_g_cm3", "void_ratio"),
+    *("liquid_limit_pct", "plastic_limit_pct", "plasticity_index_pct", "liquidity_index"),
+)
 
 
 @dataclass(frozen=True, slots=True)
 class TrainingRows:
     samples: list[Sample]
     positions: Integers  # of each row among the tested samples as they were given
+    extras: list[str]  # the user's own inputs, whose columns come last
     matrix: Floats
     measured: Floats
     sites: Integers
@@ -26,11 +40,20 @@ class TrainingRows:
     def __len__(self) -> int:
         return len(self.samples)
 
+    def columns(self, names: Sequence[str]) -> Floats:
+        return self.matrix[:, columns_of(names, self.extras)]
+
+    def usable_inputs(self, wanted: Sequence[str]) -> list[str]:
+        return usable_inputs(self.matrix, wanted, self.extras)
+
     def checksum(self) -> str:
-        numbers = np.column_stack([self.matrix, self.measured, self.sites, self.boreholes])
+        later = sorted({*INPUTS, *self.extras} - {*_FIRST_INPUTS})
+        given = [name for name in later if np.isfinite(self.columns([name])).any()]
+        inputs = self.columns([*_FIRST_INPUTS, *given])
+        numbers = np.column_stack([inputs, self.measured, self.sites, self.boreholes])
         # NaN has many bit patterns, and zero has two.
         plain = np.nan_to_num(numbers, nan=np.inf) + 0.0
-        return hashlib.sha256(plain.astype("<f8").tobytes()).hexdigest()
+        return hashlib.sha256(plain.astype("<f8").tobytes() + "".join(given).encode()).hexdigest()
 
     def copies(self) -> Integers:
         """Equal rows share a number: a test entered twice must not be scored against its copy."""
@@ -43,14 +66,14 @@ class TrainingRows:
         return len(np.unique(groups[self.has(label)]))
 
     def has(self, label: str) -> list[bool]:
-        return [bool(_label(sample, label)) for sample in self.samples]
+        return [bool(sample.label(label)) for sample in self.samples]
 
     def results(self, fitted: Floats, held_out: Floats, folds: Integers) -> list[RowResult]:
         """In the order given. NaN marks a prediction that was not made; folds count from 0."""
         return [
             RowResult(
                 labels=self.samples[row].labels,
-                inputs=self.samples[row].values,
+                inputs=_inputs(self.samples[row]),
                 measured=float(self.measured[row]),
                 fitted=float(fitted[row]) if np.isfinite(fitted[row]) else None,
                 held_out=float(held_out[row]) if np.isfinite(held_out[row]) else None,
@@ -61,15 +84,20 @@ class TrainingRows:
 
 
 def training_rows(target: str, tested: Sequence[Sample]) -> TrainingRows:
-    matrix = input_matrix(tested, PARTICLE_DENSITY)
+    extras = extra_inputs(tested)
+    if len(extras) > MOST_EXTRA_INPUTS:
+        message = f"The samples name {len(extras)} inputs of your own; {MOST_EXTRA_INPUTS} may be."
+        raise refusal("too_many_inputs", "extra_inputs", message)
+    matrix = input_matrix(tested, PARTICLE_DENSITY, extras)
     measured = np.array([sample.measured[TARGETS[target].field] for sample in tested])
     order = np.lexsort([*matrix.T, measured])
     samples = [tested[position] for position in order.tolist()]
-    sites = [_label(sample, "site") for sample in samples]
-    boreholes = [_label(sample, "borehole") for sample in samples]
+    sites = [sample.label("site") for sample in samples]
+    boreholes = [sample.label("borehole") for sample in samples]
     return TrainingRows(
         samples,
         order,
+        extras,
         matrix[order],
         measured[order],
         _numbered(sites),
@@ -77,9 +105,42 @@ def training_rows(target: str, tested: Sequence[Sample]) -> TrainingRows:
     )
 
 
-def _label(sample: Sample, name: str) -> str:
-    """One site typed two ways must not fall on both sides of a split."""
-    return " ".join(str(sample.labels.get(name, "")).casefold().split())
+def sound_samples(tested: Sequence[Sample]) -> list[Sample]:
+    """Without those whose numbers cannot be right, or that have no input to learn from."""
+    return [sample for sample in tested if not _fault(sample)]
+
+
+def left_out_rows(target: Target, tested: Sequence[Sample]) -> list[RowResult]:
+    return [
+        RowResult(
+            labels=sample.labels,
+            inputs=_inputs(sample),
+            measured=sample.measured[target.field],
+            fitted=None,
+            held_out=None,
+            fold=None,
+            left_out=fault,
+        )
+        for sample in tested
+        if (fault := _fault(sample))
+    ]
+
+
+def evenly(count: int, most: int) -> list[int]:
+    places: list[int] = np.linspace(0, count - 1, min(count, most)).round().astype(int).tolist()
+    return places
+
+
+def _fault(sample: Sample) -> str | None:
+    if sample.values.keys() <= {"depth_m"} and not sample.details.get("extra_inputs"):
+        return "It has no index test, consistency or SPT N."
+    found = number_findings(sample, TOLERANCES)
+    return next((notice["message"] for severity, notice in found if severity >= OUTSIDE), None)
+
+
+def _inputs(sample: Sample) -> dict[str, float]:
+    own = sample.details.get("extra_inputs")
+    return sample.values | {EXTRA + n: v for n, v in own.items()} if own else sample.values
 
 
 def _numbered(keys: Sequence[Hashable]) -> Integers:

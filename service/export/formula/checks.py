@@ -1,155 +1,144 @@
 """The service's checks of a sample, as spreadsheet formulas. A test holds the two together."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from itertools import pairwise
+from math import log
 
-from service.export.wording import short
+from service.export.formula.check import Check, graded, when
+from service.export.formula.input_checks import slip_checks, validity_checks
+from service.export.formula.names import variables
+from service.export.wording import usual_range
+from service.model import soil_kinds
+from service.model.contradictions import ADVICE, SOFT, STIFF
 from service.model.document import ModelDocument
-from service.prediction import plausibility
-from service.prediction.plausibility import EDGE, OUTSIDE
-from service.soil.derivation import GRADING_SUM
+from service.model.findings import EDGE, OUTSIDE, SLIP
+from service.model.inputs import quantity_of
+from service.model.plausibility import SENSITIVE
+from service.model.tolerances import Contradictions, Tolerances
 from service.soil.phases import PARTICLE_DENSITY
-from service.soil.quantities import GRADING, INPUTS, MOISTURE, SOIL_TYPES
+from service.soil.quantities import MOISTURE
 from service.soil.targets import TARGETS
-
-INVALID = OUTSIDE + 1
-
-_GRADING = ",".join(GRADING)
-_ORGANIC = f'OR({MOISTURE}>{plausibility.ORGANIC_MOISTURE},soil_type="peat")'
-
-
-@dataclass(frozen=True, slots=True)
-class Check:
-    message: str
-    severity: str  # a formula that gives 0 if all is well
 
 
 def checks(document: ModelDocument) -> list[Check]:
     """Of equally severe ones, the first is the likeliest cause."""
-    return [*_validity(), *_fractions(), *_phases(), *_kinds(document), *_domain(document)]
+    return [
+        *validity_checks(document),
+        *slip_checks(document.tolerances),
+        *_phases(document.tolerances),
+        *_kinds(document),
+        *contradiction_checks(document),
+        *_domain(document),
+    ]
 
 
-def _when(condition: str, severity: int, message: str) -> Check:
-    return Check(message, f"IF({condition},{severity},0)")
-
-
-def _graded(value: str, usual: tuple[float, float], allowed: tuple[float, float]) -> str:
-    edge, outside = (f"OR({value}<{low!r},{value}>{high!r})" for low, high in (usual, allowed))
-    return f"IF({outside},{OUTSIDE},IF({edge},{EDGE},0))"
-
-
-def _validity() -> Iterator[Check]:
-    for name, quantity in INPUTS.items():
-        typed, low, high = f"typed_{name}", quantity.lowest, quantity.highest
-        yield _when(
-            f'IF(ISNUMBER({typed}),OR({typed}<{low},{typed}>{high}),TRIM({typed})<>"")',
-            INVALID,
-            f"{quantity.label} must be a number from {low:g} to {high:g} {quantity.unit}".strip()
-            + ".",
-        )
-    liquid, index = "typed_liquid_limit_pct", "N(tested_index)"
-    known_types = ",".join(f'soil_type<>"{kind}"' for kind in ("", *SOIL_TYPES))
-    answers = ",".join(f'TRIM(typed_non_plastic)<>"{word}"' for word in ("", "yes", "no"))
-    densities = "typed_wet_density_g_cm3,typed_dry_density_g_cm3"
-    faults = {
-        f"COUNT({MOISTURE})=0": "Moisture content is required, in percent.",
-        f"AND({known_types})": "Choose the soil type from the list, or leave it empty.",
-        f"AND({answers})": "Non-plastic is yes, no or empty.",
-        f"SUM({_GRADING})>{GRADING_SUM}": "Sand, silt and clay sum to more than 100%.",
-        f"AND(COUNT({densities})=2,typed_dry_density_g_cm3>typed_wet_density_g_cm3)": (
-            "Dry density is above wet density. Are they swapped?"
-        ),
-        f"{index}<0": "The plastic limit is above the liquid limit. Are they swapped?",
-        f"AND(ISNUMBER({liquid}),{index}>=N({liquid}))": (
-            "The plasticity index must be below the liquid limit."
-        ),
-        f"AND(non_plastic,{index}>0)": "A soil with a plasticity index is not non-plastic.",
-    }
-    for condition, message in faults.items():
-        yield _when(condition, INVALID, message)
-
-
-def _fractions() -> Iterator[Check]:
-    advice = "looks like a fraction. Give a percentage."
-    for name, least in plausibility.FRACTION_BELOW.items():
-        condition = f"AND(ISNUMBER({name}),N({name})<{least})"
-        yield _when(condition, OUTSIDE, f"{INPUTS[name].label} {advice}")
-    total = f"SUM({_GRADING})"
-    condition = f"AND(COUNT({_GRADING})>1,{total}>0,{total}<={GRADING_SUM / 100})"
-    yield _when(condition, OUTSIDE, f"The grading {advice}")
-
-
-def _phases() -> Iterator[Check]:
-    solids = f"IF({_ORGANIC},{plausibility.ORGANIC_PARTICLE_DENSITY},{PARTICLE_DENSITY})"
-    saturations = {
-        "typed_void_ratio": f"{MOISTURE}*{solids}/typed_void_ratio",
-        "tested_dry": f"{MOISTURE}*{PARTICLE_DENSITY}/MAX({PARTICLE_DENSITY}/tested_dry-1,0.001)",
-    }
-    for (name, saturation), what in zip(
-        saturations.items(), ("Void ratio", "Density"), strict=True
+def _phases(tolerances: Tolerances) -> Iterator[Check]:
+    moisture = f"N({MOISTURE})"
+    is_organic = f'OR({moisture}>{tolerances.organic_above_moisture_pct},soil_type="peat")'
+    solids = f"IF({is_organic},{tolerances.organic_particle_density},{PARTICLE_DENSITY})"
+    voids = f"MAX({PARTICLE_DENSITY}/tested_dry-1,0.001)"
+    for what, name, saturation in (
+        ("Void ratio", "typed_void_ratio", f"{moisture}*{solids}/typed_void_ratio"),
+        ("Density", "tested_dry", f"{moisture}*{PARTICLE_DENSITY}/{voids}"),
     ):
-        graded = _graded(
-            saturation, (0, plausibility.SATURATION_EDGE), (0, plausibility.SATURATION_OUTSIDE)
-        )
         yield Check(
             f"{what} and moisture content give a saturation well above 100%. Check both.",
-            f"IF(ISNUMBER({name}),{graded},0)",
+            f"IF(ISNUMBER({name}),{_at_most(saturation, *tolerances.saturation_pct)},0)",
         )
     wet, dry = "typed_wet_density_g_cm3", "typed_dry_density_g_cm3"
-    graded = _graded(
-        f"ABS({dry}*(1+{MOISTURE}/100)/{wet}-1)",
-        (0, plausibility.DENSITY_MISMATCH_EDGE),
-        (0, plausibility.DENSITY_MISMATCH_OUTSIDE),
-    )
+    mismatch = _at_most(f"ABS({dry}*(1+{MOISTURE}/100)/{wet}-1)", *tolerances.density_mismatch)
     yield Check(
         "Dry density disagrees with wet density and moisture content.",
-        f"IF(COUNT({wet},{dry})=2,{graded},0)",
+        f"IF(COUNT({wet},{dry},{MOISTURE})=3,{mismatch},0)",
     )
     organic, mineral = (
-        _graded("tested_dry*(1+typed_void_ratio)", (low, high), (lowest, highest))
-        for lowest, low, high, highest in (plausibility.ORGANIC_SOLIDS, plausibility.MINERAL_SOLIDS)
+        graded("tested_dry*(1+typed_void_ratio)", (low, high), (lowest, highest))
+        for lowest, low, high, highest in (tolerances.organic_solids, tolerances.mineral_solids)
     )
     yield Check(
         "Void ratio and density give an unusual particle density. Check both.",
-        f"IF(COUNT(tested_dry,typed_void_ratio)=2,IF({_ORGANIC},{organic},{mineral}),0)",
+        f"IF(COUNT(tested_dry,typed_void_ratio)=2,IF({is_organic},{organic},{mineral}),0)",
     )
+
+
+def _at_most(value: str, edge: float, outside: float) -> str:
+    return graded(value, (0, edge), (0, outside))
 
 
 def _kinds(document: ModelDocument) -> Iterator[Check]:
     familiar, cohesive_only = document.domain.soil_types, TARGETS[document.target].cohesive_only
-    severity, why = (
-        (OUTSIDE, "drains as it is loaded, so it has no undrained value.")
-        if cohesive_only
-        else (EDGE, "is unlike the cohesive soil that the model describes.")
-    )
+    tolerances, known = document.tolerances, () if cohesive_only else familiar
+    why = soil_kinds.DRAINS if cohesive_only else soil_kinds.UNLIKE
+    refused = OUTSIDE if cohesive_only or tolerances.refuses_coarse_soil else EDGE
     for kind in ("sand", "gravel"):
-        if cohesive_only or kind not in familiar:
-            yield _when(f'soil_type="{kind}"', severity, f"{kind.capitalize()} {why}")
-    finer = 'soil_type<>"sand",soil_type<>"gravel"'
-    yield _when(f"AND({finer},non_plastic)", severity, f"Non-plastic soil {why}")
-    fines = plausibility.COARSE_BELOW_FINES
-    yield _when(
+        if kind not in known:
+            yield when(f'soil_type="{kind}"', refused, f"{kind.capitalize()} {why}")
+    decided = ("sand", "gravel") if "rock" in familiar else ("sand", "gravel", "rock")
+    finer = ",".join(f'soil_type<>"{kind}"' for kind in decided)
+    fines = tolerances.coarse_below_fines_pct
+    yield when(
         f"AND({finer},COUNT(silt_pct,clay_pct)=2,SUM(silt_pct,clay_pct)<{fines},"
         "COUNT(plasticity_index_pct)=0)",
-        severity,
-        f"With under {fines}% of silt and clay, this soil {why}",
+        EDGE if "sand" in known else refused,
+        f"With under {fines:g}% of silt and clay, this soil {why}",
     )
-    yield _when('soil_type="made_ground"', EDGE, plausibility.MADE_GROUND)
+    severity = OUTSIDE if cohesive_only else EDGE
+    yield when(f"AND({finer},non_plastic)", severity, f"Non-plastic soil {why}")
+    if "sand" not in known:
+        yield when(
+            f"AND({finer},NOT(non_plastic),N(sand_pct)>{100 - fines},COUNT(silt_pct,clay_pct)<2)",
+            SLIP,
+            f"Soil with so much sand {why} {soil_kinds.SAND_ALONE}",
+        )
+    yield when('soil_type="made_ground"', EDGE, soil_kinds.MADE_GROUND)
     if "rock" not in familiar:
         by_plasticity = f"IF(COUNT(plasticity_index_pct)=1,{EDGE},{OUTSIDE})"
-        yield Check(plausibility.ROCK, f'IF(soil_type="rock",{by_plasticity},0)')
+        yield Check(soil_kinds.ROCK, f'IF(soil_type="rock",{by_plasticity},0)')
     if "peat" not in familiar:
-        yield _when('soil_type="peat"', EDGE, plausibility.RARE_PEAT)
+        yield when('soil_type="peat"', EDGE, soil_kinds.RARE_PEAT)
+    if sensitive := tolerances.sensitive_above_liquidity:
+        by_limit = f"IF(ISNUMBER(liquid_limit_pct),N({MOISTURE})/liquid_limit_pct,0)"
+        least = f"IF(ISNUMBER(liquidity_index),liquidity_index,{by_limit})"
+        yield when(f"{least}>{sensitive!r}", EDGE, SENSITIVE)
+
+
+def contradiction_checks(document: ModelDocument) -> Iterator[Check]:
+    if not (rules := document.tolerances.contradictions):
+        return
+    driven = _level_by_blows(rules)
+    apart = f"IF(spt_refusal,{driven}-consistency,ABS({driven}-consistency))>={rules.levels_apart}"
+    message = f"The log and the SPT contradict each other. {ADVICE}"
+    yield when(f"IF(COUNT(consistency,spt_n)=2,{apart},FALSE)", EDGE, message)
+    for what, name, level, is_exact in (
+        ("log", "consistency", "consistency", "TRUE"),
+        ("SPT", "spt_n", driven, "NOT(spt_refusal)"),
+    ):
+        wet = f"AND({level}>={STIFF},liquidity_index>{rules.stiff_above_liquidity})"
+        dry = f"AND({is_exact},{level}<={SOFT},liquidity_index<{rules.soft_below_liquidity})"
+        message = f"The {what} and the liquidity index contradict each other. {ADVICE}"
+        yield when(f"IF(COUNT({name},liquidity_index)=2,OR({wet},{dry}),FALSE)", EDGE, message)
+
+
+def _level_by_blows(rules: Contradictions) -> str:
+    """A linear interpolation, as a sum of ramps."""
+    strength = f"LN({rules.kpa_per_blow!r}*typed_spt_n+1E-9)"
+    logs = [log(each) for each in rules.level_strengths_kpa]
+    ramps = (f"MEDIAN(0,1,({strength}-({low!r}))/({high - low!r}))" for low, high in pairwise(logs))
+    return f"({'+'.join(ramps)})"
 
 
 def _domain(document: ModelDocument) -> Iterator[Check]:
+    names = variables(document.equation)
     for span in document.domain.ranges:
-        quantity, (low, high) = INPUTS[span.input], map(short, span.usual)
-        usual = f"{low} to {high} {quantity.unit}".strip()
+        quantity, name = quantity_of(span.input), names[span.input]
+        usual = f"{usual_range(span)} {quantity.unit}".strip()
         yield Check(
             f"{quantity.label} is beyond what most training rows have, {usual}.",
-            f"IF(ISNUMBER({span.input}),{_graded(span.input, span.usual, span.allowed)},0)",
+            f"IF(ISNUMBER({name}),{graded(name, span.usual, span.allowed)},0)",
         )
+    if steps := document.load_steps:
+        message = "The load step is beyond those that the model has seen."
+        yield Check(message, graded("stress_position", steps.seen, steps.allowed))
     yield Check(
         "The inputs together are rare among the training rows.",
         f"IF(distance>outside_distance,{OUTSIDE},IF(distance>edge_distance,{EDGE},0))",

@@ -1,16 +1,18 @@
 """The sheets that say how far to trust the value: its applicability and its interval."""
 
-from service.export.formula.checks import INVALID, checks
-from service.export.formula.sheet import Formula, Sheet
+from service.export.formula.check import INVALID
+from service.export.formula.checks import checks, contradiction_checks
+from service.export.formula.names import variables
+from service.export.formula.sheet import Sheet
 from service.model.document import ModelDocument
-from service.prediction.plausibility import OUTSIDE
-from service.prediction.predictor import DISTANCE_POWER, WIDENING_BY_VERDICT, WIDEST
+from service.model.findings import EDGE
+from service.model.notation import Formula
 from service.soil.quantities import MOISTURE
 
 
 def write_checks(sheet: Sheet, document: ModelDocument) -> None:
     """Defines `verdict`, the worst severity, and its `reason`."""
-    sheet.heading("Check", "0 passed, 1 edge, 2 outside, 3 invalid")
+    sheet.heading("Check", "0 passed, 1 edge, 2 outside, 3 slip, 4 invalid")
     first = sheet.row
     for check in checks(document):
         # Invalid input can break a later check's arithmetic, and an earlier check names it.
@@ -30,7 +32,7 @@ def write_interval(sheet: Sheet, document: ModelDocument, coverages: list[float]
     sheet.add("Coverage", coverages, "coverages")
     first = sheet.row
     names = [
-        ", ".join(["moisture", *(group.name for i, group in enumerate(groups) if pattern >> i & 1)])
+        ", ".join(group.name for i, group in enumerate(groups) if pattern >> i & 1) or "none"
         for pattern in range(2 ** len(groups))
     ]
     for name, row in zip(names, widths, strict=True):
@@ -43,10 +45,10 @@ def write_interval(sheet: Sheet, document: ModelDocument, coverages: list[float]
         sheet.add(name, [limits.edge, limits.outside])
     distances = sheet.area(first, 1, sheet.row - 1, 2)
 
-    counts = [(f"COUNT({','.join(group.inputs)})", len(group.inputs)) for group in groups]
+    variable = variables(document.equation).__getitem__
+    counts = [(f"COUNT({','.join(map(variable, g.inputs))})", len(g.inputs)) for g in groups]
     whole = "".join(f"+{2**i}*({count}={size})" for i, (count, size) in enumerate(counts))
     begun = "".join(f"+{2**i}*({count}>0)" for i, (count, _) in enumerate(counts))
-    widening, by_verdict = intervals.widening, ",".join(map(str, WIDENING_BY_VERDICT))
     sheet.heading("This soil", "")
     sheet.step("Row, by the groups given whole", "whole_groups", f"1{whole}")
     sheet.step("Row, by the groups given in part", "begun_groups", f"1{begun}")
@@ -57,19 +59,30 @@ def write_interval(sheet: Sheet, document: ModelDocument, coverages: list[float]
         "half_width",
         f"INDEX({half_widths},whole_groups,MATCH(coverage,coverages,0))",
     )
-    sheet.step(
-        "Widened for moisture content",
-        "by_moisture",
-        f"1+{widening.slope!r}*LN(1+ABS(LN({MOISTURE})-({widening.centre!r})))",
-    )
+    _widen(sheet, document)
+
+
+def _widen(sheet: Sheet, document: ModelDocument) -> None:
+    intervals, steps = document.intervals, document.load_steps
+    widening, doubt = intervals.widening, intervals.doubt
+    apart = f"LN(1+ABS(LN({MOISTURE})-({widening.centre!r})))"
+    by_moisture = f"1+{widening.slope!r}*IF(ISNUMBER({MOISTURE}),{apart},{widening.usual!r})"
+    sheet.step("Widened for moisture content", "by_moisture", by_moisture)
+    added = "0"
+    if steps:
+        below, above = steps.scatter
+        added += f"+(stress_position*IF(stress_position>0,{above!r},{below!r}))^2"
+    if intervals.new_site:
+        added += f'+IF(TRIM(trained_site)="yes",0,{intervals.new_site.scatter!r}^2)'
+    sheet.step("Variance added by a load step or a new site", "added_variance", added)
+    contradicted = "+".join(["0", *(check.severity for check in contradiction_checks(document))])
     sheet.step(
         "Widened for doubt",
         "by_doubt",
-        f"IF(verdict=0,1,MAX(CHOOSE(MIN(verdict,{OUTSIDE})+1,{by_verdict}),"
-        f"(distance/edge_distance)^{DISTANCE_POWER}))",
+        f"IF(verdict=0,1,MAX(IF(verdict={EDGE},{doubt.edge!r},{doubt.outside!r}),"
+        f"IF({contradicted}>0,{doubt.contradiction!r},1),"
+        f"(distance/edge_distance)^{doubt.distance_power!r}))",
     )
-    sheet.step(
-        "The value is divided and multiplied by",
-        "interval_factor",
-        f"EXP(MIN(half_width*by_moisture*by_doubt,{WIDEST!r}))",
-    )
+    half = "SQRT((half_width*by_moisture)^2+NORMSINV((1+coverage)/2)^2*added_variance)"
+    factor = f"EXP(MIN({half}*by_doubt,{doubt.widest!r}))"
+    sheet.step("The value is divided and multiplied by", "interval_factor", factor)

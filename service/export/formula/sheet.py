@@ -2,24 +2,14 @@
 
 import functools
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any
 
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
+from service.model.notation import Cell, Formula
+
 _HEADING: dict[str, Any] = {"bold": True, "bg_color": "#DDEBF7", "text_wrap": True, "valign": "top"}
-
-
-@dataclass(frozen=True, slots=True)
-class Formula:
-    """Only this is written as a formula. Text stays text, whatever it starts with."""
-
-    text: str
-    on_arrays: bool = False
-
-
-Cell = Formula | str | float | None
 
 
 class Sheet:

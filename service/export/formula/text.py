@@ -1,42 +1,45 @@
 """A model as equations and rules. Each line of the form `name = ...` can be run as it stands."""
 
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 
+from service.export.formula.names import variables
 from service.export.memberships import membership_word, peak
-from service.export.wording import CAUTION, identity, short, with_unit
+from service.export.wording import CAUTION, identity, one_line, short, usual_range, with_unit
 from service.model.document import ModelDocument
-from service.model.equation import (
-    Adjustment,
-    Equation,
-    Feature,
-    FuzzyComponent,
-    LinearComponent,
-    NetworkComponent,
-)
-from service.soil.quantities import INPUTS
+from service.model.equation import Adjustment, Equation
+from service.model.features import Feature
+from service.model.inputs import quantity_of
+from service.model.notation import plane_text, signed
+from service.model.physics import SOFT_CLAY_INPUTS, SoftClay, StressLaw
+from service.soil.details import DEFAULT_LOAD_STEP_KPA
+from service.soil.quantities import SPT_N
 from service.soil.targets import TARGETS
+from service.soil.units import GRAVITY_M_S2
 
 _FUNCTIONS = {"identity": "", "log": "ln", "asinh": "asinh"}
 
 
-def formula_text(document: ModelDocument, model_id: str) -> str:
+def formula_text(document: ModelDocument, model_id: str, unit: str | None = None) -> str:
     equation = document.equation
-    # A line break in a user's text could pass for an equation.
-    lines = [f"{name}: {' '.join(fact.split())}" for name, fact in identity(document, model_id)]
+    lines = [f"{name}: {one_line(fact)}" for name, fact in identity(document, model_id, unit)]
     lines += _paragraph(
         f"{CAUTION} These equations give the value alone. The workbook (format=xlsx) adds its "
         "interval, and checks that the model applies."
     )
     lines += _scaling(document)
     for number, part in enumerate(equation.components, 1):
-        if isinstance(part, NetworkComponent):
-            lines += _network(part, number)
-        elif isinstance(part, FuzzyComponent):
-            lines += _rules(document, part, number)
-        else:
-            lines += _plane(part, number)
-    lines += _result(document)
+        lines += _heading(f"Part {number}: {part.title}")
+        lines += part.equations(number, partial(_conditions, document))
+    lines += _heading("The parts together")
+    weights = (part.weight for part in equation.components)
+    lines.append(f"y = {plane_text(0, weights, 'y').removeprefix('0 + ')}")
+    if equation.soft_clay:
+        lines += _soft_clay(equation, equation.soft_clay)
+    if equation.stress_law:
+        lines += _load_step(equation.stress_law)
+    lines += _result(document, unit)
     lines += _gaps(equation)
     return "\n".join(lines) + "\n"
 
@@ -49,73 +52,29 @@ def _paragraph(text: str) -> list[str]:
     return ["", *textwrap.wrap(text, 100)]
 
 
-def _signed(number: float) -> str:
-    return f"{'-' if number < 0 else '+'} {abs(number):.9g}"
-
-
-def _sum(constant: float, weights: Iterable[float], name: str = "z") -> str:
-    terms = (f" {_signed(weight)}*{name}{i}" for i, weight in enumerate(weights, 1) if weight)
-    return f"{constant:.9g}{''.join(terms)}"
-
-
 def _scaling(document: ModelDocument) -> Iterator[str]:
+    names = variables(document.equation)
     yield from _heading("Inputs, and the range that most training rows have")
     for span in document.domain.ranges:
-        low, high = map(short, span.usual)
-        yield f"{span.input:<22}{with_unit(INPUTS[span.input]):<25}{low} to {high}"
+        quantity = quantity_of(span.input)
+        yield f"{names[span.input]:<22}{one_line(with_unit(quantity)):<24} {usual_range(span)}"
+        if quantity.levels:
+            levels = (f"{term} is {level}" for level, term in enumerate(quantity.levels))
+            yield f"  {', '.join(levels)}; two terms lie midway."
     yield from _heading("Scaling")
     for i, feature in enumerate(document.equation.features, 1):
-        yield f"z{i} = {_scaled(feature)}"
+        yield f"z{i} = {_scaled(feature, names[feature.input])}"
 
 
-def _scaled(feature: Feature) -> str:
-    quantity, term = INPUTS[feature.input], feature.input
+def _scaled(feature: Feature, term: str) -> str:
+    quantity = quantity_of(feature.input)
     if (feature.lowest, feature.highest) != (quantity.lowest, quantity.highest):
         term = f"min(max({term}, {feature.lowest:.9g}), {feature.highest:.9g})"
     if feature.shift:
-        term += f" {_signed(feature.shift)}"
+        term += f" {signed(feature.shift)}"
     if function := _FUNCTIONS[feature.transform]:
         term = f"{function}({term})"
-    return f"({term} {_signed(-feature.centre)}) / {feature.scale:.9g}"
-
-
-def _plane(part: LinearComponent, number: int) -> Iterator[str]:
-    yield from _heading(f"Part {number}: a plane")
-    yield f"y{number} = {_sum(part.intercept, part.slopes)}"
-
-
-def _network(part: NetworkComponent, number: int) -> Iterator[str]:
-    yield from _heading(f"Part {number}: a network of {part.units} hidden neurons")
-    neurons = zip(part.hidden_bias, part.hidden_weights, strict=True)
-    for i, (bias, weights) in enumerate(neurons, 1):
-        yield f"h{number}_{i} = tanh({_sum(bias, weights)})"
-    output = _sum(part.output_bias, part.output_weights, f"h{number}_")
-    if any(part.linear_weights):
-        output += _sum(0, part.linear_weights).removeprefix("0")
-    yield f"y{number} = {output}"
-
-
-def _rules(document: ModelDocument, part: FuzzyComponent, number: int) -> Iterator[str]:
-    yield from _heading(f"Part {number}: a fuzzy system of {part.units} rules")
-    names = [f"{number}_{i}" for i in range(1, part.units + 1)]
-    rules = zip(names, part.centres, part.widths, part.intercepts, part.slopes, strict=True)
-    for name, centres, widths, intercept, slopes in rules:
-        yield f"Rule {name}"
-        yield from _conditions(document, centres, widths)
-        yield f"  THEN the rule proposes p{name}, with the strength exp(-d{name}/2)."
-        yield f"p{name} = {_sum(intercept, slopes)}"
-        squares = (
-            f"((z{i} {_signed(-centre)})/{width:.9g})^2"
-            for i, (centre, width) in enumerate(zip(centres, widths, strict=True), 1)
-        )
-        yield f"d{name} = {' + '.join(squares)}"
-        yield ""
-    yield "The strengths, relative to the strongest, weigh the proposals."
-    distances = ", ".join(f"d{name}" for name in names)
-    yield f"d{number} = {f'min({distances})' if part.units > 1 else distances}"
-    yield from (f"s{name} = exp((d{number} - d{name})/2)" for name in names)
-    weighted = " + ".join(f"s{name}*p{name}" for name in names)
-    yield f"y{number} = ({weighted}) / ({' + '.join(f's{name}' for name in names)})"
+    return f"({term} {signed(-feature.centre)}) / {feature.scale:.9g}"
 
 
 def _conditions(
@@ -124,26 +83,58 @@ def _conditions(
     terms = zip(document.equation.features, centres, widths, strict=True)
     conditions = []
     for i, (feature, centre, width) in enumerate(terms):
-        quantity = INPUTS[feature.input]
+        quantity = quantity_of(feature.input)
         if word := membership_word(document, i, centre, width):
             at = f"{short(peak(feature, centre))} {quantity.unit}".strip()
-            conditions.append(f"{quantity.label.lower()} is {word} (fullest at {at})")
+            conditions.append(f"{one_line(quantity.label.lower())} is {word} (fullest at {at})")
     first, *rest = conditions or ["the soil is any usual one"]
     yield f"  IF   {first}"
     yield from (f"  AND  {condition}" for condition in rest)
 
 
-def _result(document: ModelDocument) -> Iterator[str]:
-    equation, quantity = document.equation, TARGETS[document.target].quantity
-    yield from _heading(with_unit(quantity))
-    weights = (part.weight for part in equation.components)
-    yield f"y = {_sum(0, weights, 'y').removeprefix('0 + ')}"
+def _soft_clay(equation: Equation, law: SoftClay) -> Iterator[str]:
+    yield from _heading("Soft clay is no stronger than its effective stress allows")
+    for name, variable in zip(SOFT_CLAY_INPUTS, ("depth", "w"), strict=True):
+        i = equation.inputs.index(name)
+        each = equation.features[i]
+        logarithm = f"{each.centre:.9g} + {each.scale:.9g}*z{i + 1}"
+        yield f"{variable} = max(exp({logarithm}) {signed(-each.shift)}, 0)"
+    solids = equation.particle_density
+    buoyant = f"{solids - 1:.9g}/(1 + {solids:g}*w/100)*depth"
+    yield f"stress_kpa = {GRAVITY_M_S2}*({buoyant} + min(depth, {law.water_table_m:g}))"
+    yield f"softness = 1/(1 + exp(-({plane_text(law.intercept, law.slopes)})))"
+    allowed = f"ln({law.ratio:.9g}*(stress_kpa + {law.ageing_kpa:.9g}))"
+    yield f"capped = y - softness*max(y - {allowed}, 0)"
+
+
+def _load_step(law: StressLaw) -> Iterator[str]:
+    def stress(start: str, end: str) -> str:
+        seating = f"{law.seating_kpa:g}"
+        return f"({end} - {start})/ln(({end} + {seating})/({start} + {seating}))"
+
+    start, end = (f"{each:g}" for each in DEFAULT_LOAD_STEP_KPA)
+    yield from _heading("The load step: put in your own")
+    yield f"stress_from_kpa = {start}"
+    yield f"stress_to_kpa = {end}"
+    yield f"s = ln({stress('stress_from_kpa', 'stress_to_kpa')} / ({stress(start, end)}))"
+    yield f"step = s*({plane_text(law.exponent, law.slopes)} {signed(law.curvature)}*s)"
+
+
+def _result(document: ModelDocument, unit: str | None) -> Iterator[str]:
+    equation, target = document.equation, TARGETS[document.target]
+    yield from _heading(with_unit(target.quantity, unit))
     is_log, adjustment = equation.output == "log", equation.adjustment
-    if adjustment == Adjustment():
-        yield f"{quantity.name} = {'exp(y)' if is_log else 'y'}"
-    else:
-        slope = f"{_signed(adjustment.slope)}*{'y' if is_log else 'ln(y)'}"
-        yield f"{quantity.name} = exp({adjustment.intercept:.9g} {slope})"
+    logarithm = "capped" if equation.soft_clay else "y" if is_log else "ln(y)"
+    if adjustment != Adjustment():
+        local = plane_text(adjustment.intercept, adjustment.slopes)
+        logarithm = f"{local} {signed(adjustment.slope)}*{logarithm}"
+    if equation.stress_law:
+        logarithm += " + step"
+    value, name = "y" if logarithm == "ln(y)" else f"exp({logarithm})", target.field
+    if (per_unit := target.per_unit(unit)) != 1:
+        # The field's name holds its own unit.
+        value, name = f"{per_unit:.9g}*{value}", target.quantity.symbol
+    yield f"{name} = {value}"
     if not is_log:
         yield "Where y is zero or negative, the model has no answer."
 
@@ -154,6 +145,8 @@ def _gaps(equation: Equation) -> Iterator[str]:
     yield "  PI is LL - PL, and LI is (w - PL) / PI."
     yield "  Dry density is wet density / (1 + w/100)."
     yield f"  Void ratio is {equation.particle_density:g} / dry density - 1."
+    if SPT_N in equation.inputs:
+        yield f"  Of an SPT refusal, N is {equation.refusal_factor:g} times the blows counted."
     yield from _paragraph(
         "Each z that is still missing is m[missing] + C[missing, given] C[given, given]^-1 "
         "(z[given] - m[given]), with this mean m and covariance C."

@@ -1,16 +1,25 @@
 """The sheets that take the typed soil to the model's value, in the steps of `Equation`."""
 
+from collections.abc import Sequence
+
 from xlsxwriter.utility import xl_rowcol_to_cell
 
-from service.export.formula.sheet import Formula, Sheet
+from service.export.formula.names import variables
+from service.export.formula.sheet import Sheet
 from service.export.wording import with_unit
-from service.model.equation import Equation, FuzzyComponent, LinearComponent, NetworkComponent
-from service.soil.quantities import INPUTS
+from service.model.equation import Equation
+from service.model.inputs import quantity_of
+from service.model.notation import Formula, plane_cells
+from service.model.physics import SOFT_CLAY_INPUTS, SoftClay, StressLaw
+from service.soil.details import DEFAULT_LOAD_STEP_KPA
+from service.soil.quantities import INPUTS, SPT_N
+from service.soil.units import GRAVITY_M_S2
 
 # What an input is when it is not typed. Each is known by its own name, and holds "" for a gap.
 _DERIVED = {
     "wet_density_g_cm3": (
-        'IF(ISNUMBER(dry_density_g_cm3),dry_density_g_cm3*(1+moisture_content_pct/100),"")'
+        "IF(COUNT(dry_density_g_cm3,moisture_content_pct)=2,"
+        'dry_density_g_cm3*(1+moisture_content_pct/100),"")'
     ),
     "dry_density_g_cm3": (
         "IF(ISNUMBER(tested_dry),tested_dry,"
@@ -37,7 +46,7 @@ def write_soil(sheet: Sheet, equation: Equation) -> None:
         "Dry density from either density",
         "tested_dry",
         "IF(ISNUMBER(typed_dry_density_g_cm3),typed_dry_density_g_cm3,"
-        "IF(ISNUMBER(typed_wet_density_g_cm3),"
+        "IF(COUNT(typed_wet_density_g_cm3,moisture_content_pct)=2,"
         'typed_wet_density_g_cm3/(1+moisture_content_pct/100),""))',
     )
     sheet.step(
@@ -54,32 +63,50 @@ def write_soil(sheet: Sheet, equation: Equation) -> None:
     )
     sheet.step("Soil type", "soil_type", 'SUBSTITUTE(LOWER(TRIM(typed_soil_type))," ","_")')
 
-    otherwise = dict.fromkeys(INPUTS, '""') | _DERIVED
+    sheet.step("SPT refusal", "spt_refusal", 'TRIM(typed_spt_refusal)="yes"')
+
+    names = variables(equation)
+    otherwise = dict.fromkeys(names.values(), '""') | _DERIVED
     formulas = {
-        name: f"IF(ISNUMBER(typed_{name}),typed_{name},{otherwise[name]})" for name in INPUTS
+        name: f"IF(ISNUMBER(typed_{name}),typed_{name},{otherwise[name]})" for name in otherwise
     }
+    formulas |= {name: _level(name) for name, each in INPUTS.items() if each.levels}
+    raised = f"typed_{SPT_N}*IF(spt_refusal,{equation.refusal_factor!r},1)"
+    formulas[SPT_N] = f'IF(ISNUMBER(typed_{SPT_N}),{raised},"")'
     formulas["plasticity_index_pct"] = "tested_index"
     formulas["liquidity_index"] = (
-        "IF(COUNT(plastic_limit_pct,plasticity_index_pct)=2,"
+        "IF(COUNT(moisture_content_pct,plastic_limit_pct,plasticity_index_pct)=3,"
         "(moisture_content_pct-plastic_limit_pct)/plasticity_index_pct,"
         f"{formulas['liquidity_index']})"
     )
     for name in ("plastic_limit_pct", "plasticity_index_pct", "liquidity_index"):
         formulas[name] = f'IF(non_plastic,"",{formulas[name]})'
     sheet.heading("The inputs as the model gets them", "")
-    for name, quantity in INPUTS.items():
-        sheet.step(with_unit(quantity), name, formulas[name])
+    for name, variable in names.items():
+        sheet.step(with_unit(quantity_of(name)), variable, formulas[variable])
+
+
+def terms(name: str) -> list[str]:
+    """Those of a categorical input and the pairs between them, half a level apart."""
+    quantity = INPUTS[name]
+    halves = range(2 * len(quantity.levels) - 1)
+    return [quantity.term_of(half / 2).replace("_", " ") for half in halves]
+
+
+def _level(name: str) -> str:
+    known = ",".join(f'"{term}"' for term in terms(name))
+    return f'IFERROR((MATCH(SUBSTITUTE(TRIM(typed_{name}),"_"," "),{{{known}}},0)-1)/2,"")'
 
 
 def write_scaling(sheet: Sheet, equation: Equation) -> None:
     """Defines `features`, scaled and with gaps filled, and `distance` from the average soil."""
     features = equation.features
     size, columns = len(features), range(1, len(features) + 1)
-    titles = [INPUTS[feature.input].label for feature in features]
+    titles = [quantity_of(feature.input).label for feature in features]
     cell = xl_rowcol_to_cell
 
     sheet.heading("Scaling", *titles)
-    value = sheet.add("Input", [Formula(feature.input) for feature in features])
+    value = sheet.add("Input", [Formula(variables(equation)[name]) for name in equation.inputs])
     lowest, highest, shift, centre, scale = (
         sheet.add(name.capitalize(), [getattr(feature, name) for feature in features])
         for name in ("lowest", "highest", "shift", "centre", "scale")
@@ -118,68 +145,63 @@ def write_scaling(sheet: Sheet, equation: Equation) -> None:
 
 def write_model(sheet: Sheet, equation: Equation) -> None:
     """Defines `model_output`, and `model_value` in the target's own unit."""
-    titles = [INPUTS[name].label for name in equation.inputs]
-    outputs = []
-    for number, part in enumerate(equation.components, 1):
-        if isinstance(part, NetworkComponent):
-            outputs.append(_network(sheet, part, f"Part {number}: network", titles))
-        elif isinstance(part, FuzzyComponent):
-            outputs.append(_fuzzy_system(sheet, part, f"Part {number}: fuzzy rules", titles))
-        else:
-            outputs.append(_plane(sheet, part, f"Part {number}: plane", titles))
-
+    titles = [quantity_of(name).label for name in equation.inputs]
+    outputs = [
+        part.write(sheet, f"Part {number}: {part.title}", titles)
+        for number, part in enumerate(equation.components, 1)
+    ]
     sheet.heading("The parts together", "Output", "Weight")
     first = sheet.row
     for number, (part, output) in enumerate(zip(equation.components, outputs, strict=True), 1):
         sheet.add(f"Part {number}", [Formula(output), part.weight])
     values, weights = (sheet.area(first, j, sheet.row - 1, j) for j in (1, 2))
     sheet.step("Output, y", "model_output", f"SUMPRODUCT({values},{weights})")
-    sheet.add("Calibration: intercept", [equation.adjustment.intercept], "site_intercept")
-    sheet.add("Calibration: slope", [equation.adjustment.slope], "site_slope")
+
     logarithm = "model_output" if equation.output == "log" else "LN(model_output)"
-    sheet.step("Value", "model_value", f"EXP(site_intercept+site_slope*{logarithm})")
+    if equation.soft_clay:
+        logarithm = _soft_clay(sheet, equation, equation.soft_clay, titles)
+    adjustment = equation.adjustment
+    sheet.heading("Calibration", "Output", "Intercept", *titles)
+    _plane(
+        sheet, "Shift", "site_shift", adjustment.intercept, adjustment.slopes or [0] * len(titles)
+    )
+    sheet.add("Slope", [adjustment.slope], "site_slope")
+    logarithm = f"site_shift+site_slope*{logarithm}"
+    if equation.stress_law:
+        logarithm += f"+{_load_step(sheet, equation.stress_law, titles)}"
+    sheet.heading("Result", "")
+    sheet.step("Value", "model_value", f"EXP({logarithm})")
 
 
-def _affine(sheet: Sheet, column: int, size: int) -> str:
-    """Of the row being written: a constant at `column`, then a slope for each feature."""
-    return f"{sheet.here(column)}+SUMPRODUCT({sheet.here(column + 1, size)},features)"
+def _plane(sheet: Sheet, label: str, name: str, constant: float, slopes: Sequence[float]) -> None:
+    row = sheet.add(label, [Formula(plane_cells(sheet, 2, len(slopes))), constant, *slopes])
+    sheet.define(name, sheet.area(row, 1, row, 1))
 
 
-def _plane(sheet: Sheet, part: LinearComponent, title: str, titles: list[str]) -> str:
-    sheet.heading(title, "Output", "Intercept", *titles)
-    output = sheet.here(1)
-    sheet.add("Plane", [Formula(_affine(sheet, 2, len(titles))), part.intercept, *part.slopes])
-    return output
+def _soft_clay(sheet: Sheet, equation: Equation, law: SoftClay, titles: list[str]) -> str:
+    sheet.heading("Soft clay", "Output", "Intercept", *titles)
+    _plane(sheet, "Odds of softness, ln", "soft_odds", law.intercept, law.slopes)
+    for name in SOFT_CLAY_INPUTS:
+        i = equation.inputs.index(name)
+        each = equation.features[i]
+        unscaled = f"EXP({each.centre!r}+{each.scale!r}*INDEX(features,1,{i + 1}))-({each.shift!r})"
+        sheet.step(f"{titles[i]}, filled", f"filled_{name}", f"MAX({unscaled},0)")
+    buoyant = "(particle_density-1)/(1+particle_density*filled_moisture_content_pct/100)"
+    stress = f"{GRAVITY_M_S2}*({buoyant}*filled_depth_m+MIN(filled_depth_m,{law.water_table_m!r}))"
+    sheet.step("Effective stress (kPa)", "effective_stress", stress)
+    allowed = f"{law.ratio!r}*(effective_stress+{law.ageing_kpa!r})"
+    sheet.step("Strength it allows (kPa)", "allowed_strength", allowed)
+    excess = "MAX(model_output-LN(allowed_strength),0)"
+    sheet.step("Output, capped", "capped", f"model_output-{excess}/(1+EXP(MIN(-soft_odds,700)))")
+    return "capped"
 
 
-def _network(sheet: Sheet, part: NetworkComponent, title: str, titles: list[str]) -> str:
-    sheet.heading(title, "Output", "Output weight", "Bias", *titles)
-    first, size = sheet.row, len(titles)
-    neurons = zip(part.output_weights, part.hidden_bias, part.hidden_weights, strict=True)
-    for i, (weight, bias, weights) in enumerate(neurons, 1):
-        output = Formula(f"TANH({_affine(sheet, 3, size)})")
-        sheet.add(f"Neuron {i}", [output, weight, bias, *weights])
-    output = Formula(_affine(sheet, 3, size))
-    last = sheet.add("Linear path", [output, 1, part.output_bias, *part.linear_weights])
-    return f"SUMPRODUCT({sheet.area(first, 1, last, 1)},{sheet.area(first, 2, last, 2)})"
+def _load_step(sheet: Sheet, law: StressLaw, titles: list[str]) -> str:
+    def stress(start: object, end: object) -> str:
+        return f"(({end}-{start})/LN(({end}+{law.seating_kpa!r})/({start}+{law.seating_kpa!r})))"
 
-
-def _fuzzy_system(sheet: Sheet, part: FuzzyComponent, title: str, titles: list[str]) -> str:
-    size = len(titles)
-    tables = (f"{what}: {each}" for what in ("Slope", "Centre", "Width") for each in titles)
-    sheet.heading(title, "Proposal", "Strength", "Squared distance", "Intercept", *tables)
-    first, last = sheet.row, sheet.row + part.units - 1
-    nearest = xl_rowcol_to_cell(last + 1, 3)
-    rules = zip(part.intercepts, part.slopes, part.centres, part.widths, strict=True)
-    for i, (intercept, slopes, centres, widths) in enumerate(rules, 1):
-        centre, width = sheet.here(5 + size, size), sheet.here(5 + 2 * size, size)
-        formulas = (
-            _affine(sheet, 4, size),
-            # Relative to the nearest rule, since far from all of them each strength underflows.
-            f"EXP(MAX(({nearest}-{sheet.here(3)})/2,-700))",
-            f"SUMPRODUCT(((features-{centre})/{width})^2)",
-        )
-        sheet.add(f"Rule {i}", [*map(Formula, formulas), intercept, *slopes, *centres, *widths])
-    proposals, strengths, distances = (sheet.area(first, j, last, j) for j in (1, 2, 3))
-    sheet.add("Nearest rule", [None, None, Formula(f"MIN({distances})")])
-    return f"SUMPRODUCT({proposals},{strengths})/SUM({strengths})"
+    sheet.heading("Load step", "Output", "Intercept", *titles)
+    _plane(sheet, "Exponent", "stress_exponent", law.exponent, law.slopes)
+    asked, usual = stress("typed_stress_from_kpa", "typed_stress_to_kpa"), DEFAULT_LOAD_STEP_KPA
+    sheet.step("Position, s", "stress_position", f"LN({asked}/{stress(*usual)})")
+    return f"stress_position*(stress_exponent+({law.curvature!r})*stress_position)"

@@ -5,15 +5,18 @@ from typing import Any
 
 from xlsxwriter import Workbook
 
-from service.export.formula.checks import INVALID
 from service.export.formula.interval_sheets import write_checks, write_interval
-from service.export.formula.sheet import Cell, Formula, Sheet
-from service.export.formula.value_sheets import write_model, write_scaling, write_soil
-from service.export.wording import CAUTION, identity, short, typical_moisture, with_unit
+from service.export.formula.names import variables
+from service.export.formula.sheet import Sheet
+from service.export.formula.value_sheets import terms, write_model, write_scaling, write_soil
+from service.export.wording import CAUTION, identity, typical_moisture, usual_range, with_unit
 from service.model.document import ModelDocument
-from service.prediction.plausibility import OUTSIDE
-from service.prediction.predictor import BEYOND_POSSIBLE
-from service.soil.quantities import INPUTS, MOISTURE, SOIL_TYPES
+from service.model.findings import OUTSIDE, SLIP
+from service.model.inputs import quantity_of
+from service.model.notation import Cell, Formula
+from service.soil.details import DEFAULT_LOAD_STEP_KPA
+from service.soil.phases import ORGANIC_MOISTURES_PCT, PARTICLE_DENSITY, PEAT_PARTICLE_DENSITY
+from service.soil.quantities import MOISTURE, SOIL_TYPES
 from service.soil.targets import TARGETS
 
 _COVERAGES = (0.5, 0.8, 0.9, 0.95)
@@ -22,15 +25,16 @@ _QUIET = {"font_color": "#566570", "indent": 1}
 _NOTE_CHARACTERS = 70  # in a line across the front sheet's last three columns
 
 
-def formula_workbook(document: ModelDocument, model_id: str) -> bytes:
+def formula_workbook(document: ModelDocument, model_id: str, unit: str | None = None) -> bytes:
+    TARGETS[document.target].per_unit(unit)
     highest = document.intervals.coverages[-1]
     coverages = [each for each in _COVERAGES if each <= highest] or [highest]
     content = io.BytesIO()
     with Workbook(content, {"in_memory": True}) as book:
         front = Sheet(book, "Predict", 34, 16, 24, 24)
         _write_inputs(front, document, coverages)
-        _write_answer(front, document)
-        _write_notes(front, document, model_id)
+        _write_answer(front, document, unit)
+        _write_notes(front, document, model_id, unit)
         write_checks(Sheet(book, "Checks", 90, 20), document)
         write_soil(Sheet(book, "Soil", 48, 14), document.equation)
         write_scaling(Sheet(book, "Scaling", 32, 12), document.equation)
@@ -58,20 +62,32 @@ def _field(
 
 
 def _write_inputs(sheet: Sheet, document: ModelDocument, coverages: list[float]) -> None:
-    ranges = {span.input: span.usual for span in document.domain.ranges}
+    ranges = {span.input: usual_range(span) for span in document.domain.ranges}
     sheet.add(TARGETS[document.target].quantity.label, bold=True, font_size=15)
     sheet.add("Type in the shaded cells, and leave empty what was not measured.")
     sheet.heading("Soil", "", "Most training rows have", "")
-    for name, quantity in INPUTS.items():
-        hint = " to ".join(map(short, ranges[name])) if name in ranges else "Not a model input"
-        example = None
-        if name == MOISTURE:
-            hint, example = f"{hint}; required", typical_moisture(document)
-        _field(sheet, with_unit(quantity), f"typed_{name}", example, hint)
+    for name, variable in variables(document.equation).items():
+        quantity, hint = quantity_of(name), ranges.get(name, "Not a model input")
+        if [name] == document.domain.needs_one_of:
+            hint += "; required"
+        example = typical_moisture(document) if name == MOISTURE else None
+        choices = terms(name) if quantity.levels else None
+        _field(sheet, with_unit(quantity), f"typed_{variable}", example, hint, choices)
+    _field(sheet, "SPT refusal", "typed_spt_refusal", None, "N is a lower bound", ["yes", "no"])
     kinds = [kind.replace("_", " ") for kind in SOIL_TYPES]
     _field(sheet, "Non-plastic", "typed_non_plastic", None, "", ["yes", "no"])
     _field(sheet, "Soil type", "typed_soil_type", None, "For applicability only", kinds)
+    _write_options(sheet, document, coverages)
+
+
+def _write_options(sheet: Sheet, document: ModelDocument, coverages: list[float]) -> None:
     sheet.heading("Options", "", "", "")
+    if document.load_steps:
+        for end, stress in zip(("from", "to"), DEFAULT_LOAD_STEP_KPA, strict=True):
+            _field(sheet, f"Load step {end} (kPa)", f"typed_stress_{end}_kpa", stress, "")
+    if document.intervals.new_site:
+        hint = "Elsewhere the interval is wider"
+        _field(sheet, "At a site it was trained on", "trained_site", "no", hint, ["yes", "no"])
     coverage = min(coverages, key=lambda each: abs(each - 0.9))
     # A list of numbers written out would be misread where the decimal mark is a comma.
     _field(
@@ -86,12 +102,12 @@ def _write_inputs(sheet: Sheet, document: ModelDocument, coverages: list[float])
     _field(sheet, "Extrapolate", "extrapolate", "no", "Answer even if outside", ["yes", "no"])
 
 
-def _write_answer(sheet: Sheet, document: ModelDocument) -> None:
+def _write_answer(sheet: Sheet, document: ModelDocument, asked: str | None) -> None:
     target = TARGETS[document.target]
     quantity = target.quantity
-    low, high = quantity.lowest / BEYOND_POSSIBLE, quantity.highest * BEYOND_POSSIBLE
+    low, high = document.domain.possible
     refusals = {
-        f"verdict={INVALID}": "reason",
+        f"verdict>={SLIP}": "reason",
         "ISNA(MATCH(coverage,coverages,0))": '"Choose a coverage from the list."',
         f'AND(verdict={OUTSIDE},TRIM(extrapolate)<>"yes")': "reason",
         f"IFERROR(OR(model_value<={low!r},model_value>={high!r}),TRUE)": (
@@ -102,32 +118,33 @@ def _write_answer(sheet: Sheet, document: ModelDocument) -> None:
     refusal += '""' + ")" * len(refusals)
 
     sheet.heading("Answer", "Value", "Interval, from", "to")
-    for unit, factor in quantity.units.items():
-        value, own = f"model_value/{factor!r}", unit == quantity.unit
-        numbers = (value, f"{value}/interval_factor", f"{value}*interval_factor")
-        sheet.add(
-            f"{quantity.label} ({unit})",
-            [Formula(f'IF(refusal="",{number},"")') for number in numbers],
-            "answer" if own else "",
-            bold=own,
-            num_format="[<0.1]0.0000;[<10]0.000;#,##0",
-            align="left",
-        )
+    main = asked or quantity.unit
+    for unit in sorted(quantity.units, key=lambda unit: unit != main):
+        value = f"model_value/{quantity.units[unit]!r}"
+        _write_value(sheet, with_unit(quantity, unit), value, "answer" if unit == main else "")
     if target.gives_mv:
-        mv = 'IF(AND(refusal="",ISNUMBER(typed_void_ratio)),model_value/(1+typed_void_ratio),"")'
-        sheet.add(
-            "mv (m2/MN), given the void ratio", [Formula(mv)], num_format="0.000", align="left"
-        )
-    verdict = Formula('CHOOSE(verdict+1,"inside","edge","outside","invalid input")')
+        low, high = ORGANIC_MOISTURES_PCT
+        organic = f"MEDIAN(0,1,({MOISTURE}-{low})/{high - low})"
+        solids = f"({PARTICLE_DENSITY}+({PEAT_PARTICLE_DENSITY - PARTICLE_DENSITY!r})*{organic})"
+        voids = f"IF(N(void_ratio)>0,void_ratio,{MOISTURE}*{solids}/100)"
+        _write_value(sheet, "mv (m2/MN)", f"model_value/(1+{voids})", "answer_mv")
+    verdict = Formula('CHOOSE(verdict+1,"inside","edge","outside","likely slip","invalid input")')
     sheet.add("Applicability", [verdict], "applicability", bold=True)
     warning = Formula('IF(refusal="",reason,"")')
     sheet.add("Main warning (all are in Checks)", [warning], "warning", font_color="#7D5400")
     sheet.add("Why there is no answer", [Formula(refusal)], "refusal", font_color="#A82A22")
 
 
-def _write_notes(sheet: Sheet, document: ModelDocument, model_id: str) -> None:
+def _write_value(sheet: Sheet, label: str, value: str, name: str) -> None:
+    numbers = (value, f"{value}/interval_factor", f"{value}*interval_factor")
+    cells = [Formula(f'IF(refusal="",{number},"")') for number in numbers]
+    style = {"num_format": "[<0.1]0.0000;[<10]0.000;#,##0", "align": "left"}
+    sheet.add(label, cells, name, bold=bool(name), **style)
+
+
+def _write_notes(sheet: Sheet, document: ModelDocument, model_id: str, unit: str | None) -> None:
     sheet.heading("About", "", "", "")
-    for name, fact in [("Use", CAUTION), *identity(document, model_id)]:
+    for name, fact in [("Use", CAUTION), *identity(document, model_id, unit)]:
         sheet.sheet.merge_range(sheet.row, 1, sheet.row, 3, "")
         sheet.sheet.set_row(sheet.row, 15 * (len(fact) // _NOTE_CHARACTERS + 1))
         sheet.add(name, [fact], text_wrap=True, valign="top")

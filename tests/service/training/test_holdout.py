@@ -4,8 +4,11 @@ import pytest
 from service.soil.checking import check_samples
 from service.soil.quantities import INPUTS
 from service.soil.synthetic import synthetic_records
+from service.soil.targets import TARGETS
 from service.training.design import make_design
 from service.training.holdout import plan_holdout
+from service.training.observations import observe
+from service.training.presets import PRESETS
 from service.training.rows import training_rows
 from tests.support.training import STRENGTH, without
 
@@ -14,7 +17,7 @@ RECORDS = synthetic_records(80)
 
 def plan(records, preset="robust"):
     table = training_rows(STRENGTH, check_samples(records))
-    return plan_holdout(table, preset, 0), table
+    return plan_holdout(table, PRESETS[preset], 0), table
 
 
 def labelled(site=lambda row: None, borehole=lambda row: None):
@@ -51,7 +54,8 @@ def test_the_paper_split_has_the_papers_sizes(rows, held_out):
 
 def test_copies_with_fewer_inputs_keep_each_rows_weight_and_site():
     holdout, table = plan(RECORDS)
-    design = make_design(table.matrix, table.measured, holdout.groups, list(INPUTS), "robust")
+    tests = observe(TARGETS[STRENGTH], table, holdout, [])
+    design = make_design(tests, TARGETS[STRENGTH], list(INPUTS), PRESETS["robust"])
     copies = design.with_fewer_inputs()
     assert (~copies.gaps).sum(axis=1).reshape(3, -1).max(axis=1).tolist() == [12, 9, 2]
     np.testing.assert_allclose(copies.weights.reshape(3, -1).sum(axis=0), design.weights)

@@ -1,0 +1,117 @@
+"""Findings about a sample that need no training rows: a slip, numbers that cannot belong together,
+or the wrong kind of soil. Prediction, training and calibration all judge by them."""
+
+from collections.abc import Mapping
+
+from service.model.contradictions import contradictions
+from service.model.document import ModelDocument
+from service.model.findings import EDGE as EDGE
+from service.model.findings import INSIDE as INSIDE
+from service.model.findings import OUTSIDE as OUTSIDE
+from service.model.findings import SLIP as SLIP
+from service.model.findings import Finding, finding
+from service.model.slips import slips
+from service.model.soil_kinds import kind_finding
+from service.model.tolerances import Tolerances
+from service.soil import phases
+from service.soil.quantities import CONSISTENCY, INPUTS, MOISTURE, SPT_N
+from service.soil.sample import Sample
+from service.soil.targets import TARGETS
+
+SENSITIVE = (
+    "The soil is wetter than its liquid limit, so it may be sensitive or quick: once disturbed, "
+    "it can lose most of this strength."
+)
+
+
+def findings(sample: Sample, document: ModelDocument) -> list[Finding]:
+    tolerances, values = document.tolerances, sample.values
+    found = number_findings(sample, tolerances)
+    familiar = document.domain.soil_types
+    if kind := kind_finding(sample, TARGETS[document.target], familiar, tolerances):
+        found.append(kind)
+    if tolerances.contradictions and (CONSISTENCY in values or SPT_N in values):
+        found += contradictions(sample, tolerances.contradictions)
+    if (sensitive := tolerances.sensitive_above_liquidity) and _least_liquidity(values) > sensitive:
+        found.append(finding(EDGE, "sensitive_clay", "liquidity_index", SENSITIVE))
+    return found
+
+
+def number_findings(sample: Sample, tolerances: Tolerances) -> list[Finding]:
+    """Slips, and phase relations that fail."""
+    found = slips(sample, tolerances)
+    values = sample.values
+    if "dry_density_g_cm3" in values or "void_ratio" in values:
+        moisture = values.get(MOISTURE, 0)
+        organic = moisture > tolerances.organic_above_moisture_pct or sample.soil_type == "peat"
+        checks = (
+            _densities(sample, tolerances),
+            _solids(values, tolerances.organic_solids if organic else tolerances.mineral_solids),
+            _saturation(sample, organic, tolerances),
+        )
+        found += filter(None, checks)
+    return found
+
+
+def _least_liquidity(values: Mapping[str, float]) -> float:
+    if "liquidity_index" in values:
+        return values["liquidity_index"]
+    # Above the liquid limit, LI exceeds w / LL whatever the plastic limit is.
+    return values.get(MOISTURE, 0) / values.get("liquid_limit_pct", float("inf"))
+
+
+def _saturation(sample: Sample, organic: bool, tolerances: Tolerances) -> Finding | None:
+    values = sample.values
+    moisture = values.get(MOISTURE, 0)
+    saturation, field = 0.0, "void_ratio"
+    if voids := values.get("void_ratio"):
+        saturation = phases.saturation_pct(moisture, voids)
+        if organic:
+            saturation *= tolerances.organic_particle_density / phases.PARTICLE_DENSITY
+    if dry := values.get("dry_density_g_cm3"):
+        by_density = phases.saturation_pct(moisture, max(phases.void_ratio(dry), 1e-3))
+        if by_density > saturation:
+            is_derived = "dry_density_g_cm3" in sample.derived
+            saturation = by_density
+            field = "wet_density_g_cm3" if is_derived else "dry_density_g_cm3"
+    edge, outside = tolerances.saturation_pct
+    if saturation <= edge:
+        return None
+    stated = f"{INPUTS[field].label} {values[field]:g} {INPUTS[field].unit}".strip()
+    message = (
+        f"{stated} and moisture content {moisture:g}% give a saturation of {saturation:.0f}%, "
+        "and 100% is full. Check both."
+    )
+    return finding(OUTSIDE if saturation > outside else EDGE, "oversaturated", field, message)
+
+
+def _densities(sample: Sample, tolerances: Tolerances) -> Finding | None:
+    values, derived = sample.values, sample.derived
+    dry = values.get("dry_density_g_cm3")
+    is_derived = "dry_density_g_cm3" in derived or "wet_density_g_cm3" in derived
+    if not dry or is_derived or MOISTURE not in values:
+        return None
+    expected = phases.dry_density(values["wet_density_g_cm3"], values[MOISTURE])
+    mismatch, (edge, outside) = abs(dry / expected - 1), tolerances.density_mismatch
+    if mismatch <= edge:
+        return None
+    message = (
+        f"Dry density is {dry:g} g/cm3, but wet density and moisture content give "
+        f"{expected:.3g} g/cm3."
+    )
+    severity = OUTSIDE if mismatch > outside else EDGE
+    return finding(severity, "densities_disagree", "dry_density_g_cm3", message)
+
+
+def _solids(values: Mapping[str, float], bounds: tuple[float, ...]) -> Finding | None:
+    if not ("dry_density_g_cm3" in values and "void_ratio" in values):
+        return None
+    solids = values["dry_density_g_cm3"] * (1 + values["void_ratio"])
+    if bounds[1] <= solids <= bounds[2]:
+        return None
+    message = (
+        f"Void ratio and density give a particle density of {solids:.2f} g/cm3; "
+        f"{bounds[1]:g} to {bounds[2]:g} g/cm3 is usual. Check both."
+    )
+    severity = EDGE if bounds[0] <= solids <= bounds[3] else OUTSIDE
+    return finding(severity, "particle_density", "void_ratio", message)

@@ -1,0 +1,68 @@
+"""What an answer holds besides its value and interval."""
+
+import numpy as np
+
+from service.model.document import ModelDocument
+from service.prediction.answer import Answer, CorrelationValue, Described, ModelReference
+from service.soil import phases
+from service.soil.correlations import CORRELATIONS
+from service.soil.details import ECHOED
+from service.soil.quantities import CONSISTENCY, MOISTURE
+from service.soil.sample import Sample
+
+
+def model_reference(document: ModelDocument, model_id: str) -> ModelReference:
+    reference = ModelReference(
+        id=model_id, algorithm=document.algorithm, measurement=document.measurement
+    )
+    if document.lineage:
+        reference["calibration"] = {
+            "site": document.site,
+            "tests": sum(step.tests for step in document.lineage),
+            "parent_id": document.lineage[0].parent_id,
+        }
+    if document.integrity == "unverified":
+        reference["unverified"] = True
+    return reference
+
+
+def add_details(answer: Answer, sample: Sample) -> None:
+    details = sample.details
+    answer.update({name: details[name] for name in ECHOED if name in details})  # type: ignore[typeddict-item]
+    if "description" in details:
+        described = answer["described"] = Described()
+        if sample.soil_type and not sample.record.get("soil_type"):
+            described["soil_type"] = sample.soil_type
+        if (term := sample.consistency) and not sample.record.get(CONSISTENCY):
+            described["consistency"] = term
+
+
+def add_volume_compressibility(
+    answer: Answer, sample: Sample, value: float, factor: float, voids: float
+) -> None:
+    """`value` is a_v in 1/MPa. `voids` is NaN if the sample has no void ratio or density."""
+    if not voids > 0:
+        voids = float(phases.saturated_void_ratio(np.array(sample.values.get(MOISTURE, 0.0))))
+    start, end = sample.load_step
+    answer["load_step"] = {"stress_from_kpa": start, "stress_to_kpa": end}
+    answer["mv_m2_per_mn"] = mv = value / (1 + voids)
+    coverage = answer["interval"]["coverage"]
+    answer["mv_interval"] = {"lower": mv / factor, "upper": mv * factor, "coverage": coverage}
+
+
+def correlation_values(
+    sample: Sample, target: str, voids: float, per_unit: float
+) -> list[CorrelationValue]:
+    values = {"void_ratio": voids} | sample.values if voids > 0 else sample.values
+    return [
+        CorrelationValue(
+            name=each.name,
+            value=value * per_unit,
+            formula=each.formula,
+            source=each.source,
+            valid_for=each.valid_for,
+            in_range=each.in_range(values),
+        )
+        for each in CORRELATIONS
+        if each.target == target and (value := each(values))
+    ]

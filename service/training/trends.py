@@ -1,0 +1,135 @@
+"""Trends that soil mechanics is sure of, held wherever the tests allow it.
+
+Training rows are swept along each trend, with random groups of inputs missing. Where the model
+goes the wrong way, it gets the least change of plane and of scale that sets every sweep right.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import nnls
+
+from optim.arrays import Floats
+from service.model.components import Component, LinearComponent
+from service.model.evaluator import Evaluator
+from service.model.inputs import COLUMNS
+from service.soil import phases
+from service.soil.quantities import CONSISTENCY, MOISTURE, SPT_N
+from service.soil.targets import Target
+from service.training.design import Design
+from service.training.features import DENSITIES, input_groups
+
+_ROWS, _POINTS = 240, 12
+_MARGIN = 1e-3  # of ln(value) a step, so that the trend also holds between the sweeps
+_MOST_COST = 1.03  # of the training error
+_W, _LL, _PL, _PI, _LI = (
+    COLUMNS[name]
+    for name in (
+        MOISTURE, "liquid_limit_pct", "plastic_limit_pct", "plasticity_index_pct", "liquidity_index"
+    )
+)  # fmt: skip
+_WET, _DRY, _VOIDS = (COLUMNS[name] for name in DENSITIES)
+
+
+def _wetter(rows: Floats, share: float) -> None:
+    rows[:, _W] *= 0.5 * 8**share
+    rows[:, _LI] = (rows[:, _W] - rows[:, _PL]) / rows[:, _PI]
+    rows[:, _DRY] = phases.dry_density(rows[:, _WET], rows[:, _W])
+    rows[:, _VOIDS] = phases.void_ratio(rows[:, _DRY])
+
+
+def _less_plastic(rows: Floats, share: float) -> None:
+    rows[:, [_LL, _PL, _PI]] *= 1.5 * 3**-share
+    rows[:, _LI] = (rows[:, _W] - rows[:, _PL]) / rows[:, _PI]
+
+
+def _softer(rows: Floats, share: float) -> None:
+    rows[:, COLUMNS[CONSISTENCY]] = 5 * (1 - share)
+
+
+def _fewer_blows(rows: Floats, share: float) -> None:
+    rows[:, COLUMNS[SPT_N]] = 100 ** (1 - share) - 1
+
+
+@dataclass(frozen=True, slots=True)
+class _Trend:
+    rule: str
+    needs: str
+    sweep: Callable[[Floats, float], None]  # in place, as its share goes from 0 to 1
+    sign: int = -1  # of the value's change along the sweep
+
+
+_OF_STRENGTH = (
+    _Trend("Strength does not rise with moisture content.", MOISTURE, _wetter),
+    _Trend("Strength does not rise with liquidity.", "liquidity_index", _less_plastic),
+    _Trend("Strength does not fall with consistency.", CONSISTENCY, _softer),
+    _Trend("Strength does not fall with SPT N.", SPT_N, _fewer_blows),
+)
+_OF_COMPRESSIBILITY = (
+    _Trend("Compressibility does not fall with moisture content.", MOISTURE, _wetter, 1),
+)
+
+
+def hold_trends(
+    design: Design, components: list[Component], target: Target, matrix: Floats
+) -> tuple[list[Component], list[str]]:
+    """The components, corrected, and the rules that they then obey."""
+    evaluator = Evaluator(design.equation(components))
+    terms = _terms(evaluator, design.X)
+    gram = (terms.T * design.weights) @ terms
+    # Inputs that nearly determine each other must not be traded off for nothing.
+    gram += 0.01 * design.weights.sum() * np.diag([1.0] * evaluator.size + [1e-4, 1e-4])
+
+    def error(change: Floats) -> float:
+        return float(design.weights @ (terms[:, -1] + terms @ change - design.y) ** 2)
+
+    change, held, rules = np.zeros(len(gram)), np.empty((0, len(gram))), []
+    allowed = _MOST_COST**2 * error(change)
+    for trend, steps in _sweeps(evaluator, target, matrix):
+        trial = _least_change(gram, np.vstack([held, steps]))
+        if trial is not None and error(trial) <= allowed:
+            change, held = trial, np.vstack([held, steps])
+            rules.append(trend.rule)
+    if not change.any():
+        return components, rules
+    *slopes, intercept, growth = change.tolist()
+    scaled = [part.model_copy(update={"weight": part.weight * (1 + growth)}) for part in components]
+    return [*scaled, LinearComponent(slopes=slopes, intercept=intercept)], rules
+
+
+def _terms(evaluator: Evaluator, filled: Floats) -> Floats:
+    """What a correction weighs: the features, a constant, and the model's own output."""
+    return np.column_stack([filled, np.ones(len(filled)), evaluator.outputs(filled)])
+
+
+def _sweeps(
+    evaluator: Evaluator, target: Target, matrix: Floats
+) -> Iterator[tuple[_Trend, Floats]]:
+    """How the terms change at each step, signed so that the output's change should be positive."""
+    rng, inputs = np.random.default_rng(0), evaluator.equation.inputs
+    rows = matrix[rng.integers(len(matrix), size=_ROWS)]
+    for group in input_groups(inputs, [MOISTURE]):
+        columns = [COLUMNS[name] for name in group.inputs if name in COLUMNS]
+        rows[np.ix_(rng.random(_ROWS) < 0.4, columns)] = np.nan
+    for trend in _OF_STRENGTH if target.is_strength else _OF_COMPRESSIBILITY:
+        if trend.needs in inputs:
+            swept = np.tile(rows, (_POINTS, 1, 1))
+            for points, share in zip(swept, np.linspace(0, 1, _POINTS).tolist(), strict=True):
+                trend.sweep(points, share)
+            filled = evaluator.complete(evaluator.scaled(np.vstack(swept)))[0]
+            terms = _terms(evaluator, filled)
+            steps = trend.sign * (terms[_ROWS:] - terms[:-_ROWS])
+            yield trend, steps[np.abs(steps[:, :-1]).max(axis=1) > 0.02]
+
+
+def _least_change(gram: Floats, steps: Floats) -> Floats | None:
+    """Least distance programming (Lawson and Hanson, 1974). None if no change will do."""
+    lacking = _MARGIN - steps[:, -1]
+    if not (lacking > 0).any():
+        return np.zeros(len(gram))
+    unwhiten = np.linalg.inv(np.linalg.cholesky(gram / gram[-2, -2])).T
+    system = np.vstack([(steps @ unwhiten).T, lacking])
+    unit = np.eye(len(system))[-1]
+    residual = system @ nnls(system, unit)[0] - unit
+    return None if residual[-1] > -1e-9 else unwhiten @ (-residual[:-1] / residual[-1])
