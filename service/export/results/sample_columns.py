@@ -1,15 +1,17 @@
 """The columns that tell of the samples: a table's own, or those made from records."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, get_args
+from typing import get_args
 
 from service.export.delimited import cell_of
 from service.export.results.column import Column, suffix, titled
 from service.export.results.units import ShownUnit, ShownUnits
-from service.intake.parsed import Cell, ParsedTable, Row
+from service.intake.parsed import Cell, NumericColumn, ParsedTable, Row
+from service.intake.tables.measures import kind_of
 from service.intake.tables.sheet import text_of
 from service.soil.details import DETAILS, ECHOED, AgsKey
 from service.soil.fields import FIELDS, MEASURED, QUANTITIES
+from service.soil.measurements import STRENGTH_TESTS
 from service.soil.quantities import INPUTS, LABELS
 
 _TITLES = {"id": "Sample", "non_plastic": "Non-plastic"}
@@ -51,7 +53,9 @@ def own_columns(table: ParsedTable, units: ShownUnits) -> Iterator[Column]:
             yield Column(heading, heading, cells, field)
 
 
-def _restated(cells: list[Cell | None], numbers: Any, shown: ShownUnit) -> list[Cell | None]:
+def _restated(
+    cells: list[Cell | None], numbers: NumericColumn, shown: ShownUnit
+) -> list[Cell | None]:
     """A cell that gave no number, such as ">130", keeps the unit that it was written in."""
     restated: list[Cell | None] = []
     for cell, value in zip(cells, numbers.values, strict=True):
@@ -66,8 +70,8 @@ def _restated(cells: list[Cell | None], numbers: Any, shown: ShownUnit) -> list[
 def further_columns(table: ParsedTable, units: ShownUnits) -> Iterator[Column]:
     """What a table's rows were given by titles, other sheets or other files."""
     given = {name for row in table.rows for name in row.borrowed} | {*LABELS, *ECHOED}
-    own = {*table.fields, *("ags_keys" for field in table.fields if field in get_args(AgsKey))}
-    return record_columns(table.rows, units, [name for name in FIELDS if name in given - own])
+    wanted = given - set(table.fields)
+    return record_columns(table.rows, units, [name for name in FIELDS if name in wanted])
 
 
 def record_columns(
@@ -93,5 +97,7 @@ def _record_column(name: str, rows: list[Row], units: ShownUnits) -> Column:
     if shown.name != own_unit:
         heading = name.removesuffix(suffix(own_unit)) + suffix(shown.name)
         values = [shown.show(v) if isinstance(v, (int, float)) else v for v in values]
+    if test := kind_of(name):  # "unconfined strength" would be taken for q_u
+        label = f"Shear strength, {STRENGTH_TESTS[test].label.lower()}"
     label = f"Measured {label.lower()}" if name in MEASURED else label
     return Column(heading, titled(label, shown.name), values, name)

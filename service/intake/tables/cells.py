@@ -2,16 +2,22 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from service.intake.journal import quoted
 from service.intake.parsed import Cell, Percent
 from service.intake.spelling import find_unit, means_missing, means_non_plastic
+from service.intake.tables.blows import read_blows
+from service.intake.tables.measures import BASE, DEPTH, MEASURES, STRENGTH, kind_of
+from service.soil.quantities import SPT_N
 
 _PLAIN = re.compile(r"-?(?:\d+|\d+\.\d{1,2}|0\.\d+)", re.ASCII)
 _DIGITS = r"[-+]?[.,]?\d(?:[\d.,' ]*\d)?[.,]?(?:[eE][-+]?\d+)?"
 _NUMBER = re.compile(rf"({_DIGITS})\s*(%|[^\W\d].*|1/.*)?", re.ASCII)
-_RANGE = re.compile(r"(\d[\d.,]*)\s*(?:-|to)\s*(\d[\d.,]*)\s*([a-z]*)", re.IGNORECASE)
+_DASH = re.compile(r"\s*(?:-+|~|÷|/|\.{3}|to|bis|à|a)\s*(?=\d)", re.IGNORECASE)
+_FEET = re.compile(r"(\d+(?:\.\d+)?)\s*(?:'|ft)(?:[\s-]*(\d+(?:\.\d+)?)\s*(?:\"|''|in))?")
+_PEAK_AND_REMOULDED = re.compile(r"(\d[\d.,]*)\s*[/(]\s*(\d+)[\d.,]*\s*\)?\s*([A-Za-z].*)?")
+_QUALIFIED = re.compile(r"(?:[~≈@]|c\.|ca\.|approx\.?)?\s*(.*?)\s*(?:[*†‡]+|\([a-z*]\)|±.*)?")
 _GROUPED = {
     mark: re.compile(
         rf"[-+]?(?:\d*|[1-9]\d{{0,2}}(?:[{other}' ]\d{{3}})+)(?:[{mark}]\d*)?(?:[eE][-+]?\d+)?"
@@ -19,7 +25,9 @@ _GROUPED = {
     for mark, other in (".,", ",.")
 }
 _TYPOGRAPHY = str.maketrans(
-    "−–\xa0\u202f\u2009’％．，０１２３４５６７８９", "--   '%.,0123456789", "\u200b\ufeff"
+    "−–—\xa0\u202f\u2009’′″”～％．，０１２３４５６７８９",
+    "---   ''\"\"~%.,0123456789",
+    "\u200b\ufeff",
 )
 _PLASTICITY = ("liquid_limit_pct", "plastic_limit_pct", "plasticity_index_pct", "liquidity_index")
 
@@ -31,6 +39,12 @@ class Written:
     readings: dict[str, float]
     unit: str | None = None
     note: str | None = None
+    base: float | None = None  # of a range of depths
+    is_bound: bool = False  # of an SPT that stopped short
+
+    @property
+    def least(self) -> float:
+        return min(self.readings.values())
 
     @property
     def ambiguous(self) -> bool:
@@ -56,7 +70,7 @@ def parse(cell: Cell, field: str) -> Parsed:
         return Unusable(f"{quoted(cell)} is not a number.")
     if isinstance(cell, Percent):
         shown = dict.fromkeys(".,", float(f"{cell * 100:.12g}"))
-        return Written(shown, "%") if find_unit(field, "%") else float(cell)
+        return Written(shown, "%") if _unit_of(field, "%") else float(cell)
     if isinstance(cell, (int, float)):
         return float(cell)
     return Unusable(
@@ -68,18 +82,10 @@ def parse(cell: Cell, field: str) -> Parsed:
 def _parse_text(cell: str, field: str) -> Parsed:
     text = cell[:100].translate(_TYPOGRAPHY).strip().lstrip("'")
     text = text[2:-1] if text.startswith('="') else text
-    note = None
-    if field == "depth_m" and (span := _RANGE.fullmatch(text)):
-        text, note = f"{span[1]} {span[3]}", f"{quoted(cell)} is a range; its top is used."
-    if match := _NUMBER.fullmatch(text):
-        unit = find_unit(field, match[2]) if match[2] else None
-        readings = {
-            mark: float(re.sub(rf"[^\d{mark}eE+-]", "", match[1]).replace(",", "."))
-            for mark, pattern in _GROUPED.items()
-            if pattern.fullmatch(match[1])
-        }
-        if readings and (unit or not match[2]):
-            return Written(readings, unit, note)
+    if field == SPT_N and (blows := read_blows(text)):
+        return Written(dict.fromkeys(".,", blows[0]), is_bound=blows[1])
+    if number := _number(text, field) or _spelled_number(text, cell, field):
+        return number
     if field in _PLASTICITY and means_non_plastic(text):
         return NON_PLASTIC
     if text.startswith(("<", ">", "≤", "≥")):
@@ -87,6 +93,46 @@ def _parse_text(cell: str, field: str) -> Parsed:
     if text.startswith("#") and text[1:2].isalpha():
         return Unusable(f"{quoted(cell)} is a spreadsheet error.")
     return None if means_missing(text) else Unusable(f"{quoted(cell)} is not a number.")
+
+
+def _unit_of(field: str, text: str) -> str | None:
+    return find_unit(field, text) if field in MEASURES else None
+
+
+def _number(text: str, field: str) -> Written | None:
+    if field in (DEPTH, BASE) and (feet := _FEET.fullmatch(text)):
+        return Written(dict.fromkeys(".,", float(feet[1]) + float(feet[2] or 0) / 12), "ft")
+    if not (match := _NUMBER.fullmatch(text)):
+        return None
+    unit = _unit_of(field, match[2]) if match[2] else None
+    readings = {
+        mark: float(re.sub(rf"[^\d{mark}eE+-]", "", match[1]).replace(",", "."))
+        for mark, pattern in _GROUPED.items()
+        if pattern.fullmatch(match[1])
+    }
+    return Written(readings, unit) if readings and (unit or not match[2]) else None
+
+
+def _spelled_number(text: str, cell: str, field: str) -> Written | None:
+    """A range of depths, a peak and a remoulded strength, or a number with a mark beside it."""
+    if field == DEPTH and (span := _depth_range(text)):
+        return replace(span, note=f"{quoted(cell)} is a range; its top is used.")
+    if (field == STRENGTH or kind_of(field)) and (pair := _PEAK_AND_REMOULDED.fullmatch(text)):
+        peak = _number(f"{pair[1]} {pair[3] or ''}".strip(), field)
+        if peak and int(pair[2]) < peak.least:
+            return replace(peak, note=f"{quoted(cell)} is taken as peak and remoulded strength.")
+    bare = qualified[1] if (qualified := _QUALIFIED.fullmatch(text)) else text
+    number = _number(bare, field) if bare != text else None
+    return number and replace(number, note=f"{quoted(cell)} is read without its mark.")
+
+
+def _depth_range(text: str) -> Written | None:
+    # The dash of 6'-6" parts feet from inches, so every dash is tried.
+    for dash in _DASH.finditer(text):
+        top, base = _number(text[: dash.start()], DEPTH), _number(text[dash.end() :], DEPTH)
+        if top and base and base.least >= top.least:
+            return replace(top, unit=top.unit or base.unit, base=base.least)
+    return None
 
 
 def decimal_marks(cells: Iterable[Cell], parsed: Iterable[Parsed]) -> set[str]:

@@ -1,7 +1,9 @@
 """Decides which column gives which field."""
 
+import dataclasses
+import itertools
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from service.intake.journal import Log, quoted
 from service.intake.options import ImportOptions
@@ -9,14 +11,18 @@ from service.intake.parsed import Cell
 from service.intake.report import ColumnReport
 from service.intake.spelling import squash
 from service.intake.tables.cells import Parsed, Written, parse
-from service.intake.tables.headings import Meaning, Recogniser, names_of
+from service.intake.tables.context import in_context
+from service.intake.tables.headings import Recogniser, names_of
 from service.intake.tables.layout import Block
+from service.intake.tables.meaning import Meaning
+from service.intake.tables.measures import EXTRA, MEASURES, kind_of
 from service.intake.tables.sheet import text_of
-from service.soil.fields import QUANTITIES, RESULTS
+from service.soil.fields import RESULTS
+from service.soil.quantities import INPUTS, SPT_N
 from service.text import storable
 
-STRENGTH = "shear_strength_kpa"
-_GRADING_COEFFICIENTS = {"cc", "cz", "d10", "d60", "d10mm", "d60mm"}
+MAIN_STEP = (100.0, 200.0)
+_COLLECTED = (EXTRA, "metadata")  # any number of columns may give these
 
 
 @dataclass(slots=True)
@@ -25,32 +31,62 @@ class Column:
     meaning: Meaning
     cells: list[Cell]
     report: ColumnReport
-    values: list[Parsed] = field(default_factory=list)
+    field: str | None  # None unless it is read
+    # Doubt about such a column stops the import. Doubt about another only costs that column.
+    is_essential: bool = False
+    values: list[Parsed] = dataclasses.field(default_factory=list)
 
     @property
     def name(self) -> str:
         return quoted(self.report.heading)
 
+    def read_as(self, field: str | None) -> None:
+        self.field = self.report.field = field
+        is_numeric = field in MEASURES or (field == EXTRA and not self.meaning.own_name)
+        self.values = [parse(cell, field) for cell in self.cells] if field and is_numeric else []
+
     def leave_out(self, note: str) -> None:
-        self.report.field, self.report.note = None, note
+        self.read_as(None)
+        self.report.note = note
 
+    def clear(self, row: int) -> None:
+        self.cells[row] = ""
+        if self.values:
+            self.values[row] = None
 
-def choose_columns(block: Block, recognise: Recogniser, options: ImportOptions) -> list[Column]:
-    """Every column of the block; those in use have `report.field` set."""
-    headings = _distinct([" ".join(parts) for parts in block.headings])
-    columns = []
-    for index, (parts, heading) in enumerate(zip(block.headings, headings, strict=True)):
-        meaning = recognise([heading] if heading in recognise.mapping else parts, headings)
-        recognise.seen.update(map(squash, (heading, *names_of(parts))))
-        cells = [row[index] if index < len(row) else "" for _, row in block.body]
-        examples = [storable(text[:40]) for text in map(text_of, cells[:50]) if text][:3]
-        report = ColumnReport(
-            heading=heading, field=meaning.field, examples=examples, note=meaning.note
+    def bare_numbers(self) -> list[float]:
+        """The positive values that depend on the column's unit."""
+        numbers = (
+            value.least if isinstance(value, Written) and not value.unit else value
+            for value in self.values
         )
-        column = Column(parts, meaning, cells, report)
-        if meaning.field in QUANTITIES:
-            column.values = [parse(cell, meaning.field) for cell in cells]
-        _rule_out(column, headings, options)
+        return [number for number in numbers if isinstance(number, float) and number > 0]
+
+
+def read_columns(
+    block: Block, rows: list[list[Cell]], recognise: Recogniser, options: ImportOptions
+) -> list[Column]:
+    """Every column of the block, as its heading and the user's options name it."""
+    headings = _distinct([" ".join(parts) for parts in block.headings])
+    by_column = [[row[i] if i < len(row) else "" for row in rows] for i in range(len(headings))]
+    # An empty column does not take the mapping's entry from one with data.
+    filled = [h for h, cells in zip(headings, by_column, strict=True) if any(map(text_of, cells))]
+    columns = []
+    for parts, above, heading, cells in zip(
+        block.headings, block.groups, headings, by_column, strict=True
+    ):
+        names = [heading, *names_of(parts)]
+        recognise.seen.update(map(squash, names))
+        key = heading if heading in recognise.mapping else recognise.key(parts, filled)
+        meaning = _chosen_meaning(names, options) or recognise(parts, above, key)
+        if block.subjects and not meaning.mapped:
+            meaning = in_context(meaning, heading, block.subjects)
+        examples = itertools.islice(filter(None, map(text_of, cells)), 3)
+        report = ColumnReport(
+            heading=heading, examples=[storable(text[:40]) for text in examples], note=meaning.note
+        )
+        column = Column(parts, meaning, cells, report, None, _is_essential(meaning, options))
+        column.read_as(meaning.field)
         columns.append(column)
     return columns
 
@@ -65,39 +101,49 @@ def _distinct(headings: list[str]) -> list[str]:
     ]
 
 
-def _rule_out(column: Column, headings: list[str], options: ImportOptions) -> None:
-    meaning, spelled = column.meaning, squash(column.report.heading)
-    if meaning.field in RESULTS and "predicted" in spelled:
-        column.leave_out("A predicted value is never read as a measured one.")
-    elif meaning.mapped:
-        return
-    elif meaning.test and meaning.test != options.strength_test:
-        column.leave_out(f"These are {meaning.test} results: choose that strength_test for them.")
-    elif (
-        column.report.heading == "Cu"
-        and not options.units.keys() & {column.report.heading, STRENGTH}
-        and not _GRADING_COEFFICIENTS.isdisjoint(map(squash, headings))
-    ):
-        column.leave_out("With no unit, beside Cc or D60, this is the uniformity coefficient.")
+def _chosen_meaning(names: list[str], options: ImportOptions) -> Meaning | None:
+    spelled = set(map(squash, names))
+    if options.split_column and squash(options.split_column) in spelled:
+        return Meaning("split", mapped=True, rank=-1)
+    name = next((name for name in options.extra_inputs if squash(name) in spelled), None)
+    return Meaning(EXTRA, mapped=True, extra_name=name) if name else None
+
+
+def _is_essential(meaning: Meaning, options: ImportOptions) -> bool:
+    if meaning.mapped:
+        return True
+    if test := kind_of(meaning.field):
+        return options.chooses(test)
+    is_main = meaning.field in INPUTS or meaning.field in RESULTS
+    return is_main and meaning.field != SPT_N and meaning.step in (None, MAIN_STEP)
 
 
 def settle_rivals(columns: list[Column], line: int, log: Log) -> None:
     """Leaves one column to each field, or reports that only the user can choose."""
-    claims: dict[str, list[Column]] = defaultdict(list)
+    claims: dict[object, list[Column]] = defaultdict(list)
     for column in columns:
-        if column.report.field:
-            claims[column.report.field].append(column)
-    for name, rivals in claims.items():
+        if column.field and column.field not in _COLLECTED:
+            claims[column.field, column.meaning.step or MAIN_STEP].append(column)
+    for rivals in claims.values():
         best, *others = sorted(rivals, key=_preference)
         for other in others:
-            tied = _preference(other) == _preference(best)
-            if tied and name in QUANTITIES and other.values != best.values:
-                message = (
-                    f"Columns {best.name} and {other.name} both give {name}. Delete one, or "
-                    f"ignore it with the mapping {{{other.name}: null}}."
-                )
-                log.add("error", line, message, name)
-            other.leave_out(f"Column {best.name} gives {name}.")
+            tied = _preference(other) == _preference(best) and not _preference(best)[0]
+            if tied and best.is_essential and other.values != best.values:
+                _ask_to_choose(best, other, line, log)
+            else:
+                other.leave_out(f"Column {best.name} is used in its place.")
+
+
+def _ask_to_choose(best: Column, other: Column, line: int, log: Log) -> None:
+    name = best.field or ""
+    best.report.candidate_for = other.report.candidate_for = name
+    other.field = None
+    reason = (
+        f"Columns {best.name} and {other.name} both give the {MEASURES[name].label.lower()}, "
+        "with different values. Choose one."
+    )
+    advice = f"Ignore the other with the option mapping, as {{{other.name}: null}}."
+    log.add("error", line, reason, name, advice)
 
 
 def _preference(column: Column) -> tuple[bool, bool, int]:

@@ -3,75 +3,103 @@
 import itertools
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from service.intake.parsed import Cell
-from service.intake.spelling import squash, unit_spellings
+from service.intake.spelling import fold, squash, unit_spellings
+from service.intake.tables.captions import read_caption
 from service.intake.tables.headings import Recogniser
-from service.intake.tables.sheet import Line, text_of
-from service.soil.fields import QUANTITIES
+from service.intake.tables.measures import MEASURES
+from service.intake.tables.notation import split_multiplier
+from service.intake.tables.sheet import Line, Sheet, text_of
 from service.soil.quantities import GRADING, MOISTURE
 
 _SEARCHED_ROWS = 100
-_HEADER_ROWS = 3
+_HEADER_ROWS = 4
+_GROUP_WORDS = 4  # a lone cell with more is a title
 _NUMBER = re.compile(r"\s*[-+]?[.,]?\d[\d.,\s]*%?\s*")
-_UNITS = {spelling for field in QUANTITIES for spelling in unit_spellings(field)} - {""}
+_RANGE = re.compile(r"\d[\d.,]*\s*(?:[-–~÷]|to)\s*\d[\d.,]*(?:\s*kPa)?")
+_UNITS = {spelling for name in MEASURES for spelling in unit_spellings(name)} - {""}
+_SOIL_NAMES = (*GRADING, "gravel_pct")
 
 
 @dataclass(slots=True)
 class Block:
     line: int
     headings: list[list[str]]  # each column's heading, row by row
-    body: list[Line]
+    groups: list[list[str]]  # the headings that span each column from the left or from above
+    body: list[Line] = field(default_factory=list)
+    titles: list[Line] = field(default_factory=list)
+    subjects: list[str] = field(default_factory=list)  # titles that stand above every column
 
 
-def find_blocks(lines: list[Line], recognise: Recogniser) -> Iterator[Block]:
+def find_blocks(sheet: Sheet, recognise: Recogniser) -> Iterator[Block]:
     """A new header further down starts a new table, as its columns or units may differ."""
+    lines = sheet.lines
     if not lines:
         return
-    first, end = _best_header(lines, 0, _SEARCHED_ROWS, recognise)
-    block = _block(lines[first:end])
+    first, end = _best_header(sheet, 0, _SEARCHED_ROWS, recognise)
+    top = _top_of_groups(lines, first, 0)
+    block = _block(sheet, top, first, end)
+    block.titles = lines[:first]
     # With no known heading near the top, the sheet is prose or another kind of table.
-    known = any(recognise(parts).field for parts in block.headings)
+    known = any(map(recognise.field, block.headings))
     for start, (_, cells) in enumerate(lines if known else ()):
-        if start >= end and not _holds_number(cells) and _names_quantity(cells, recognise):
-            first, after = _best_header(lines, start, start + 1, recognise)
-            following = _block(lines[first:after])
-            block.body += lines[end:first]
-            end = after
-            if following.headings != block.headings:
+        if start >= end and not _holds_data(cells) and _names_quantity(cells, recognise):
+            first, after = _best_header(sheet, start, start + 1, recognise)
+            top = _top_of_groups(lines, first, end)
+            following = _block(sheet, top, first, after)
+            block.body += lines[end:top]
+            if (following.headings, following.groups) != (block.headings, block.groups):
+                following.titles = lines[max(end, top - 1) : top]
                 yield block
                 block = following
+            end = after
     block.body += lines[end:]
     yield block
 
 
-def _holds_number(cells: Sequence[Cell]) -> bool:
+def holds_number(cells: Sequence[Cell]) -> bool:
     return any(not isinstance(cell, str) or _NUMBER.fullmatch(cell) for cell in cells)
 
 
+def _holds_data(cells: Sequence[Cell]) -> bool:
+    return holds_number(cells) or any(_RANGE.match(text_of(cell)) for cell in cells[:4])
+
+
+def _is_caption(cells: Sequence[Cell]) -> bool:
+    first = next(filter(None, map(text_of, cells)), "")
+    return bool(re.search(r":$|: |：", first) or read_caption(list(cells), False, False))
+
+
 def _names_quantity(cells: Sequence[Cell], recognise: Recogniser) -> bool:
-    fields = {recognise([text]).field for text in map(text_of, cells) if text} - {None}
+    fields = {recognise.field([text]) for text in map(text_of, cells) if text} - {None}
     # "Clay" may be a sample's soil type.
-    return len(fields) > 1 and not fields.isdisjoint(QUANTITIES.keys() - GRADING)
+    names_one = any(name in MEASURES and name not in _SOIL_NAMES for name in fields)
+    return len(fields) > 1 and names_one and not _is_caption(cells)
 
 
-def _best_header(
-    lines: list[Line], start: int, stop: int, recognise: Recogniser
-) -> tuple[int, int]:
+def _best_header(sheet: Sheet, start: int, stop: int, recognise: Recogniser) -> tuple[int, int]:
     """The first run of rows that names the most fields, with the units row below it."""
-    best, best_score = (start, start + 1), (0, 0)
+    lines = sheet.lines
+    best, best_score = (start, start + 1), (0, False, 0)
     complete = False
     for first in range(start, min(stop, len(lines))):
-        if complete and first >= best[1] and _holds_number(lines[first][1]):
+        cells = lines[first][1]
+        if complete and first >= best[1] and holds_number(cells):
             break  # the data has begun: a header below belongs to another table
+        plain = not holds_number(cells) and not _is_caption(cells)
         for end in range(first + 1, min(first + _HEADER_ROWS, len(lines)) + 1):
-            if end > first + 1 and any(_holds_number(cells) for _, cells in lines[first:end]):
+            if end > first + 1 and (not plain or not _may_be_header(lines[end - 1][1])):
                 break
-            fields = _fields(lines[first:end], recognise)
-            if (score := (len(fields), first - end)) > best_score:
+            block = _block(sheet, first, first, end)
+            fields = set(map(recognise.field, block.headings, block.groups)) - {None}
+            # A heading counts even if the one above it rules it out.
+            ruled_out = sum(bool(m.note) for m in map(recognise, block.headings, block.groups))
+            score = (len(fields) + ruled_out, plain, first - end)
+            if fields and score > best_score:
                 best, best_score = (first, end), score
-                complete = MOISTURE in fields and len(fields) > 1
+                complete = len(fields) > 1 and (MOISTURE in fields or (plain and len(fields) > 2))
     first, end = best
     for _ in range(_HEADER_ROWS - 1):
         if end < len(lines) and _continues_header(lines[end][1], recognise):
@@ -79,28 +107,79 @@ def _best_header(
     return first, end
 
 
-def _fields(header: list[Line], recognise: Recogniser) -> set[str]:
-    return {field for parts in _block(header).headings if (field := recognise(parts).field)}
+def _may_be_header(cells: Sequence[Cell]) -> bool:
+    """Ranges are load steps or grain sizes in a row that names no sample, and else depths."""
+    return not (_holds_data(cells) if text_of(cells[0]) else holds_number(cells))
 
 
 def _continues_header(cells: Sequence[Cell], recognise: Recogniser) -> bool:
-    """True of a row of units or of symbols."""
-    if _holds_number(cells):
-        return False
+    """True of a row of units, symbols, multipliers or load steps."""
     texts = [text for text in map(text_of, cells) if text]
-    return any(squash(text) in _UNITS or recognise([text]).symbol for text in texts)
+    rests = [split_multiplier(text)[1] if not text.isdigit() else text for text in texts]
+    if not any(rests):
+        return not text_of(cells[0]) or not holds_number(cells)
+    if not _may_be_header(cells):
+        return False
+    return all(map(_RANGE.fullmatch, texts)) or any(
+        squash(text) in _UNITS or recognise([text]).symbol for text in rests
+    )
 
 
-def _block(header: list[Line]) -> Block:
+def _top_of_groups(lines: list[Line], first: int, limit: int) -> int:
+    """Rows just above the header may name groups of its columns, and no field."""
+    left = next(index for index, cell in enumerate(lines[first][1]) if text_of(cell))
+    top = first
+    while top > max(limit, first - 2) and lines[top - 1][0] == lines[top][0] - 1:
+        cells = lines[top - 1][1]
+        filled = [(index, text) for index, text in enumerate(map(text_of, cells)) if text]
+        (place, text), *others = filled
+        is_title = not others and (place <= left or len(text.split()) > _GROUP_WORDS)
+        if is_title or _holds_data(cells) or _is_caption(cells):
+            break
+        top -= 1
+    return top
+
+
+def _block(sheet: Sheet, top: int, first: int, end: int) -> Block:
+    header = sheet.lines[top:end]
     columns = itertools.zip_longest(*(cells for _, cells in header), fillvalue="")
-    texts = ([" ".join(text_of(cell).split()) for cell in column] for column in columns)
-    return Block(header[0][0], [_without_repeats(parts) for parts in texts], [])
+    texts = [[" ".join(text_of(cell).split()) for cell in column] for column in columns]
+    groups: list[list[str]] = [[] for _ in texts]
+    for row, (number, _) in enumerate(header[:-1]):
+        for place, owner in _spanned(texts, row, sheet.merged.get(number)):
+            if place != owner or row < first - top:
+                groups[place].append(texts[owner][row])
+    width = max(len(cells) for _, cells in sheet.lines[first:end])
+    headings = [_without_repeats(column[first - top :]) for column in texts[:width]]
+    return Block(sheet.lines[first][0], headings, groups[:width])
+
+
+def _spanned(
+    texts: list[list[str]], row: int, merged: dict[int, int] | None
+) -> Iterator[tuple[int, int]]:
+    """Each column under a heading of this row, with the column that the heading is written in.
+
+    Unless merged cells say how far, it spans the empty cells to its right with a heading below.
+    """
+    owner = None
+    for place, column in enumerate(texts):
+        below = column[row + 1 :]
+        if column[row]:
+            owner = place if any(squash(text) not in (*_UNITS, "") for text in below) else None
+        elif (
+            any(column[:row])
+            or not any(below)
+            or (merged and owner is not None and place > merged.get(owner, owner))
+        ):
+            owner = None
+        if owner is not None:
+            yield place, owner
 
 
 def _without_repeats(parts: list[str]) -> list[str]:
     """A units row may give a dash, or the unit that the heading already has."""
     kept: list[str] = []
     for part in filter(None, parts):
-        if not kept or not squash(kept[-1]).endswith(squash(part)):
+        if not kept or (squash(part) and not f" {fold(kept[-1])}".endswith(f" {fold(part)}")):
             kept.append(part)
     return kept

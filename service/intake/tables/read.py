@@ -1,121 +1,152 @@
-"""Sheets → tables of checked rows."""
+"""Sheets → tables of checked rows, and the boreholes that they tell of."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 
 from service import limits
-from service.errors import InvalidInput
 from service.intake.journal import Log
 from service.intake.options import ImportOptions
-from service.intake.parsed import ParsedTable, Row
-from service.intake.tables import numbers
-from service.intake.tables.body import SHORT_ROW, false_rows, short_rows, unlabelled_total
-from service.intake.tables.columns import STRENGTH, Column, choose_columns, settle_rivals
+from service.intake.parsed import ParsedTable
+from service.intake.tables import context, labels, logs
+from service.intake.tables.body import NUMBERING, numbering_lines, shifted_rows
+from service.intake.tables.columns import read_columns, settle_rivals
 from service.intake.tables.headings import Recogniser
+from service.intake.tables.join import join_tables
 from service.intake.tables.layout import Block, find_blocks
-from service.intake.tables.records import checked, make_record, named_test
+from service.intake.tables.lookalikes import drop_lookalikes
+from service.intake.tables.measures import BASE, DEPTH, GROUND_LEVEL, LEVEL, MEASURES
+from service.intake.tables.numbers import convert
+from service.intake.tables.records import make_records
+from service.intake.tables.rows import finish_table, report_columns, report_dropped
 from service.intake.tables.sheet import Sheet, check_sheet_count, text_of
-from service.soil.fields import QUANTITIES
-from service.soil.quantities import INPUTS, MOISTURE
+from service.intake.tables.summaries import statistic_rows
+from service.intake.tables.table import Entry, Table
+from service.soil.descriptions import logged_consistency
+from service.soil.quantities import EVIDENCE, MOISTURE
+from service.soil.sample import Record
 
-_NO_MOISTURE = (
-    'No column of moisture content was found. Head it "w" or "Moisture content (%)", with one '
-    f'sample a row, or name it in the mapping: {{"its heading": "{MOISTURE}"}}.'
+_NO_EVIDENCE = (
+    "No column of moisture content, consistency, SPT N or test results was found. Head one as "
+    '"Moisture content (%)", with one sample a row, or say which column holds it.'
 )
+_ADVICE = f'Name it with the option mapping, as {{"its heading": "{MOISTURE}"}}.'
 
 
 def read_tables(
     sheets: Iterable[Sheet], recognise: Recogniser, options: ImportOptions, log: Log
 ) -> list[ParsedTable]:
-    tables = []
-    for sheet in sheets:
-        sheet_log = replace(log, sheet=sheet.name)
-        for count, block in enumerate(find_blocks(sheet.lines, recognise), 1):
-            check_sheet_count(count)
-            if table := _read_block(block, sheet, recognise, options, sheet_log):
-                tables.append(table)
-    if not tables:
-        log.file.note = _NO_MOISTURE if log.file.columns else "The file is empty."
-    return tables
+    found = [t for sheet in sheets for t in _find_tables(sheet, recognise, options, log)]
+    tables = _useful(found, log)
+    subjects = [logs.subject_of(table) for table in tables]
+    for table, subject in zip(tables, subjects, strict=True):
+        # Logs and SPTs stand in for samples in a file that has none.
+        stands_in = "samples" not in subjects and subject == (
+            "spts" if "spts" in subjects else "log"
+        )
+        table.gives_samples = subject == "samples" or stands_in
+    _read_rows(tables, subjects, options)
+    labels.name_sites(tables, _cover(found, tables))
+    labels.spell_holes_alike(tables)
+    locations: logs.Locations = {}
+    for table, subject in zip(tables, subjects, strict=True):
+        logs.add_locations(table, subject, locations)
+        report_dropped(table)
+    join_tables([table for table in tables if table.gives_samples], locations)
+    parsed = [finish_table(table, locations) for table in tables]
+    for first in parsed[:1]:
+        first.locations = list(locations.values())
+    return parsed
 
 
-def _read_block(
-    block: Block, sheet: Sheet, recognise: Recogniser, options: ImportOptions, log: Log
-) -> ParsedTable | None:
-    refused = false_rows(block, separated=sheet.separator is not None)
-    body = [(line, cells) for line, cells in block.body if line not in refused]
-    columns = choose_columns(replace(block, body=body), recognise, options)
-    numbers.drop_false_symbols(columns)
-    for column in columns:
-        column.report.sheet = sheet.name
-    room = max(2 * limits.FILE_COLUMNS - len(log.file.columns), 0)
-    log.file.columns += [column.report for column in columns[:room]]
-    if all(column.report.field != MOISTURE for column in columns):
-        log.add("skipped", block.line, _NO_MOISTURE)
-        return None
-    settle_rivals(columns, block.line, log)
-    if body and (reason := unlabelled_total(columns)):
-        refused[body[-1][0]] = reason
-
-    used = {column.report.field: column for column in columns if column.report.field}
-    numeric = {name: column for name, column in used.items() if name in QUANTITIES}
-    decimal = numbers.convert(numeric, [line for line, _ in body], block.line, options, log)
-    unused = _report_unused(columns, used, block.line, log)
-    places = {line: index for index, (line, _) in enumerate(body)}
-    short = short_rows(block)
-    rows = []
-    for line, cells in block.body:
-        if line in refused:
-            row = Row(line, {}, InvalidInput("not_a_sample", refused[line]), cells)
-        else:
-            record, dropped = make_record(used, places[line], options.strength_test)
-            row = Row(line, record, checked(record, dropped), cells)
-            for name, reason in dropped.items():
-                log.add("dropped", line, reason, name)
-                row.notes.append(f"{QUANTITIES[name].label} was left out: {reason}")
-            if line in short and MOISTURE in record:
-                log.add("note", line, SHORT_ROW)
-                row.notes.append(SHORT_ROW)
-            row.notes += [note for column, note in unused if text_of(column.cells[places[line]])]
-        if isinstance(row.outcome, InvalidInput):
-            field = next((error.field for error in row.outcome.errors), None)
-            log.add("skipped", line, row.outcome.detail, field)
-        rows.append(row)
-    return ParsedTable(
-        rows,
-        sheet.name,
-        headings=[" ".join(parts) for parts in block.headings],
-        keys=[column.report.heading for column in columns],
-        fields=[column.report.field for column in columns],
-        strength_test=_strength_test(used, options),
-        separator=sheet.separator or ",",
-        decimal=decimal,
-    )
+def _find_tables(
+    sheet: Sheet, recognise: Recogniser, options: ImportOptions, log: Log
+) -> Iterable[Table]:
+    log = replace(log, sheet=sheet.name)
+    numbering = numbering_lines(sheet.lines)
+    for line in sorted(numbering):
+        log.add("skipped", line, NUMBERING)
+    sheet = replace(sheet, lines=[line for line in sheet.lines if line[0] not in numbering])
+    for count, block in enumerate(find_blocks(sheet, recognise), 1):
+        check_sheet_count(count)
+        _add_table_titles(block, sheet)
+        shifted = shifted_rows(block) if sheet.separator else {}
+        entries = [Entry(line, cells, refusal=shifted.get(line)) for line, cells in block.body]
+        rows = [[] if entry.refusal else entry.cells for entry in entries]
+        table = Table(sheet, block, read_columns(block, rows, recognise, options), entries, log)
+        _refuse_false_rows(table)
+        drop_lookalikes(table.columns, options)
+        for column in table.columns:
+            column.report.sheet = sheet.name
+        room = max(2 * limits.FILE_COLUMNS - len(log.file.columns), 0)
+        log.file.columns += [column.report for column in table.columns[:room]]
+        yield table
 
 
-def _report_unused(
-    columns: list[Column], used: dict[str, Column], line: int, log: Log
-) -> list[tuple[Column, str]]:
-    """Says why columns were not used. Returns those that may hold a field that the table lacks."""
-    doubtful = []
-    for column in columns:
-        lacking = column.meaning.resembles
-        if lacking and lacking not in used:
-            column.report.note = f"If it holds {lacking}, say so in the mapping."
-        if column.report.note and not column.report.field:
-            note = f"Column {column.name} was not used. {column.report.note}"
-            log.add("note", line, note)
-            if lacking in INPUTS and lacking not in used:
-                doubtful.append((column, note))
-    return doubtful
+def _add_table_titles(block: Block, sheet: Sheet) -> None:
+    """A title such as "Compaction tests" stands above every column."""
+    titles = [sheet.name or "", *(" ".join(map(text_of, cells)) for _, cells in block.titles[-5:])]
+    block.subjects = [title.strip() for title in titles if context.speaks_for_table(title)]
 
 
-def _strength_test(used: dict[str, Column], options: ImportOptions) -> str | None:
-    """None unless the table or the user says which test it was."""
-    if STRENGTH not in used:
-        return None
-    by_row = used["strength_test"].cells if "strength_test" in used else []
-    stated = "strength_test" in options.model_fields_set or any(
-        map(named_test, map(text_of, by_row))
-    )
-    return used[STRENGTH].meaning.test or (options.strength_test if stated else None)
+def _refuse_false_rows(table: Table) -> None:
+    labels.mark_bands(table)
+    for index, reason in statistic_rows(table.columns, table.is_verbatim).items():
+        table.entries[index].refusal = table.entries[index].refusal or reason
+    for index, entry in enumerate(table.entries):
+        for column in table.columns if entry.refusal else ():
+            column.clear(index)
+
+
+def _useful(tables: list[Table], log: Log) -> list[Table]:
+    """Those that tell of the soil or of boreholes, and those that add to their samples."""
+    has_samples = any(map(_tells_of_soil, tables))
+    useful = []
+    for table in tables:
+        is_measured = any(name in MEASURES and name not in (DEPTH, BASE) for name in table.fields)
+        joins = has_samples and is_measured and not table.fields.isdisjoint((DEPTH, "id"))
+        if _tells_of_soil(table) or joins or logs.subject_of(table) != "samples":
+            useful.append(table)
+            continue
+        table.log.add("skipped", table.block.line, _NO_EVIDENCE, advice=_ADVICE)
+        for column in table.used if has_samples else ():
+            column.leave_out("Its table holds no samples.")
+    if not useful:
+        log.file.note = _NO_EVIDENCE if log.file.columns else "The file is empty."
+    return useful
+
+
+def _tells_of_soil(table: Table) -> bool:
+    if table.column(MOISTURE) or not table.fields.isdisjoint(
+        (*EVIDENCE, *context.RESULTS, "load_steps")
+    ):
+        return True
+    described = (c for c in table.used if c.field in ("description", "soil_type"))
+    return any(logged_consistency(text_of(cell)) for c in described for cell in c.cells[:1000])
+
+
+def _read_rows(tables: list[Table], subjects: list[logs.Subject], options: ImportOptions) -> None:
+    for table, subject in zip(tables, subjects, strict=True):
+        settle_rivals(table.columns, table.block.line, table.log)
+        level, gives_depth = (
+            table.column(LEVEL),
+            table.column(GROUND_LEVEL) and not table.column(DEPTH),
+        )
+        if level and subject != "boreholes" and not gives_depth:
+            level.leave_out('A level is not a depth. Head a borehole\'s own as "Ground level".')
+        if subject == "boreholes" and (depth := table.column(DEPTH)):
+            depth.leave_out("In a list of boreholes, this is how deep each goes.")
+    convert(tables, options)
+    by_sheet: dict[str | None, list[Table]] = {}
+    for table in tables:
+        make_records(table, options)
+        report_columns(table)
+        by_sheet.setdefault(table.sheet.name, []).append(table)
+    for on_sheet in by_sheet.values():
+        labels.label_sheet(on_sheet)
+
+
+def _cover(found: list[Table], useful: list[Table]) -> Record:
+    """What sheets without a table say, such as the site's name."""
+    read = {table.sheet.name for table in useful}
+    covers = {table.sheet.name: table.sheet for table in found if table.sheet.name not in read}
+    return labels.read_titles([line for sheet in covers.values() for line in sheet.lines[:30]])

@@ -1,82 +1,125 @@
-"""One row of converted columns → a record."""
+"""A table's converted columns → each row's record."""
 
-import re
-
-from service.errors import InvalidInput, refusal
 from service.intake.journal import quoted
-from service.intake.spelling import means_non_plastic, squash
-from service.intake.tables.cells import NON_PLASTIC, Unusable
-from service.intake.tables.columns import STRENGTH, Column
+from service.intake.options import ImportOptions
+from service.intake.spelling import fold, means_missing
+from service.intake.tables import context
+from service.intake.tables.cells import NON_PLASTIC, Parsed, Unusable, Written
+from service.intake.tables.columns import Column
+from service.intake.tables.compression import take_compression
+from service.intake.tables.measures import (
+    BASE,
+    DEPTH,
+    EXTRA,
+    GROUND_LEVEL,
+    LEVEL,
+    MEASURES,
+    MV,
+    STRESSES,
+)
 from service.intake.tables.numbers import ZERO
 from service.intake.tables.sheet import text_of
+from service.intake.tables.strengths import take_strengths
+from service.intake.tables.table import Entry, Table
+from service.intake.tables.texts import READERS, label_of
+from service.intake.tables.vocabulary import CONDITION, SPECIMEN_DESCRIPTION
 from service.soil import causes
-from service.soil.checking import check_sample
-from service.soil.descriptions.soil_type import principal_soil
-from service.soil.fields import RESULTS
-from service.soil.quantities import GRADING, LABELS, MOISTURE
-from service.soil.sample import Record, Sample
-from service.text import storable
-
-Dropped = dict[str, str]
+from service.soil.descriptions import logged_consistency, principal_soil
+from service.soil.quantities import GRADING, INPUTS, SOIL_TYPES, SPT_N
 
 _LIMITS = ("liquid_limit_pct", "plastic_limit_pct")
 _INDICES = ("plasticity_index_pct", "liquidity_index")
 _LOWEST_LIMIT_PCT = 2
-_YES = {"true", "yes", "y", "1", "x", "wahr", "vrai"}
-_TESTS = {
-    "vane": re.compile(r"vane|^(hv|hsv|lv|fv|vst|fvt)$"),
-    "triaxial": re.compile(r"^(uu|qu[tm])|unconsolidated|^(quick|undrained)*triaxial$"),
-    "consolidated": re.compile(r"^(c[ia]?[ud]|consolidated)"),
-    "shear box": re.compile(r"directshear|shearbox|^ds$"),
-    "penetrometer": re.compile(r"penetrometer|^pp$"),
-}
-_GUARDED_FORMULA = re.compile(r"'+[=+\-@]")
+_REPORTED_TEXTS = ("split", "triaxial_stages_kpa", "load_steps", "ags_keys", EXTRA, "metadata")
+_SOIL_TEXTS = ("soil_type", "description", SPECIMEN_DESCRIPTION)
 
 
-def make_record(columns: dict[str, Column], index: int, test: str) -> tuple[Record, Dropped]:
-    """The row's record, and the reason for each value that was left out of it."""
-    record: Record = {}
-    dropped: Dropped = {}
-    for name, column in columns.items():
-        if column.values:
-            value = column.values[index]
-            if isinstance(value, float):
-                record[name] = value
-            elif value is NON_PLASTIC:
-                record["non_plastic"] = True
-            elif isinstance(value, Unusable):
-                dropped[name] = value.reason
-        elif text := text_of(column.cells[index]):
-            _take_text(record, name, text)
-    stated_test = record.pop("strength_test", test)
-    if stated_test != test and record.pop(STRENGTH, None):
-        dropped[STRENGTH] = (
-            f"This is a {stated_test} test, and strength_test is {quoted(test)}. To take every "
-            f"row, ignore column {columns['strength_test'].name} in the mapping."
-        )
-    _drop_placeholders(record, dropped)
-    return record, dropped
+def make_records(table: Table, options: ImportOptions) -> None:
+    used, fields, verbatim = table.used, table.fields, table.is_verbatim
+    # A wrong input costs its row, since it casts doubt on the others. Any other costs only itself.
+    ranged = [name for name in fields if name in MEASURES and (name not in INPUTS or name == SPT_N)]
+    for index, entry in enumerate(table.entries):
+        if entry.refusal:
+            continue
+        for column in used:
+            if not column.values:
+                _take_text(entry, column, text_of(column.cells[index]))
+            elif column.field != MV and not column.meaning.step:
+                _take_number(entry, column, column.values[index])
+        _drop_impossible(entry, ranged)
+        _drop_placeholders(entry)
+        if not fields.isdisjoint(_SOIL_TEXTS):
+            _take_soil(entry, verbatim)
+        if not fields.isdisjoint((*context.STRENGTHS, "strength_test")):
+            take_strengths(entry, table, options, verbatim)
+        if not fields.isdisjoint((*context.RESULTS, *STRESSES)):
+            take_compression(entry, index, used, verbatim)
+        if LEVEL in entry.record and GROUND_LEVEL in entry.record:
+            depth = entry.record[GROUND_LEVEL] - entry.record[LEVEL]
+            entry.record.setdefault(DEPTH, round(depth, 6))
+        if CONDITION in fields:
+            _drop_if_remade(entry)
 
 
-def _take_text(record: Record, name: str, text: str) -> None:
-    if name in LABELS:
-        record[name] = storable(text[1:] if _GUARDED_FORMULA.match(text) else text)
-    elif name == "soil_type":
-        if soil := principal_soil(text):
-            record[name] = soil
-    elif name == "non_plastic":
-        if squash(text) in _YES or means_non_plastic(text):
-            record[name] = True
-    elif test := named_test(text):
-        record[name] = test
+def _take_number(entry: Entry, column: Column, value: Parsed) -> None:
+    name, record = column.field or "", entry.record
+    if name == EXTRA and isinstance(value, float):
+        record.setdefault(EXTRA, {})[column.meaning.extra_name or column.report.heading] = value
+    elif isinstance(value, float):
+        record[name] = value
+    elif isinstance(value, Written):
+        record[name] = value.least
+        if value.is_bound:
+            record["spt_refusal"] = True
+        if value.base is not None:
+            record.setdefault(BASE, value.base)
+    elif value is NON_PLASTIC:
+        record["non_plastic"] = True
+    elif isinstance(value, Unusable):
+        entry.dropped[name] = value.reason
 
 
-def named_test(text: str) -> str | None:
-    spelled = squash(text)
-    return next((test for test, pattern in _TESTS.items() if pattern.search(spelled)), None)
+def _take_text(entry: Entry, column: Column, text: str) -> None:
+    name = column.field or ""
+    if not text:
+        return
+    value = READERS.get(name, label_of)(text)
+    if name == "metadata" and column.meaning.mapped and not isinstance(value, dict):
+        value = {column.report.heading: label_of(text)}
+    if isinstance(value, dict) and name in (EXTRA, "metadata"):
+        entry.record[name] = entry.record.get(name, {}) | value
+    elif value is not None and (value is not False or column.meaning.own_name):
+        entry.record[name] = value
+    elif name in _REPORTED_TEXTS and not means_missing(text):
+        entry.dropped[name] = f"{quoted(text)} cannot be read in column {column.name}."
 
 
-def _drop_placeholders(record: Record, dropped: Dropped) -> None:
+def _take_soil(entry: Entry, verbatim: bool) -> None:
+    record = entry.record
+    stated, logged = record.pop("soil_type", ""), record.get("description", "")
+    # A specimen is described at its test, so only its soil type is taken from that.
+    texts = (stated, "" if verbatim else logged, record.pop(SPECIMEN_DESCRIPTION, ""))
+    if (
+        soil := stated
+        if stated in SOIL_TYPES
+        else next(filter(None, map(principal_soil, texts)), "")
+    ):
+        record["soil_type"] = soil
+    elif not means_missing(stated):
+        entry.dropped["soil_type"] = f"{quoted(stated)} names no soil type that is known."
+    if term := logged_consistency(texts[1]) or logged_consistency(stated):
+        record.setdefault("consistency", term)
+
+
+def _drop_impossible(entry: Entry, names: list[str]) -> None:
+    for name in names:
+        quantity, value = MEASURES[name], entry.record.get(name)
+        if value is not None and not quantity.lowest <= value <= quantity.highest:
+            entry.dropped[name] = causes.out_of_range(quantity, entry.record.pop(name))
+
+
+def _drop_placeholders(entry: Entry) -> None:
+    record, dropped = entry.record, entry.dropped
     for name in _LIMITS:
         if 0 < record.get(name, 0) < _LOWEST_LIMIT_PCT:
             dropped[name] = f"{record.pop(name):g} looks like a fraction, not a percentage."
@@ -89,21 +132,20 @@ def _drop_placeholders(record: Record, dropped: Dropped) -> None:
             if record.pop(name, None) is not None:
                 dropped[name] = "It was computed from limits that were not tested."
     grading = [name for name in GRADING if name in record]
-    if len(grading) > 1 and not any(record[name] for name in grading):
+    if (
+        len(grading) > 1
+        and not any(record[name] for name in grading)
+        and not record.get("gravel_pct")
+    ):
         for name in grading:
             del record[name]
             dropped[name] = ZERO.reason
-    for name, quantity in RESULTS.items():
-        if name in record and not quantity.lowest <= record[name] <= quantity.highest:
-            dropped[name] = causes.out_of_range(quantity, record.pop(name))
 
 
-def checked(record: Record, dropped: Dropped) -> Sample | InvalidInput:
-    if MOISTURE not in record:
-        reason = f"No moisture content. {dropped.pop(MOISTURE, '')}".strip()
-        return refusal("invalid_sample", MOISTURE, reason)
-    try:
-        return check_sample(record)
-    except InvalidInput as problem:
-        reasons = dict.fromkeys(error.message for error in problem.errors)
-        return InvalidInput(problem.code, " ".join(reasons), problem.errors)
+def _drop_if_remade(entry: Entry) -> None:
+    condition = entry.record.pop(CONDITION, "")
+    if context.NOT_NATURAL.search(fold(condition)):
+        for name in (*context.STATE[1:], *context.RESULTS, "load_steps"):
+            if entry.record.pop(name, None) is not None:
+                entry.dropped[name] = f"The specimen is {quoted(condition)}, not natural soil."
+        entry.record.pop("strength_test", None)

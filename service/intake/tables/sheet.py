@@ -1,6 +1,6 @@
 """A grid of cells, from any format."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from service import limits
 from service.errors import TooLarge
@@ -14,6 +14,8 @@ class Sheet:
     name: str | None
     lines: list[Line]  # each row that is not empty, with its number
     separator: str | None = None
+    # Cells merged along a row: its number → their first column → their last
+    merged: dict[int, dict[int, int]] = field(default_factory=dict)
 
 
 def text_of(cell: Cell) -> str:

@@ -1,38 +1,114 @@
 """The headings that laboratories and papers use. Case, spacing and punctuation do not count."""
 
-from service.soil.fields import QUANTITIES
+from typing import NamedTuple
+
+from service.intake.tables import languages
+from service.intake.tables.measures import MEASURES
+from service.soil.fields import FIELDS
+
+SPECIMEN_DESCRIPTION = "specimen_description"
+CONDITION = "specimen_condition"
+
+# Besides those that each quantity states itself
+_FURTHER_NAMES = {
+    "depth_m": "top of layer, top of stratum, test depth",
+    "spt_n": "spt blows, spt blow count, blows, blow counts, blows per foot, spt result",
+}
+_FURTHER_SYMBOLS = {
+    "depth_m": "dop, dos, geol top, ispt top",
+    "wet_density_g_cm3": "wd, γw, ρ0, γ0",
+    "dry_density_g_cm3": "γc, γk",
+    "void_ratio": "vr",
+    "liquid_limit_pct": "wch, wnh",
+    "spt_n": "n30",
+}
+
+
+def _listed(*lists: str | None) -> str:
+    return ", ".join(filter(None, lists))
+
 
 # field: (names, symbols). A symbol may mean something else, so its values must bear it out.
 NUMBERS = {
-    name: (quantity.headings, quantity.abbreviations)
-    for name, quantity in QUANTITIES.items()
-    if quantity.headings
+    name: (
+        _listed(quantity.headings, _FURTHER_NAMES.get(name), languages.NUMBERS.get(name)),
+        _listed(quantity.abbreviations, _FURTHER_SYMBOLS.get(name)),
+    )
+    for name, quantity in MEASURES.items()
+    if quantity.headings or quantity.abbreviations
 }
 
 # Where several columns fit, the name that comes first here is taken.
-TEXTS = {
+_ENGLISH_TEXTS = {
     "id": "id, sample id, specimen id, sample, sample no, sample number, sample ref, "
     "sample reference, sample name, specimen, specimen no, samp id, samp ref, lab no, no",
-    "site": "site, site name, site id, project, project name, project id, project no",
-    "borehole": "borehole, borehole id, borehole no, borehole number, borehole name, bh, bh no, "
-    "bh id, hole, hole id, hole no, exploratory hole, boring, boring no, boring id, loca id, "
-    "location id, location",
+    "site": "site, site name, site id, project, project name, project title, job name, contract, "
+    "project id, project no",
+    "borehole": "borehole, borehole id, borehole no, borehole number, borehole name, "
+    "borehole ref, bh, bh no, bh id, bh ref, hole, hole id, hole no, hole ref, exploratory hole, "
+    "boring, boring no, boring id, boring number, trial pit, test pit, bh/tp, loca id, "
+    "location id, point id, location",
     "non_plastic": "non plastic, np",
-    "soil_type": "soil type, soil, soil description, description, sample description, uscs, "
-    "soil class, soil classification",
-    "strength_test": "strength test, test type, type of test, test method, test",
+    "soil_type": "soil type, soil, soil name, uscs, uscs symbol, uscs class, uscs classification, "
+    "group symbol, soil class, soil classification, classification, material, lithology",
+    "description": "description, soil description, strata description, stratum description, "
+    "log description, layer description, material description, description of strata, geol desc",
+    SPECIMEN_DESCRIPTION: "sample description, specimen description, laboratory description, "
+    "lab description",
+    "consistency": "consistency, logged consistency, consistency/density, density/consistency",
+    "stratum": "stratum, geological unit, geology, formation, soil unit, strata, layer, "
+    "geology code, geol geol, unit",
+    "strength_test": "strength test, test type, type of test, test method, method, test",
+    CONDITION: "specimen condition, sample condition, condition, preparation, specimen type, "
+    "sample type",
+    "spt_refusal": "spt refusal, refusal",
+    "undisturbed": "undisturbed",
+    "split": "split, train/test, subset, partition, set, dataset",
 }
+TEXTS = {name: _listed(names, languages.TEXTS.get(name)) for name, names in _ENGLISH_TEXTS.items()}
 
-QUALIFIERS = "natural, nat, initial, in situ, measured, sample, specimen, peak"
-STRENGTH_TESTS = {
-    "triaxial": "uu triaxial, triaxial, uu",
-    "vane": "hand vane, lab vane, laboratory vane, field vane, shear vane, vane shear, vane",
-}
+QUALIFIERS = _listed(
+    "natural, nat, initial, in situ, measured, sample, specimen, peak, as received",
+    languages.QUALIFIERS,
+)
 
-# Quantities that are easily taken for a target, and are not it.
+# Quantities that are easily taken for one that is read, and are not it.
 LOOKALIKES = {
-    r"^cc$|compressionindex": "The compression index Cc is not the compression coefficient a_v.",
-    r"^mv|volumecompress": "m_v is not the compression coefficient: a_v = m_v (1 + e).",
-    r"^(qu|ucs)(k|m|p|t|$)|unconfined": "Unconfined strength is twice the undrained strength.",
     r"predicted": "A predicted value is never read as a measured one.",
+    r"^(spt)?n(1|60|160|corr)|corrected(spt)?n": "Soilcast takes the SPT N uncorrected.",
+    r"^(lat|lon|lng|latitude|longitude)$": "Soilcast takes eastings and northings, not degrees.",
 }
+
+# What a column may be mapped to
+READABLE = tuple(dict.fromkeys((*FIELDS, *MEASURES, *TEXTS)))
+
+
+class Mappable(NamedTuple):
+    name: str
+    label: str
+    units: list[str]
+
+
+_LABELS = {
+    "id": "Sample",
+    "non_plastic": "Non-plastic",
+    "spt_refusal": "SPT refusal",
+    "strength_test": "Kind of strength test",
+    "split": "Training or test row",
+    "extra_inputs": "A further input",
+}
+
+
+def field_label(name: str) -> str:
+    plain = _LABELS.get(name, name.removesuffix("_kpa").replace("_", " ").capitalize())
+    return MEASURES[name].label if name in MEASURES else plain
+
+
+def mappable() -> list[Mappable]:
+    """What a person may choose for a column. Fields that hold JSON are left out."""
+    units = {name: list(filter(None, quantity.units)) for name, quantity in MEASURES.items()}
+    return [
+        Mappable(name, field_label(name), units.get(name, []))
+        for name in READABLE
+        if name in MEASURES or name in TEXTS or name in ("extra_inputs", "metadata")
+    ]

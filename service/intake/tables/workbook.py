@@ -78,7 +78,16 @@ def _sheets(content: bytes, log: Log) -> Iterator[Sheet]:
         rows += len(lines)
         check_size(rows - len(workbook.sheet_names), 0)
         if lines and lines[0][1][0] != NOTES_TITLE:
-            yield Sheet(name, lines)
+            yield Sheet(name, lines, merged=_merged_along_rows(sheet) if has_merges else {})
+
+
+def _merged_along_rows(sheet: CalamineSheet) -> dict[int, dict[int, int]]:
+    first_column = sheet.start[1] if sheet.start else 0
+    merged: dict[int, dict[int, int]] = {}
+    for (top, left), (_, right) in sheet.merged_cell_ranges:
+        if right > left:
+            merged.setdefault(top + 1, {})[left - first_column] = right - first_column
+    return merged
 
 
 def _lines(sheet: CalamineSheet, percents: Places, has_merges: bool) -> list[Line]:

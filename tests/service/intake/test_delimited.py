@@ -36,7 +36,7 @@ SAVED_AS = {
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "UTF-16": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
     "Windows-1252": CLEAN.encode("cp1252"),
-    "titles": "Summary of tests, Mill Lane; 2024\nSite:,Mill Lane\nJob,1042\n\n" + CLEAN,
+    "titles": "Summary of tests, Mill Lane; 2024\nClient:,Mill Ltd\nJob,1042\n\n" + CLEAN,
     "empty rows and columns": "\n,,,,,\n," + CLEAN.replace("\n", ",,\n,,,\n,"),
     "units row": "Borehole,Depth,w,Bulk density,Su\n-,m,%,Mg/m3,kN/m2\n" + BODY,
     "units twice": HEADER + ",m,%,-,kPa\n" + BODY,

@@ -42,6 +42,36 @@ WET, DRY = "wet_density_g_cm3", "dry_density_g_cm3"
         ("a1-2 (MPa⁻¹)", "0.4", AV, 0.4),
         ("av (m2/kN)", "0.0004", AV, 0.4),
         ("Coefficient of compression (cm2/kg)", "0.06", AV, 0.61183),
+        ("av (10^-2 cm2/kG)", "3", AV, 0.30591),
+        ("av ×10⁻⁴ (m²/kN)", "3", AV, 0.3),
+        ("a1-2 (cm2/kg) *10-1", "0.3", AV, 0.30591),
+        ("av [1e-3/kPa]", "0.3", AV, 0.3),
+        ("av (x 0.01 1/MPa)", "30", AV, 0.3),
+        ("Su (10² kPa)", "0.45", SU, 45),
+        ("Su (x100 psf)", "10", SU, 47.880),
+        ("Density (10^3 kg/m3)", "1.95", WET, 1.95),
+        ("e x 1000", "850", "void_ratio", 0.85),
+        ("DOP (m)", "3", "depth_m", 3),
+        ("WD (g/cm3)", "1.95", WET, 1.95),
+        ("VR", "0.85", "void_ratio", 0.85),
+        ("Depth (ft)", "6'-6'' - 8'", "depth_m", 1.9812),
+        ("Depth (m)", "1.5m ~ 1.95m", "depth_m", 1.5),
+        ("Su (kPa)", "112 (34)", SU, 112),
+        ("Su (kPa)", "45*", SU, 45),
+        ("Compression index, Cc", "0.3", "compression_index", 0.3),
+        ("Cc", "0.3", "compression_index", 0.3),
+        ("Fines (%)", "62", "fines_pct", 62),
+        ("% passing No. 200 sieve", "62", "fines_pct", 62),
+        ("Passing 425 µm (%)", "71", "passing_425_pct", 71),
+        ("Clay (<2 µm) %", "31", "clay_pct", 31),
+        ("Sand (0.063-2 mm) %", "31", "sand_pct", 31),
+        ("SPT N", "12", "spt_n", 12),
+        ("Ground level (mAOD)", "-2.5", "ground_level_m", -2.5),
+        ("Profondeur (m)", "3", "depth_m", 3),
+        ("Limite de liquidite (%)", "52", "liquid_limit_pct", 52),
+        ("Глубина, м", "3", "depth_m", 3),
+        ("Fließgrenze wL [%]", "52", "liquid_limit_pct", 52),
+        ("액성한계 LL(%)", "52", "liquid_limit_pct", 52),
     ],
 )
 def test_usual_headings_and_units(heading, cell, field, value):
@@ -58,12 +88,15 @@ def test_a_fields_own_name_states_its_unit(name):
 @pytest.mark.parametrize(
     ("heading", "cell"),
     [
-        ("Cc", "0.3"),
-        ("cc", "0.3"),
-        ("Compression index", "0.3"),
         ("Compression coefficient Cc", "0.3"),
-        ("mv (m2/MN)", "0.3"),
-        ("qu (kPa)", "90"),
+        ("N60", "12"),
+        ("n (%)", "42"),
+        ("N°", "7"),
+        ("γw (kN/m3)", "9.81"),
+        ("Sand 0.5-0.25 mm (%)", "12"),
+        ("最优含水率 w (%)", "14"),
+        ("Residual vane (kPa)", "12"),
+        ("Level (mAOD)", "42.5"),
         ("Remoulded shear strength (kPa)", "9"),
         ("Predicted shear strength (kPa)", "45"),
         ("Optimum moisture content (%)", "14"),
@@ -81,9 +114,12 @@ def test_a_lookalike_is_left_out(heading, cell):
     assert imported.report.files[0].columns[1].field is None
 
 
-def test_the_report_says_why_cc_was_not_used():
-    ((_, reason),) = entries(read("w,Cc\n30,0.3\n"), "note")
-    assert "compression index" in reason
+def test_every_unused_column_that_holds_data_is_named():
+    rows = "30,,,\n" * 80 + "31,2.7,14,\n"
+    imported = read("w,Gs,Optimum moisture content,Empty\n" + rows)
+    assert imported.report.files[0].unused == ["Gs", "Optimum moisture content"]
+    ((_, reason),) = entries(imported, "note")
+    assert '"Gs", "Optimum moisture content"' in reason
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,94 @@
+"""Puts each oedometer result of a row under its load step."""
+
+import math
+
+from service.intake.tables.cells import Unusable
+from service.intake.tables.columns import MAIN_STEP, Column
+from service.intake.tables.measures import AV, CC, MEASURES, MV, STRESSES
+from service.intake.tables.notation import Step
+from service.intake.tables.table import Entry
+from service.soil import causes
+from service.soil.quantities import MOISTURE
+from service.soil.sample import Record
+
+_PARTICLE_DENSITY = 2.7
+_VOIDS_MARGIN = 1.5  # for a void ratio that is estimated from the moisture of unsaturated soil
+
+
+def take_compression(entry: Entry, index: int, used: list[Column], verbatim: bool) -> None:
+    record = entry.record
+    row_step = _row_step(record)
+    steps: dict[Step, Record] = {}
+    for column in used:
+        if column.field == MV or column.meaning.step:
+            step = column.meaning.step or row_step or MAIN_STEP
+            if (value := _value(entry, column, index)) is not None:
+                steps.setdefault(step, {})[column.field or ""] = value
+    if not verbatim:
+        if row_step and AV in record:
+            steps.setdefault(row_step, {})[AV] = record.pop(AV)
+        _drop_past_all_voids(entry, steps)
+    if not steps:
+        return
+    for name in STRESSES:
+        record.pop(name, None)
+    if any(end <= start for start, end in steps):
+        entry.refusal = "The load step is an unloading, which is not read."
+    elif list(steps) == [MAIN_STEP] and MV not in steps[MAIN_STEP] and not row_step:
+        record[AV] = steps[MAIN_STEP][AV]
+    else:
+        record["load_steps"] = [
+            dict(zip(STRESSES, step, strict=True)) | results
+            for step, results in sorted(steps.items())
+        ]
+        is_stated = row_step or any(column.meaning.step for column in used)
+        if is_stated:
+            take_main_step(record)
+
+
+def take_main_step(record: Record) -> None:
+    """Gives the record the a_v of its step nearest 100 to 200 kPa, if it has one there."""
+    steps = [(math.sqrt(s[STRESSES[0]] * s[STRESSES[1]]), s) for s in record.get("load_steps", ())]
+    near = [(abs(math.log(mean / 141.4)), s) for mean, s in steps if 100 <= mean <= 200]
+    if AV in record or not near:
+        return
+    step = min(near, key=lambda pair: pair[0])[1]
+    if AV in step:
+        record[AV] = step[AV]
+    elif voids := record.get("void_ratio"):
+        value = float(f"{step[MV] * (1 + voids):.4g}")
+        if MEASURES[AV].lowest <= value <= MEASURES[AV].highest:
+            record[AV] = value
+
+
+def _row_step(record: Record) -> Step | None:
+    start, end = (record.get(name) for name in STRESSES)
+    return None if start is None or end is None else (start, end)
+
+
+def _value(entry: Entry, column: Column, index: int) -> float | None:
+    quantity, value = MEASURES[column.field or ""], column.values[index]
+    if isinstance(value, float) and quantity.lowest <= value <= quantity.highest:
+        return value
+    if isinstance(value, float):
+        entry.dropped[quantity.name] = causes.out_of_range(quantity, value)
+    elif isinstance(value, Unusable):
+        entry.dropped[quantity.name] = value.reason
+    return None
+
+
+def _drop_past_all_voids(entry: Entry, steps: dict[Step, Record]) -> None:
+    """A result that would close every void has lost a multiplier, or is in another unit."""
+    record = entry.record
+    estimate = record.get(MOISTURE, math.inf) / 100 * _PARTICLE_DENSITY * _VOIDS_MARGIN
+    voids = record.get("void_ratio", estimate)
+    for (start, end), results in [(MAIN_STEP, record), *steps.items()]:
+        megapascals = (end - start) / 1000
+        for name, most in ((AV, voids), (MV, 1.0), (CC, voids * megapascals)):
+            if results.get(name, 0) * megapascals > most > 0:
+                entry.dropped[name] = (
+                    f"{MEASURES[name].label} {results.pop(name):g} {MEASURES[name].unit}".strip()
+                    + " would close all the soil's voids. Check its unit, and any multiplier."
+                )
+    for step in [step for step, results in steps.items() if not results]:
+        del steps[step]

@@ -1,0 +1,207 @@
+"""Joins rows of one sample that stand on different sheets, by borehole and depth."""
+
+import bisect
+from collections import defaultdict
+from typing import NamedTuple
+
+from service.errors import InvalidInput
+from service.intake.tables import context
+from service.intake.tables.compression import take_main_step
+from service.intake.tables.labels import hole_key
+from service.intake.tables.logs import Locations
+from service.intake.tables.measures import BASE, DEPTH, STRESSES
+from service.intake.tables.table import Entry, Table
+from service.soil.checking import check_point
+from service.soil.fields import FIELDS, MEASURED
+from service.soil.quantities import GRADING, INPUTS, MOISTURE
+from service.soil.sample import Record, same_name
+
+_SAME_DEPTH_M = 0.051
+_NEARBY_M = 1.0
+_COMPARED = 20  # on each side
+_RESULTS = frozenset((*MEASURED, "load_steps"))
+_LIMITS = (
+    "liquid_limit_pct", "plastic_limit_pct", "plasticity_index_pct", "liquidity_index",
+    "non_plastic",
+)  # fmt: skip
+# Values that were measured together are taken together, or not at all.
+_GROUPS = ((MOISTURE,), context.STATE[1:], _LIMITS, (*GRADING, "gravel_pct", "fines_pct"))
+_SPECIMEN = {"site", "borehole", "id", DEPTH}
+
+
+class _Placed(NamedTuple):
+    entry: Entry
+    table: Table
+
+    @property
+    def depth(self) -> float:
+        depth: float = self.entry.record.get(DEPTH, -1.0)
+        return depth
+
+
+class _Hosts:
+    """The rows that later sheets' rows may join."""
+
+    def __init__(self) -> None:
+        self.by_hole: dict[object, list[_Placed]] = defaultdict(list)
+        self.by_name: dict[object, list[_Placed]] = defaultdict(list)
+
+    def add(self, table: Table) -> None:
+        for entry in table.live:
+            if DEPTH in entry.record:
+                self.by_hole[_hole(entry.record)].append(_Placed(entry, table))
+            if name := _sample_name(entry.record):
+                self.by_name[name].append(_Placed(entry, table))
+        for rows in self.by_hole.values():
+            rows.sort(key=lambda row: row.depth)
+
+    def near(self, record: Record) -> list[_Placed]:
+        """The nearest first."""
+        if DEPTH not in record:
+            return []
+        rows, depth = self.by_hole.get(_hole(record), []), record[DEPTH]
+        middle = bisect.bisect_left(rows, depth, key=lambda row: row.depth)
+        around = rows[max(middle - _COMPARED, 0) : middle + _COMPARED]
+        close = [row for row in around if abs(row.depth - depth) <= _NEARBY_M + 1e-9]
+        return sorted(close, key=lambda row: abs(row.depth - depth))
+
+
+def join_tables(tables: list[Table], locations: Locations) -> None:
+    for table in tables:
+        _join_load_steps(table)
+    layouts: dict[frozenset[str], list[Table]] = defaultdict(list)
+    for table in tables:  # sheets that are laid out alike continue each other
+        layouts[frozenset(column.field or "" for column in table.used)].append(table)
+    if len(layouts) < 2:
+        return
+    hosts = _Hosts()
+    for group in sorted(layouts.values(), key=_precedence):
+        for table in group:
+            for entry in table.live:
+                _join(_Placed(entry, table), hosts)
+        for table in group:
+            hosts.add(table)
+    for table in tables:
+        for entry in table.live:
+            _borrow(_Placed(entry, table), hosts, locations)
+            if "load_steps" in entry.borrowed:
+                take_main_step(entry.record)
+
+
+def _precedence(group: list[Table]) -> tuple[bool, int]:
+    """The sheet of index tests keeps its rows."""
+    fields = group[0].fields
+    return MOISTURE not in fields, -len(fields & INPUTS.keys())
+
+
+def _hole(record: Record) -> tuple[str, tuple[str, ...]]:
+    return same_name(record.get("site", "")), hole_key(record.get("borehole", ""))
+
+
+def _sample_name(record: Record) -> object:
+    """Without a borehole, a plain number may be only that of the row."""
+    name = record.get("id", "")
+    is_telling = name and ("borehole" in record or not name.isdigit())
+    return (_hole(record), hole_key(name)) if is_telling else None
+
+
+def _same_sample(guest: _Placed, hosts: _Hosts) -> _Placed | None:
+    record = guest.entry.record
+    near = hosts.near(record)
+    named = hosts.by_name.get(_sample_name(record), [])
+    if len(named) == 1 and (named[0] in near or DEPTH not in record or named[0].depth < 0):
+        return named[0]
+    same = [row for row in near if _overlap(record, row.entry.record)]
+    # With no borehole to go by, the depth must single one row out.
+    return same[0] if same and ("borehole" in record or len(same) == 1) else None
+
+
+def _overlap(one: Record, other: Record) -> bool:
+    upper, lower = sorted((one, other), key=lambda record: record[DEPTH])
+    return bool(lower[DEPTH] < max(upper[DEPTH] + _SAME_DEPTH_M, upper.get(BASE, 0)))
+
+
+def _join(guest: _Placed, hosts: _Hosts) -> None:
+    host = _same_sample(guest, hosts)
+    if host is None:
+        return
+    own, other = host.entry.record, guest.entry.record
+    is_tested, tests_too = (not _RESULTS.isdisjoint(record) for record in (own, other))
+    differing = [
+        g for g in _GROUPS if any(own[n] != other[n] for n in g if n in own and n in other)
+    ]
+    # Two results of a kind, or two tests with a moisture each, are of two specimens.
+    if _RESULTS & own.keys() & other.keys() or (differing and is_tested and tests_too):
+        return
+    # A test's own specimen comes before the rest of its sample.
+    outranked = {name for group in differing for name in group}
+    kept = {n: v for n, v in own.items() if not (tests_too and n in outranked)}
+    added = {n: v for n, v in other.items() if n not in kept and (tests_too or n not in outranked)}
+    if not _is_sound(kept | added):
+        return
+    host.entry.record, guest.entry.joined = kept | added, True
+    source = guest.table.place(guest.entry)
+    taken = [name for name in added if name in FIELDS and name not in ("id", "strength_test")]
+    host.entry.borrowed |= dict.fromkeys(taken, source)
+    host.entry.notes += guest.entry.notes
+    reason = f"The row is joined to {host.table.place(host.entry)}, which is the same sample."
+    if differing:
+        winner = source if tests_too else host.table.place(host.entry)
+        host.entry.notes.append(note := f"Where the two sheets differ, {winner} is used.")
+        reason += f" {note}"
+    guest.table.log.add("borrowed", guest.entry.line, reason)
+
+
+def _borrow(row: _Placed, hosts: _Hosts, locations: Locations) -> None:
+    """A test takes the index values that it lacks from another sheet's nearest in its stratum."""
+    record = row.entry.record
+    if _RESULTS.isdisjoint(record) or "borehole" not in record:
+        return
+    location = locations.get((same_name(record.get("site", "")), same_name(record["borehole"])))
+    for lender in hosts.near(record):
+        if lender.table.fields == row.table.fields:
+            continue
+        if location and location.stratum_at(lender.depth) is not location.stratum_at(row.depth):
+            continue
+        for group in (group for group in _GROUPS if record.keys().isdisjoint(group)):
+            values = {n: lender.entry.record[n] for n in group if n in lender.entry.record}
+            values.pop("void_ratio", None)
+            is_own = not any(" m away" in lender.entry.borrowed.get(name, "") for name in values)
+            if values and is_own and _is_sound(record | values):
+                distance = abs(lender.depth - row.depth)
+                source = f"{lender.table.place(lender.entry)}, {distance:.2f} m away"
+                record |= values
+                row.entry.borrowed |= dict.fromkeys(values, source)
+                name = next(iter(values))
+                row.table.log.add("borrowed", row.entry.line, f"It is from {source}.", name)
+
+
+def _is_sound(record: Record) -> bool:
+    try:
+        check_point({name: value for name, value in record.items() if name in FIELDS})
+    except InvalidInput:
+        return False
+    return True
+
+
+def _join_load_steps(table: Table) -> None:
+    """An oedometer sheet may give each step a row, and name the specimen in the first alone."""
+    first: Entry | None = None
+    for entry in table.live if table.fields.issuperset(STRESSES) and not table.is_verbatim else ():
+        steps, record = entry.record.get("load_steps"), entry.record
+        if (
+            steps
+            and first
+            and all(first.record.get(n) == record[n] for n in record.keys() & _SPECIMEN)
+        ):
+            entry.joined = True
+            earlier = first.record["load_steps"]
+            if steps[0][STRESSES[0]] >= earlier[-1][STRESSES[1]]:
+                earlier += steps
+                take_main_step(first.record)
+            else:
+                table.log.add(
+                    "skipped", entry.line, "The load step is a reloading, which is not read."
+                )
+        else:
+            first = entry if steps else None

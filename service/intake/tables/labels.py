@@ -1,0 +1,150 @@
+"""Gives every row its site and borehole, wherever in the file they are written."""
+
+import re
+from collections import defaultdict
+
+from service.intake.journal import quoted
+from service.intake.spelling import fold
+from service.intake.tables.captions import hole_in_sheet_name, may_name_site, read_caption
+from service.intake.tables.columns import Column
+from service.intake.tables.measures import COORDINATES, DEPTH, LENGTHS, MEASURES
+from service.intake.tables.sheet import Line
+from service.intake.tables.table import Entry, Table
+from service.soil.sample import Record, same_name
+
+_DITTO = re.compile(r"[\"”“〃]+|''|-\W?[\"/]+\W?-|do\.|ditto|idem|as above", re.IGNORECASE)
+_CARRIED = ("site", "borehole")
+_LONGEST_NAME = 60  # a longer text in that column is a footnote
+
+
+def mark_bands(table: Table) -> None:
+    """Rows across the table that name what follows them. They are no samples."""
+    measured = [c for c in table.used if c.field in MEASURES and c.field not in LENGTHS]
+    for index, entry in enumerate(table.entries):
+        filled = [cell for cell in entry.cells if cell != ""]
+        may_be_band = isinstance(filled[0], str) and (
+            ":" in filled[0] or (len(filled) <= 2 and not _has_number(measured, index))
+        )
+        if may_be_band and (caption := read_caption(entry.cells, _in_feet(table), False)):
+            entry.caption = caption
+            entry.refusal = "The row names the site or borehole of the rows below it."
+
+
+def _has_number(columns: list[Column], index: int) -> bool:
+    return any(isinstance(column.values[index], float) for column in columns)
+
+
+def _in_feet(table: Table) -> bool:
+    depth = table.column(DEPTH)
+    return depth is not None and depth.meaning.unit == "ft"
+
+
+def read_titles(titles: list[Line], in_feet: bool = False) -> Record:
+    found: Record = {}
+    for _, cells in titles[-30:]:
+        caption = read_caption(cells, in_feet, True)
+        # "Site" outranks "Project", whichever comes first.
+        is_site = "site" in caption and any("site" in str(cell).lower() for cell in cells)
+        found = found | caption if is_site else caption | found
+    return found
+
+
+def label_sheet(tables: list[Table]) -> None:
+    """A label holds until another is written, in a title, a band or its own column."""
+    current: Record = {}
+    if hole := hole_in_sheet_name(tables[0].sheet.name or ""):
+        current["borehole"] = hole
+    for table in tables:
+        _move_on(current, read_titles(table.block.titles, _in_feet(table)))
+        own = [name for name in _CARRIED if (c := table.column(name)) and c.report.examples]
+        if "borehole" in own:  # so a title's coordinates are not those of every row
+            current = {name: current[name] for name in current.keys() & {"site"}}
+        fixed = [c.field or "" for c in table.used if table.is_verbatim and c.meaning.own_name]
+        filled: dict[str, int] = {}
+        for entry in table.entries:
+            _move_on(current, entry.caption)
+            if not entry.refusal:
+                _fill(entry, current, fixed, filled)
+        for name in filled.keys() & _CARRIED:
+            source = "the row above" if name in own else "a title or the sheet's name"
+            reason = f"Rows that name no {name} take it from {source}."
+            table.log.add("converted", filled[name], reason, name)
+
+
+def _move_on(current: Record, named: Record) -> None:
+    if not named:
+        return
+    if "site" in current and named.get("site", current["site"]) != current["site"]:
+        current.clear()
+    if "borehole" in current and named.get("borehole", current["borehole"]) != current["borehole"]:
+        for name in COORDINATES:
+            current.pop(name, None)
+    current |= named
+
+
+def _fill(entry: Entry, current: Record, fixed: list[str], filled: dict[str, int]) -> None:
+    record = entry.record
+    for name in _CARRIED:
+        if name in record and name not in fixed and _DITTO.fullmatch(record[name]):
+            del record[name]
+    written = {n: record[n] for n in _CARRIED if n in record and len(record[n]) <= _LONGEST_NAME}
+    _move_on(current, written)
+    for name, value in current.items():
+        if name not in record and name not in fixed and record:
+            record[name] = value
+            filled.setdefault(name, entry.line)
+
+
+def name_sites(tables: list[Table], cover: Record) -> None:
+    """For tables that name none: from the sheets' names, other sheets, or a cover sheet."""
+    _sites_from_sheet_names(tables)
+    by_hole: dict[tuple[str, ...], dict[str, str]] = defaultdict(dict)
+    for entry in (entry for table in tables for entry in table.live if "site" in entry.record):
+        site = entry.record["site"]
+        by_hole[hole_key(entry.record.get("borehole", ""))].setdefault(same_name(site), site)
+    sites = {key: site for found in by_hole.values() for key, site in found.items()}
+    only = next(iter(sites.values())) if len(sites) == 1 else None if sites else cover.get("site")
+    for table in filter(_names_no_site, tables) if only or sites else ():
+        for entry in table.live:
+            found = list(by_hole.get(hole_key(entry.record.get("borehole", "")), {}).values())
+            if site := only or (found[0] if len(found) == 1 else None):
+                entry.record["site"] = site
+
+
+def _names_no_site(table: Table) -> bool:
+    return not any("site" in entry.record for entry in table.live)
+
+
+def _sites_from_sheet_names(tables: list[Table]) -> None:
+    """Sheets that are laid out alike, and named like places, are a site each."""
+    alike: dict[frozenset[str], list[Table]] = defaultdict(list)
+    for table in tables:
+        alike[frozenset(column.field or "" for column in table.used)].append(table)
+    for group in alike.values():
+        names = {table.sheet.name or "" for table in group}
+        if len(names) < 2 or not all(map(may_name_site, names)):
+            continue
+        for table in filter(_names_no_site, group):
+            reason = f"The sheet's name is taken as its site: {quoted(table.sheet.name)}."
+            advice = "To merge sites, give them one name with the option sites."
+            table.log.add("note", None, reason, "site", advice)
+            for entry in table.live:
+                entry.record["site"] = table.sheet.name
+
+
+def hole_key(name: str) -> tuple[str, ...]:
+    """BH1, BH 01 and bh-1 are one borehole."""
+    return tuple(part.lstrip("0") for part in re.findall(r"\d+|[^\W\d]+", fold(name))) or (name,)
+
+
+def spell_holes_alike(tables: list[Table]) -> None:
+    """As the first sheet spells them. Within one table, two spellings are two boreholes."""
+    first: dict[tuple[str, ...], str] = {}
+    for table in tables if len(tables) > 1 else ():
+        names = {entry.record["borehole"] for entry in table.live if "borehole" in entry.record}
+        known = set(first.values())
+        renamed = {n: first[hole_key(n)] for n in names - known if hole_key(n) in first}
+        for entry in table.live if renamed else ():
+            if (name := renamed.get(entry.record.get("borehole", ""))) and name not in names:
+                entry.record["borehole"] = name
+        first = {hole_key(name): name for name in sorted(names, reverse=True)} | first

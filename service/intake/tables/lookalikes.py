@@ -1,0 +1,111 @@
+"""Leaves out the columns whose values or neighbours belie their heading."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from statistics import median
+
+from service.intake.options import ImportOptions
+from service.intake.spelling import factors, squash
+from service.intake.tables.cells import Written
+from service.intake.tables.columns import Column
+from service.intake.tables.context import RESULTS
+from service.intake.tables.measures import BASE, CC, DEPTH, MEASURES, STRENGTH
+from service.intake.tables.sheet import text_of
+from service.intake.tables.strength_names import named_test
+from service.intake.tables.texts import consistency_of, split_of
+from service.soil.quantities import SPT_N
+
+_GRADING_SIZES = {"cz", "d10", "d30", "d60", "d10mm", "d30mm", "d60mm"}
+_WATER = (1.0, 9.8, 9.81, 10.0, 62.4, 1000.0)
+_GRID = {"easting_m", "northing_m"}
+_DEGREES = 180
+# Text columns whose usual headings are everyday words: what reads a cell, and what it must name
+_TEXT_READERS: dict[str, tuple[Callable[[str], str | None], str]] = {
+    "strength_test": (named_test, "a kind of strength test"),
+    "consistency": (consistency_of, "a consistency, such as soft or firm"),
+    "split": (split_of, "train or test"),
+}
+
+
+def drop_lookalikes(columns: list[Column], options: ImportOptions) -> None:
+    _find_grid(columns)
+    for column in columns:
+        if column.field in RESULTS and "predicted" in squash(column.report.heading):
+            column.leave_out("A predicted value is never read as a measured one.")
+        elif note := _doubt(column, columns, options):
+            column.leave_out(note)
+
+
+def _doubt(column: Column, columns: list[Column], options: ImportOptions) -> str | None:
+    name, meaning = column.field or "", column.meaning
+    if meaning.mapped or not column.report.examples:
+        return None
+    if name in _TEXT_READERS:
+        read, what = _TEXT_READERS[name]
+        return None if any(map(read, set(map(text_of, column.cells)))) else f"No cell names {what}."
+    if name not in MEASURES or meaning.own_name:
+        return None
+    has_numbers = any(isinstance(value, (float, Written)) for value in column.values)
+    if not has_numbers and not column.is_essential:
+        is_bounded = any(any(map(str.isdigit, text)) for text in column.report.examples)
+        return None if is_bounded or name == SPT_N else "It holds no numbers."
+    if not meaning.symbol:
+        return None
+    return _false_symbol(column, columns) or _grading_coefficient(column, columns, options)
+
+
+def _find_grid(columns: list[Column]) -> None:
+    """E and N, too large for a void ratio and a blow count, are an easting and a northing."""
+    pair = [c for c in columns if squash(c.report.heading) in ("e", "n", "em", "nm")]
+    if len(pair) != 2 or any(column.meaning.mapped for column in pair):
+        return
+    names = {"e": "easting_m", "n": "northing_m"}
+    trials = [replace(column, report=column.report.model_copy()) for column in pair]
+    for trial in trials:
+        trial.read_as("easting_m")
+    if all(median(trial.bare_numbers() or [0]) > _DEGREES for trial in trials):
+        for column in pair:
+            column.is_essential, column.meaning = False, replace(column.meaning, symbol=False)
+            column.read_as(names[squash(column.report.heading)[0]])
+
+
+def _false_symbol(column: Column, columns: list[Column]) -> str | None:
+    """E may be an easting, N a row's number, and "From" a supplier."""
+    name, numbers, heading = column.field or "", column.bare_numbers(), column.report.heading
+    quantity, fields = MEASURES[name], {other.field for other in columns}
+    if name == SPT_N and not _are_blows(column):
+        return "It does not look like SPT blow counts."
+    if name in _GRID and not (fields >= _GRID and max(numbers, default=0) > _DEGREES):
+        return "It does not look like one of a pair of grid coordinates."
+    if name == BASE and DEPTH not in fields and squash(heading).startswith("to"):
+        return "No column gives the depth that it goes with."
+    if name == "wet_density_g_cm3" and numbers and set(numbers) <= set(_WATER):
+        return "This is the density of water."
+    if heading == "Wd":
+        return "Wd may be a plastic limit, a dry weight or a wet density."
+    is_bare = numbers and not column.meaning.unit and not column.meaning.multiplier
+    if is_bare and median(numbers) * min(factors(name).values()) > quantity.highest:
+        return f"Its values are far too high for {quantity.label.lower()}."
+    return None
+
+
+def _are_blows(column: Column) -> bool:
+    heading, numbers = column.report.heading, column.bare_numbers()
+    if heading.split()[0] in ("n", "N°", "n°", "N.") or not all(map(float.is_integer, numbers)):
+        return False
+    counts_rows = len(numbers) > 1 and numbers == [numbers[0] + i for i in range(len(numbers))]
+    return not counts_rows and numbers != [1]
+
+
+def _grading_coefficient(
+    column: Column, columns: list[Column], options: ImportOptions
+) -> str | None:
+    """Cu and Cc also describe a grading curve."""
+    headings = {other.report.heading for other in columns}
+    has_sizes = not _GRADING_SIZES.isdisjoint(map(squash, headings))
+    bare_cu = "Cu" in headings and not options.units.keys() & {"Cu", STRENGTH}
+    if column.report.heading == "Cu" and bare_cu and (has_sizes or "cc" in map(squash, headings)):
+        return "With no unit, beside Cc or D60, this is the uniformity coefficient."
+    if column.field == CC and (has_sizes or bare_cu):
+        return "Beside Cu or D60, this is the coefficient of curvature."
+    return None

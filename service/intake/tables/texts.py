@@ -1,0 +1,74 @@
+"""A row's cells that are not numbers → fields of its record."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import orjson
+
+from service import limits
+from service.intake.spelling import fold, means_missing, means_non_plastic, squash
+from service.soil.descriptions import logged_consistency
+from service.soil.quantities import CONSISTENCY, INPUTS
+from service.text import storable
+
+_YES = {"true", "yes", "y", "1", "x", "wahr", "vrai", "ja", "r", "refusal"}
+_GUARDED_FORMULA = re.compile(r"'+\s*'*[=+\-@]|'[\t\r]")
+_ABBREVIATIONS = {
+    "vs": "very soft", "s": "soft", "f": "firm", "st": "stiff", "vst": "very stiff", "h": "hard",
+    "medium": "firm",
+}  # fmt: skip
+_SPLITS = {
+    **dict.fromkeys(("train", "training", "calibration", "tr", "learning"), "train"),
+    **dict.fromkeys(("test", "testing", "validation", "holdout", "te", "ts", "val"), "test"),
+}
+
+
+def label_of(text: str, longest: int = limits.TEXT_CHARACTERS) -> str:
+    """Without the quote that kept a spreadsheet from running it."""
+    return storable(text[1:] if _GUARDED_FORMULA.match(text) else text, longest)
+
+
+def consistency_of(text: str) -> str | None:
+    if text == text.lower() and " " not in text and INPUTS[CONSISTENCY].level_of(text) is not None:
+        return text.replace("-", "_")
+    words = [_ABBREVIATIONS.get(word) for word in fold(text).split() if word != "to"]
+    return logged_consistency(" to ".join(filter(None, words)) if all(words) else text)
+
+
+def split_of(text: str) -> str | None:
+    return _SPLITS.get(squash(text).removesuffix("set").removesuffix("data"))
+
+
+def _flag(text: str) -> bool | None:
+    if squash(text) in _YES or means_non_plastic(text):
+        return True
+    return False if squash(text) == "false" else None
+
+
+def _json(text: str) -> Any:
+    try:
+        value = orjson.loads(text)
+    except orjson.JSONDecodeError:
+        return None
+    return value if isinstance(value, (list, dict)) else None
+
+
+def _name(text: str) -> str | None:
+    return None if means_missing(text) else label_of(text)
+
+
+def _description(text: str) -> str | None:
+    return None if means_missing(text) else label_of(text, limits.DESCRIPTION_CHARACTERS)
+
+
+JSON_FIELDS = ("triaxial_stages_kpa", "load_steps", "ags_keys", "extra_inputs", "metadata")
+# Each gives None for a cell that it cannot read. Any other field takes its cell as a label.
+READERS: dict[str, Callable[[str], Any]] = {
+    "stratum": _name,
+    "description": _description,
+    "consistency": consistency_of,
+    "split": split_of,
+    **dict.fromkeys(("non_plastic", "spt_refusal", "undisturbed"), _flag),
+    **dict.fromkeys(JSON_FIELDS, _json),
+}
