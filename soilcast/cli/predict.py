@@ -1,14 +1,11 @@
 """`soilcast predict`: answers for every sample in some files, with no server running."""
 
-import hashlib
-from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from service import limits
-from service.errors import Conflict, InvalidInput, NotFound, TooLarge
+from service.errors import InvalidInput
 from service.intake.options import ImportOptions
 from soilcast.cli import files
 from soilcast.cli.models import find_models

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, WithJsonSchema
 
+from service.export.ags.predictions import write_ags
 from service.export.results.as_csv import write_results_csv
 from service.export.results.as_json import write_json
 from service.export.results.as_workbook import write_workbook
@@ -29,6 +30,7 @@ RESULT_FORMATS = {
         ResultFormat("csv", "CSV", "text/csv", write_results_csv),
         ResultFormat("xlsx", "Excel", _XLSX, write_workbook, is_text=False),
         ResultFormat("json", "JSON", "application/json", write_json),
+        ResultFormat("ags", "AGS 4.1", "text/plain", write_ags),
     )
 }
 

@@ -19,7 +19,7 @@ from service.intake.tables.sheet import check_sheet_count, check_size
 
 Places = set[tuple[int, int]]
 
-_XLSX_CELL = re.compile(rb"<(?:\w+:)?c\s([^<>]*[^/<>])>")
+_XLSX_CELL = re.compile(rb"<(?:\w+:)?c\s([^<>]*[^/<>])>(?!\s*</)")  # one that holds something
 _ADDRESS = re.compile(rb"""\br=["']([A-Z]{1,3})(\d{1,9})["']""")
 _STYLE = re.compile(rb"""\bs=["'](\d+)["']""")
 _ODS_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(\s[^<>]*)?/?>")

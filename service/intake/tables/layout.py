@@ -41,7 +41,7 @@ def find_blocks(sheet: Sheet, recognise: Recogniser) -> Iterator[Block]:
     first, end = _best_header(sheet, 0, _SEARCHED_ROWS, recognise)
     top = _top_of_groups(lines, first, 0)
     block = _block(sheet, top, first, end)
-    block.titles = lines[:first]
+    block.titles = lines[:top]
     # With no known heading near the top, the sheet is prose or another kind of table.
     known = any(map(recognise.field, block.headings))
     for start, (_, cells) in enumerate(lines if known else ()):

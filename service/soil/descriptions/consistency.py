@@ -32,6 +32,7 @@ _NOT_OF_THE_LAYER = re.compile(
     rf"|\b{_ANY}\s+(?:in places|in parts?|{_PARTS}|drill|dig|boring|stand|strata|obstruct|landscap)"
 )
 _LESSER_PART = re.compile(r"(?:\bwith\b|\bw/|\bcontaining\b)[^,]*")
+_UP_TO_LAST_TERM = re.compile(r".*(?:soft|firm|stiff|hard)\S*(?: (?:in |to )?\S+)?")
 _ONLY_TERMS = re.compile(rf"\s*{_RANGE}(?:,? becoming {_RANGE})?\s*")
 
 
@@ -58,11 +59,18 @@ def logged_consistency(description: str) -> str | None:
 
 def _levels(phrase: str) -> list[int]:
     spaced = " ".join(phrase.lower().replace("_", " ").split())
+    return _levels_up_to_last_term(last[0]) if (last := _UP_TO_LAST_TERM.match(spaced)) else []
+
+
+@functools.lru_cache(maxsize=4096)  # few texts differ before their colours
+def _levels_up_to_last_term(spaced: str) -> list[int]:
     own = _LESSER_PART.sub(" ", _NOT_OF_THE_LAYER.sub(" ", spaced))
     return [(term.lastindex or 1) - 1 for term in _TERM.finditer(own)]
 
 
 def _trailing_terms(after: str) -> str:
     """American and Australian logs list it after the noun: "Lean CLAY, brown, stiff, moist"."""
+    if "," not in after:
+        return ""
     items = re.split(r",| and (?=moist|wet|dry)", after.lower())
     return next((item for item in items if _ONLY_TERMS.fullmatch(item)), "")

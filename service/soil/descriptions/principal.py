@@ -6,41 +6,29 @@ The rest names the formation, the lesser constituents or the drilling, in the sa
 import functools
 import re
 import unicodedata
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from service.soil.descriptions import words
+from service.soil.descriptions.nouns import Noun, materials
 
 MIXED = "mixed"
 COARSE = ("sand", "gravel")
 _FINE = ("clay", "silt", "peat")
 
-_KINDS = [*words.ENGLISH, *words.OTHER_LANGUAGES, *words.UNSPACED]
-# One group for each entry of _KINDS
-_NOUN = re.compile(
-    r"(?<![^\W\d])(?:{})(?![^\W\d])|(?:{})(?![质質])".format(
-        "|".join(f"({n})" for n in (*words.ENGLISH.values(), *words.OTHER_LANGUAGES.values())),
-        "|".join(f"({n})" for n in words.UNSPACED.values()),
-    ),
-    re.IGNORECASE,
-)
-# What shows that a noun is not the material: "gravel sized", "sand lenses", "Sand is fine"
-_NOT_MATERIAL = re.compile(
-    r"[\s-]*(?:sized?|smear|bound|rich|(?:in)?fill|grade\b|fragment|clast|lump|band|lens|parting"
-    r"|pocket|seam|layer|lamina|nodule|content|matrix|is\b|are\b|formation|member|group|beds\b)",
-    re.IGNORECASE,
-)
-_ADJACENT = re.compile(r"[\s-]+")
-_JOINED = re.compile(r"\s*(?:/|&|\+|,?\s(?:and|or)\s)[^,]*", re.IGNORECASE)
-_ABBREVIATED = re.compile(r"\b(v|m|med|mod|sl|occ|tr|lt|dk|approx)\.", re.IGNORECASE)
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
-_BRACKETED_TERM = re.compile(
-    r"\(((?:very|soft|firm|stiff|hard|to|probably|possibly|[ ?])+)\)", re.IGNORECASE
+_ABBREVIATION = r"(?:(?<=\b[vm])|(?<=\b(?:sl|tr|lt|dk))|(?<=\b(?:med|mod|occ))|(?<=approx))\."
+_SENTENCE = re.compile(
+    rf"(?:[^.;\n。(\[]++|{_ASIDE.pattern}|[(\[]|\.(?=\d)|{_ABBREVIATION})++", re.IGNORECASE
+)
+_UNMARKED_END = re.compile(" (?:Sand|Gravel) is ")
+# A logger brackets a consistency that was estimated.
+_ESTIMATE = re.compile(
+    r"\((?:probably |possibly )?(?:very )?(?:soft|firm|stiff|hard)\b", re.IGNORECASE
 )
 # Brackets that hold the description itself: "MADE GROUND (soft clay)", "(Driller records sand)"
 _TELLING_ASIDE = re.compile(r"(?<=made ground )\(.*\)|\((?:driller|foreman) .*\)", re.IGNORECASE)
-_SENTENCE_END = re.compile(r"\.(?!\d)|[;\n。]| (?=(?:Sand|Gravel) is )")
-_LABEL_END = re.compile(r":|\s[-–—]+\s")
+_JOINED = re.compile(r"\s*(?:/|&|\+|,?\s(?:and|or)\s)[^,]*", re.IGNORECASE)
+_LABEL_END = re.compile(r":| [-–—]+ ")
 _LESSER_PARTS = re.compile(
     r"\b(?:with|containing|including|traces?|tr|some|little|few|mit|met|avec|con|com|lẫn)\b"
     r"|\bw/|\bc/w\b|[夹含]",
@@ -63,20 +51,36 @@ class Principal(NamedTuple):
 
 @functools.lru_cache(maxsize=4096)
 def principal(description: str) -> Principal:
-    text = _ABBREVIATED.sub(r"\1 ", unicodedata.normalize("NFKC", description))
+    text = unicodedata.normalize("NFKC", description)
     if soil := words.symbol_soil(text):
         return Principal(soil, "", "")
-    plain = _ASIDE.sub(" ", _BRACKETED_TERM.sub(r" \1 ", text))
-    sentences = [sentence for sentence in _SENTENCE_END.split(plain) if sentence.strip()]
-    for index, sentence in enumerate(sentences):
-        if (found := _of_sentence(sentence)).material:
+    first = ""
+    for match in _SENTENCE.finditer(text):
+        sentence = _plain(match[0])
+        found = _of_sentence(sentence)
+        if found.material and text.startswith(";", match.end()):
             # American logs go on after a semicolon: "Lean CLAY; brown; stiff".
-            rest = sentences[index + 1 :] if ";" in plain else []
-            return found._replace(after=",".join([found.after, *rest]))
+            return found._replace(after=found.after + _plain(text[match.end() :]).replace(";", ","))
+        if found.material:
+            return found
+        first = first or sentence.strip()
     if aside := _TELLING_ASIDE.search(text):
         return _of_sentence(aside[0][1:-1])
     symbols = (words.symbol_soil(part) for part in (*_ASIDE.findall(text), text.split(",")[0]))
-    return Principal(next(filter(None, symbols), None), sentences[0] if sentences else "", "")
+    return Principal(next(filter(None, symbols), None), first, "")
+
+
+def _plain(sentence: str) -> str:
+    if "(" in sentence or "[" in sentence:
+        sentence = _ASIDE.sub(_kept_of_aside, sentence)
+    if " is " in sentence:
+        sentence = _UNMARKED_END.split(sentence, maxsplit=1)[0]
+    return sentence.replace(".", " ")
+
+
+def _kept_of_aside(aside: re.Match[str]) -> str:
+    is_estimate = _ESTIMATE.match(aside[0]) and not any(materials(aside[0]))
+    return f" {aside[0][1:-1]} " if is_estimate else " "
 
 
 def _of_sentence(sentence: str) -> Principal:
@@ -92,48 +96,25 @@ def _of_sentence(sentence: str) -> Principal:
 
 
 def _of_phrase(phrase: str) -> Principal:
-    lesser = _LESSER_PARTS.search(phrase)
-    head_end = lesser.start() if lesser else len(phrase)
-    nouns = list(_materials(phrase))
     # BS 5930 writes the principal noun in capitals, even after "grey with brown mottling".
-    capitals = [] if phrase.isupper() else [noun for noun in nouns if noun[0].isupper()]
-    in_head = [noun for noun in nouns if noun.start() < head_end]
-    chosen = [noun for noun in capitals if noun in in_head] or in_head or capitals
+    nouns = list(materials(phrase))
+    capitals = [] if phrase.isupper() else [noun for noun in nouns if noun.word.isupper()]
+    chosen = nouns
+    if capitals != nouns or len(nouns) > 1:
+        lesser = _LESSER_PARTS.search(phrase)
+        in_head = [noun for noun in nouns if not lesser or noun.start < lesser.start()]
+        chosen = [noun for noun in capitals if noun in in_head] or in_head or capitals
     if not chosen:
         return Principal(None, phrase, "")
     first = chosen[0]
-    material = _kind(first)
-    if len(chosen) > 1 and _is_mixture(phrase, first, chosen[1]):
-        material = MIXED
-    return Principal(material, phrase[: first.start()], phrase[first.end() :])
+    is_mixed = len(chosen) > 1 and _is_mixture(phrase, first, chosen[1])
+    return Principal(MIXED if is_mixed else first.kind, phrase[: first.start], phrase[first.end :])
 
 
-def _is_mixture(phrase: str, first: re.Match[str], second: re.Match[str]) -> bool:
+def _is_mixture(phrase: str, first: Noun, second: Noun) -> bool:
     """Of a fine and a coarse soil. "Clay and boulders" is a driller's boulder clay."""
-    kinds = {_kind(first), _kind(second)}
+    kinds = {first.kind, second.kind}
     if kinds.isdisjoint(COARSE) or kinds.isdisjoint(_FINE):
         return False
-    joined = _JOINED.fullmatch(phrase, first.end(), second.start())
-    return bool(joined) and not second[0].lower().startswith(("boulder", "cobble"))
-
-
-def _materials(phrase: str) -> Iterator[re.Match[str]]:
-    nouns = list(_NOUN.finditer(phrase))
-    for noun, following in zip(nouns, [*nouns[1:], None], strict=False):
-        qualifies_next = (
-            following is not None
-            and _is_english(noun)
-            and _is_english(following)
-            and _ADJACENT.fullmatch(phrase, noun.end(), following.start())
-            and _kind(noun) != words.TOPSOIL
-        )
-        if not qualifies_next and not _NOT_MATERIAL.match(phrase, noun.end()):
-            yield noun
-
-
-def _kind(noun: re.Match[str]) -> str:
-    return _KINDS[(noun.lastindex or 1) - 1]
-
-
-def _is_english(noun: re.Match[str]) -> bool:
-    return (noun.lastindex or 1) <= len(words.ENGLISH)
+    joined = _JOINED.fullmatch(phrase, first.end, second.start)
+    return bool(joined) and not second.word.lower().startswith(("boulder", "cobble"))

@@ -15,7 +15,9 @@ _MADE_GROUND = re.compile(
 def principal_soil(description: str) -> str | None:
     """None for topsoil, and for a mixture of fine and coarse soil such as "SAND and CLAY"."""
     material = principal(description).material
+    lowered = description.lower()
     # A rock's joints may have "clay fill".
-    if _MADE_GROUND.search(description) and (material != "rock" or "made" in description.lower()):
+    may_be_made = "made" in lowered or ("fill" in lowered and material != "rock")
+    if may_be_made and _MADE_GROUND.search(description):
         return "made_ground"
     return None if material in (MIXED, TOPSOIL) else material

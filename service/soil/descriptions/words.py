@@ -45,6 +45,7 @@ UNSPACED = {
     "made_ground": "填土|盛土",
 }
 
+_LONGEST_SYMBOL = 16
 _SYMBOLS = {
     # Unified and British, such as CH, SP-SM and CIS; and DIN 18196, such as TM and SU*
     "clay": "C[LIHVE][SGO]?|OH|T[LMA]|OT|A-[67](?:-[56])?",
@@ -65,6 +66,8 @@ _ISO_TYPES = {
 def symbol_soil(text: str) -> str | None:
     """The soil of a text that is a group symbol and nothing else."""
     symbol = text.strip(" ()[].")
+    if len(symbol) > _LONGEST_SYMBOL:
+        return None
     if iso := _ISO_SYMBOL.fullmatch(symbol):
         return _ISO_TYPES[iso[1]]
     for soil, pattern in _SYMBOLS.items():

@@ -123,7 +123,11 @@ def test_clay_at_5_microns_is_pointed_out():
 def test_load_steps_in_columns():
     table = "w,e,mv (m2/MN),,\n,,50-100,100-200,200-400\n30,0.8,0.4,0.25,0.15\n"
     (record,) = read(table).records
-    assert record["load_steps"] == [step(50, 100, mv=0.4), step(100, 200, mv=0.25), step(200, 400, mv=0.15)]
+    assert record["load_steps"] == [
+        step(50, 100, mv=0.4),
+        step(100, 200, mv=0.25),
+        step(200, 400, mv=0.15),
+    ]
     assert record[AV] == 0.45
     (record,) = read("w,a0.5-1 (cm2/kG),a1-2 (cm2/kG)\n30,0.05,0.03\n").records
     assert record["load_steps"] == [step(50, 100, av=0.5099), step(100, 200, av=0.3059)]

@@ -70,6 +70,8 @@ def test_principal_soil(soil, text):
         ("Grey CLAY. Bands of hard mudstone.", None),
         ("V. stiff fissured CLAY", "very_stiff"),
         ("(Firm) grey CLAY", "firm"),
+        ("(Stiff crumbly) grey CLAY", "stiff"),
+        ("Firm grey CLAY (soft mudstone)", "firm"),
         ("MADE GROUND: Very soft black sandy clay", "very_soft"),
         ("BAGSHOT SAND: stiff CLAY", "stiff"),
         ("Medium stiff gray lean clay", "firm"),
