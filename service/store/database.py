@@ -3,7 +3,7 @@
 import copy
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from sqlalchemy import URL, Connection, Double, create_engine, event, exc
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.functions import FunctionElement
 
+from service import limits
 from service.errors import Unavailable
 from service.settings import database_name
 from service.store.projects import confine
@@ -55,6 +56,9 @@ _BEGIN = {
         "migration": ["SET lock_timeout = 0", _ADVISORY_LOCK],
     },
 }
+_EMPTY_LOG = "PRAGMA wal_checkpoint(TRUNCATE)"
+_COMPACT = {"sqlite": ["VACUUM", _EMPTY_LOG], "postgresql": ["VACUUM FULL"]}
+_QUICKLY_REWRITTEN_BYTES = 100 * limits.MEGABYTE
 
 
 class Now(FunctionElement[float]):
@@ -118,16 +122,18 @@ class Database:
 
     @contextmanager
     def erasing(self) -> Iterator[Connection]:
-        """Exclusive, for deleting samples: no copy of them stays in SQLite's files."""
+        """Exclusive, for deleting samples: SQLite overwrites them, in its file and in its log."""
         with self.exclusive() as connection:
             yield connection
         if self.file:
-            self._outside_transaction("PRAGMA wal_checkpoint(TRUNCATE)")
+            # A row that once moved between pages can leave a copy, which only a rewrite removes.
+            is_small = self.file.stat().st_size <= _QUICKLY_REWRITTEN_BYTES
+            with suppress(Unavailable):  # the deletion stands, and the log has the cause
+                self._outside_transaction(*_COMPACT["sqlite"] if is_small else [_EMPTY_LOG])
 
     def compact(self) -> None:
-        """Rewrites SQLite's file without its free pages, which may hold deleted rows."""
-        if self.file:
-            self._outside_transaction("VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)")
+        """Rewrites the database without the space of deleted rows. Others wait meanwhile."""
+        self._outside_transaction(*_COMPACT[self.dialect])
 
     @contextmanager
     def migration(self) -> Iterator[Connection]:
@@ -170,11 +176,13 @@ class Database:
 
     def _outside_transaction(self, *statements: str) -> None:
         try:
-            with self.engine.connect() as connection:
+            with self._watch(), self.engine.connect() as connection:
+                if not self.file:
+                    connection.execution_options(isolation_level="AUTOCOMMIT")
                 for statement in statements:
                     connection.exec_driver_sql(statement)
         except (exc.DBAPIError, exc.TimeoutError) as error:
-            logger.warning("Deleted rows may remain in the database's files: %s", error)
+            raise self._failure(getattr(error, "orig", error), writing=True) from None
 
     def _set_up_session(self, connection: Any, _: object) -> None:
         for statement in _SESSION[self.dialect]:

@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -32,8 +32,9 @@ def migrate(database: Database) -> None:
         _refuse_newer(connection)
         is_upgrade = stored_revision(connection) not in (None, REVISION)
         command.upgrade(alembic_config(connection), "head")
-    if is_upgrade:
-        database.compact()
+    if is_upgrade and database.file:
+        with suppress(Unavailable):  # it needs room for a second copy, and can be done later
+            database.compact()
 
 
 def require_current(database: Database) -> None:

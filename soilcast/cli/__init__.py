@@ -20,6 +20,7 @@ for command in (
     study.study,
     serve.worker,
     database.migrate,
+    database.compact,
     database.backup,
     database.restore,
 ):

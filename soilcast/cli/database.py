@@ -1,4 +1,4 @@
-"""The commands that look after the database: migrate, backup and restore."""
+"""The commands that look after the database: migrate, compact, backup and restore."""
 
 import sys
 from collections.abc import Iterator
@@ -57,6 +57,13 @@ def migrate(data_dir: DataDir = None) -> None:
     settings = set_up(data_dir)
     prepare(settings)
     typer.echo(f"The database {database_name(settings.database())} is up to date.")
+
+
+def compact(data_dir: DataDir = None) -> None:
+    """Rewrite the database without what was deleted. Changes to it wait meanwhile."""
+    with open_store(data_dir) as store:
+        store.database.compact()
+    typer.echo(f"The database {store.database.name} is compacted.")
 
 
 def backup(

@@ -1,3 +1,6 @@
+import secrets
+
+import psycopg
 import pytest
 
 from service.settings import Settings
@@ -12,12 +15,27 @@ def postgres():
         yield server
 
 
+@pytest.fixture(scope="session")
+def postgres_url(postgres):
+    return postgres.new_database()
+
+
+def in_new_schema(url):
+    """Much quicker to make and to remove than a database."""
+    name = f"test_{secrets.token_hex(4)}"
+    with psycopg.connect(url) as connection:
+        connection.execute(f"CREATE SCHEMA {name}")
+    return f"{url}?options=-csearch_path%3D{name}"
+
+
 @pytest.fixture
 def new_settings(request, tmp_path_factory):
     """Makes the settings of an empty database."""
 
     def make(kind, **changes):
-        url = request.getfixturevalue("postgres").new_database() if kind == "postgresql" else None
+        url = (
+            in_new_schema(request.getfixturevalue("postgres_url")) if kind == "postgresql" else None
+        )
         return Settings(data_dir=tmp_path_factory.mktemp("data"), database_url=url, **changes)
 
     return make

@@ -1,8 +1,11 @@
 """What is deleted is gone: from the tables, from SQLite's files, and from later backups."""
 
+import random
+
 import pytest
 
 from service.soil.synthetic import synthetic_records
+from service.store.datasets import DatasetContent
 from service.training.spec import TrainingSpec
 from service.workflows import submit
 from tests.support.stored import TARGET, add_dataset, backup_of, bytes_on_disk, contents, trained
@@ -50,3 +53,23 @@ def test_a_predict_key_sees_no_files_name(store):
     models = store.for_project(None, "predict").models
     assert "Acme" not in str((models.list(), models.get(job.model_id), models.promotions()))
     assert models.list(name="acme").total == 0
+
+
+@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+def test_no_copy_stays_where_a_row_once_moved_between_pages(store):
+    rng, kept = random.Random(0), {}
+    for number in range(120):
+        name = f"Client{number}x"
+        records = [{"id": name + "a" * rng.randrange(400)} for _ in range(rng.choice([1, 3, 60]))]
+        content = DatasetContent(records, [], [], {}, {"files": []})
+        kept[name] = store.datasets.add(name, [], content).id
+        if number > 20 and rng.random() < 0.6:
+            store.datasets.delete(kept.pop(name := rng.choice(list(kept))))
+            assert name.encode() not in bytes_on_disk(store)
+
+
+def test_compacting_keeps_every_row(store):
+    train(store, records_of("Acme"))
+    before = contents(store)
+    store.database.compact()
+    assert contents(store) == before
