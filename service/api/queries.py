@@ -21,6 +21,7 @@ class _Options(BaseModel):
     coverage: float = Field(0.9, gt=0, lt=1, description="The interval's probability.")
     extrapolate: bool = Field(False, description="Answer even outside the model's domain.")
     explain: bool = Field(False, description="Add each input's contribution.")
+    correlations: bool = Field(False, description="Add what the textbook correlations give.")
     unit: ShortText | None = Field(None, description=f"The first is the default. {_UNITS}.")
 
     def options(self) -> AnswerOptions:

@@ -8,6 +8,7 @@ from optim.models.presets import ANFIS_PRESETS, ANN_PRESETS, Preset
 from service import limits
 from service.export.chapter import CHAPTER_FORMATS
 from service.export.results.formats import RESULT_FORMATS
+from service.intake.tables.vocabulary import mappable
 from service.site.parameters import PARAMETERS
 from service.soil import units
 from service.soil.correlations import CORRELATIONS
@@ -82,6 +83,10 @@ class CorrelationInfo(Entry):
     needs: list[str]
 
 
+class ColumnInfo(Choice):
+    units: list[str]
+
+
 class LoadStepInfo(BaseModel):
     units: dict[str, float]
     default: list[float] = Field(description="From and to, in kPa.")
@@ -91,6 +96,7 @@ class Reference(BaseModel):
     inputs: list[InputInfo]
     input_groups: list[Choice] = Field(description="Inputs that are measured together.")
     details: list[DetailInfo] = Field(description="A sample's other fields.")
+    column_fields: list[ColumnInfo] = Field(description="What an import's `mapping` accepts.")
     soil_types: list[str]
     load_step: LoadStepInfo
     strength_tests: list[StrengthTestInfo]
@@ -112,6 +118,7 @@ def describe_registries() -> Reference:
             "inputs": map(_input, INPUTS.values()),
             "input_groups": map(_group, dict.fromkeys(entry.group for entry in INPUTS.values())),
             "details": [{"name": name, **vars(detail)} for name, detail in DETAILS.items()],
+            "column_fields": mappable(),
             "soil_types": SOIL_TYPES,
             "load_step": {"units": units.STRESS, "default": DEFAULT_LOAD_STEP_KPA},
             "strength_tests": STRENGTH_TESTS.values(),

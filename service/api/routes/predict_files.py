@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from service.api.backend import Backend, BackendDep
 from service.api.problems import documented
 from service.api.queries import AllTargetsQuery, AnswerQuery
+from service.api.routes.naming import download_name
 from service.api.schemas import TargetPath
 from service.api.uploads import ImportForm, also_as, attachment, read_upload
 from service.export.results.as_json import FileResults
@@ -83,5 +84,13 @@ async def _answer(
     content = await backend.offload.run(
         predict_file, uploads, form.options(), predictors, query.options(), format, query.depth_unit
     )
-    name = f"{PurePosixPath(uploads[0].name).stem}-{subject}.{format.name}"
-    return attachment(content, name, format.media_type)
+    name = _download_name(uploads[0].name, subject, predictors)
+    return attachment(content, f"{name}.{format.name}", format.media_type)
+
+
+def _download_name(source: str, subject: str, predictors: list[Predictor]) -> str:
+    name = f"{PurePosixPath(source).stem}-{subject}"
+    for document in (predictor.document for predictor in predictors):
+        if document.is_calibrated:
+            return download_name(f"{name}, calibrated to {document.site or 'a site'}", name, "")
+    return name
