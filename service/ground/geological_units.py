@@ -70,6 +70,8 @@ def _named_layer(stratum: Stratum) -> _Layer:
     name = unit_names.name_in_description(stratum.description)
     if stratum.soil_type == "made_ground" and not (name or "").endswith("Fill"):
         name = MADE_GROUND  # "MADE GROUND: clay (reworked London Clay)" is not London Clay
+    if name == unit_names.WEATHERED_ROCK and stratum.soil_type not in _FINE:
+        return _Layer(stratum, BEDROCK, "name")
     return _Layer(stratum, name, "name" if name else "soil")
 
 
@@ -157,7 +159,7 @@ def _set_apart_other_soils(layers: list[_Layer]) -> None:
     main = {name: max(parts, key=parts.__getitem__) for name, parts in thickness.items()}
     for layer in layers:
         part = _PARTS.get(layer.stratum.soil_type or "", "rock")
-        if part == "rock" or layer.name in (MADE_GROUND, TOPSOIL):
+        if part == "rock" or layer.name in (MADE_GROUND, TOPSOIL, BEDROCK):
             continue
         if part != main[layer.name] and (part, main[layer.name]) != ("granular", "rock"):
             layer.name = f"{layer.name} ({part})"

@@ -4,7 +4,7 @@ import functools
 import re
 
 MADE_GROUND, TOPSOIL, BEDROCK = "Made Ground", "Topsoil", "Bedrock"
-_ENGINEERED_FILL, _WEATHERED_ROCK = "Engineered Fill", "Weathered Bedrock"
+_ENGINEERED_FILL, WEATHERED_ROCK = "Engineered Fill", "Weathered Bedrock"
 
 # Words that only a unit's name has
 _GEOLOGY = re.compile(
@@ -18,7 +18,9 @@ _ROCK = (
     r"|gneiss|psammite|pelite|quartzite|basalt|dolerite|gabbro|granite|andesite|tuff)s?"
 )
 _MATERIAL = re.compile(rf"\b(?:{_SOIL}|{_ROCK})\b")
-_ONLY_MATERIALS = re.compile(rf"(?:(?:{_SOIL}|{_ROCK}|and|or|meta|materials?)\b\W*)+")
+_ONLY_MATERIALS = re.compile(
+    rf"(?!boulder clay)(?:(?:{_SOIL}|{_ROCK}|and|or|meta|materials?)\b\W*)+"
+)
 _WEATHERED = re.compile(rf"(?:\w+ly )?weathered (?:{_ROCK}\W*)+|residual(?: {_ROCK})? soil")
 # Words of a remark or of a soil's own description, which no unit's name has
 _PROSE = re.compile(
@@ -116,7 +118,7 @@ def _common_name(lower: str) -> str | None:
         return MADE_GROUND
     if lower.endswith("topsoil"):
         return TOPSOIL
-    return _WEATHERED_ROCK if _WEATHERED.fullmatch(lower) else None
+    return WEATHERED_ROCK if _WEATHERED.fullmatch(lower) else None
 
 
 def _tidy(text: str, ending: re.Pattern[str]) -> str:

@@ -9,7 +9,7 @@ from service.intake.ags.group import Group
 from service.intake.ags.headings import READ
 from service.intake.ags.read import read_ags
 from service.intake.ags.spreadsheet import sheet_as_ags, with_commas
-from service.intake.ags.syntax import ags_version, is_cut_short, normalise_lines, read_groups
+from service.intake.ags.syntax import ags_version, normalise_lines, read_groups, without_cut_row
 from service.intake.decoding import decode
 from service.intake.journal import Journal, Log, quoted
 from service.intake.options import ImportOptions, Upload
@@ -71,9 +71,7 @@ def _read(
     text = with_commas(normalise_lines(text))
     if version := ags_version(text):
         log.file.format = f"AGS{version}"
-        if is_cut_short(text):
-            log.unread("The file stops in the middle of a row. What followed is lost.")
-        return [read_ags(read_groups(text, version, log), options, log)]
+        return [read_ags(read_groups(without_cut_row(text, log), version, log), options, log)]
     if text.count("\0", 0, 1000) > 1 or text.startswith(
         ("\n%PDF", "\n<?xml", "\n<html", "\n<!DOC")
     ):

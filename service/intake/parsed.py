@@ -1,5 +1,6 @@
 """What a reader makes of one file."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from datetime import date, time, timedelta
 from typing import NamedTuple
@@ -35,6 +36,7 @@ class Draft:
 
     origin: Origin
     record: Record
+    sample: Hashable = None  # tells it from the borehole's other samples, in any file
     spare: bool = False  # nothing was measured on it, so without evidence it is no loss
     borrowed: dict[str, str] = field(default_factory=dict)
     lines: dict[str, int] = field(default_factory=dict)  # field → its line, if not the record's

@@ -23,12 +23,12 @@ _same_name = functools.lru_cache(maxsize=1024)(same_name)
 def place_samples(files: list[ParsedFile], locations: Mapping[Key, Location]) -> None:
     """Drafts become rows. A table's rows take what its other sheets and files add."""
     tables = [(log, table) for log, found in files for table in found]
-    opened = {_sample_key(d.record) for _, table in tables for d in table.drafts if not d.spare}
+    opened = {_sample_key(d) for _, table in tables for d in table.drafts if not d.spare}
     for log, table in tables:
         for row in table.rows:
             _place_row(row, table, locations, log)
         for draft in table.drafts:
-            if not (draft.spare and _sample_key(draft.record) in opened):
+            if not (draft.spare and _sample_key(draft) in opened):
                 table.rows += _checked(draft, locations, log)
         table.drafts = []
     if not any(table.rows for _, table in tables):
@@ -36,9 +36,8 @@ def place_samples(files: list[ParsedFile], locations: Mapping[Key, Location]) ->
             _stand_in_spts(table, locations, log)
 
 
-def _sample_key(record: Record) -> tuple[object, ...]:
-    keys = record["ags_keys"]
-    return record["site"], record["borehole"], keys.get("SAMP_TOP"), keys.get("SAMP_TYPE")
+def _sample_key(draft: Draft) -> tuple[object, ...]:
+    return draft.record["site"], draft.record["borehole"], draft.sample
 
 
 def _place(record: Record, locations: Mapping[Key, Location]) -> dict[str, str]:

@@ -77,6 +77,10 @@ def strata(*layers, version=4):
     return group("GEOL", "LOCA_ID GEOL_TOP GEOL_BASE GEOL_DESC", *rows, version=version)
 
 
+def values(field, *contents, **options):
+    return [record[field] for record in read(*contents, **options).records if field in record]
+
+
 def investigation(version=4, project="Mill Lane"):
     """A triaxial test at 2 m with limits from 2.5 m, an oedometer test at 4 m, and sand at 7 m."""
     both = {"version": version}

@@ -8,7 +8,7 @@ from operator import attrgetter
 from service.ground.investigation import Location
 from service.intake.ags.grading import FINES, GRAVEL
 from service.intake.ags.index_tests import LIQUID, PLASTIC
-from service.intake.ags.specimens import DRY, WET, Specimen
+from service.intake.ags.specimens import DRY, WET, SampleKey, Specimen
 from service.intake.parsed import Draft
 from service.soil import phases
 from service.soil.quantities import INPUTS, MOISTURE
@@ -26,6 +26,7 @@ class Lenders:
     """A file's specimens, by hole and depth."""
 
     def __init__(self, specimens: list[Specimen], locations: Mapping[str, Location]) -> None:
+        self.lent_limits: set[SampleKey] = set()
         self._locations = locations
         self._specimens: dict[tuple[str, str], list[Specimen]] = defaultdict(list)
         self._depths: dict[tuple[str, str], list[float]] = defaultdict(list)
@@ -48,6 +49,8 @@ class Lenders:
             if source.key != specimen.key:
                 values = _lent(draft, specimen, source, name, values)
             record |= values
+            if name == "limits" and values:
+                self.lent_limits.add(source.key.sample)
             if source is not specimen:
                 draft.lines |= dict.fromkeys(values, source.row.line)
 

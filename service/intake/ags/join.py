@@ -3,9 +3,9 @@
 import functools
 import re
 from collections import Counter
-from collections.abc import Iterator
 
-from service.ground.investigation import depth_text
+from service import limits
+from service.ground.investigation import Location, depth_text
 from service.intake.ags.borrowing import Lenders
 from service.intake.ags.groups import Groups
 from service.intake.ags.headings import SPECIMEN_KEY
@@ -29,36 +29,50 @@ _ONLY_ON_UNDISTURBED = frozenset({"triaxial_strength_kpa", "unconfined_strength_
 
 
 def join(
-    specimens: list[Specimen],
-    groups: Groups,
-    locations: Locations,
-    options: ImportOptions,
-) -> Iterator[Draft]:
+    specimens: list[Specimen], groups: Groups, locations: Locations, options: ImportOptions
+) -> list[Draft]:
     lenders = Lenders(specimens, locations)
     descriptions = _descriptions(specimens, groups.where("SAMP_DESC"))
-    chosen = _tests(specimens)
-    chosen += _untested(specimens, {specimen.key.sample for specimen in chosen})
-    undisturbed = groups.where("SAMP_TYPE", _is_undisturbed)
-    chosen += _spare(undisturbed, {specimen.key.sample for specimen in chosen})
-    namesakes = Counter(sample[:4] for sample in {specimen.key.sample for specimen in chosen})
-    for specimen in sorted(chosen, key=_place):
-        sample, row = specimen.key.sample, specimen.row
-        location = locations[sample.hole]
-        label = sample.label if namesakes[sample[:4]] == 1 else f"{sample.label} {sample.id}"
-        record: Record = {"id": storable(label), "site": location.site, "borehole": location.name}
-        record |= {"depth_m": specimen.key.depth, **specimen.own, **_results(specimen, options)}
-        record["ags_keys"] = _keys(row)
-        if "SAMP_TOP" in record["ags_keys"]:
-            tested = not _ONLY_ON_UNDISTURBED.isdisjoint(specimen.results)
-            record["undisturbed"] = tested or _is_undisturbed(row)
+    drafts: list[tuple[Specimen, Draft]] = []
+    taken: set[SampleKey] = set()
+
+    def take(chosen: list[Specimen]) -> None:
+        for specimen in chosen:
+            sample = specimen.key.sample
+            draft = _draft(specimen, locations[sample.hole], descriptions.get(sample, ""), options)
+            lenders.fill(draft, specimen)
+            drafts.append((specimen, draft))
+            taken.add(sample)
+
+    take(_tests(specimens))
+    take(_with_moisture(specimens, taken))
+    take(_with_limits(specimens, taken | lenders.lent_limits))
+    take(_spare(groups.where("SAMP_TYPE", _is_undisturbed), taken))
+    namesakes = Counter(sample[:4] for sample in taken)
+    for specimen, draft in drafts:
+        if namesakes[specimen.key.sample[:4]] > 1:
+            draft.record["id"] = storable(f"{draft.record['id']} {specimen.key.sample.id}".strip())
+    return [draft for _, draft in sorted(drafts, key=lambda pair: _place(pair[0]))]
+
+
+def _draft(specimen: Specimen, location: Location, described: str, options: ImportOptions) -> Draft:
+    sample, row = specimen.key.sample, specimen.row
+    record: Record = {
+        "id": storable(sample.label),
+        "site": location.site,
+        "borehole": location.name,
+    }
+    record |= {"depth_m": specimen.key.depth, **specimen.own, **_results(specimen, options)}
+    record["ags_keys"] = _keys(row)
+    if "SAMP_TOP" in record["ags_keys"]:
+        tested = not _ONLY_ON_UNDISTURBED.isdisjoint(specimen.results)
+        record["undisturbed"] = tested or _is_undisturbed(row)
+    if described := specimen.description or described:
         stratum = location.stratum_at(specimen.key.depth)
-        if not stratum or stratum.soil_type not in _FROM_THE_LOG:
-            described = specimen.description or descriptions.get(sample)
-            if described and (soil := principal_soil(storable(described, 2000))):
-                record["soil_type"] = soil
-        draft = Draft(row.origin, record, spare=row.group == "SAMP")
-        lenders.fill(draft, specimen)
-        yield draft
+        soil = principal_soil(storable(described, limits.DESCRIPTION_CHARACTERS))
+        if soil and not (stratum and stratum.soil_type in _FROM_THE_LOG):
+            record["soil_type"] = soil
+    return Draft(row.origin, record, (sample.top, sample.type), spare=row.group == "SAMP")
 
 
 def _tests(specimens: list[Specimen]) -> list[Specimen]:
@@ -78,20 +92,16 @@ def _tests(specimens: list[Specimen]) -> list[Specimen]:
     return tests
 
 
-def _untested(specimens: list[Specimen], tested: set[SampleKey]) -> list[Specimen]:
-    """One for each moisture content's depth; else one for a sample that has limits."""
-    moist = {
-        (specimen.key.sample, specimen.key.depth): specimen
-        for specimen in reversed(specimens)
-        if "moisture" in specimen.sets and specimen.key.sample not in tested
-    }
-    taken = tested | {sample for sample, _ in moist}
-    others = {
-        specimen.key.sample: specimen
-        for specimen in reversed(specimens)
-        if "limits" in specimen.sets and specimen.key.sample not in taken
-    }
-    return [*moist.values(), *others.values()]
+def _with_moisture(specimens: list[Specimen], taken: set[SampleKey]) -> list[Specimen]:
+    """One for each sample and depth."""
+    moist = (each for each in reversed(specimens) if "moisture" in each.sets)
+    firsts = {(each.key.sample, each.key.depth): each for each in moist}
+    return [each for (sample, _), each in firsts.items() if sample not in taken]
+
+
+def _with_limits(specimens: list[Specimen], taken: set[SampleKey]) -> list[Specimen]:
+    firsts = {each.key.sample: each for each in reversed(specimens) if "limits" in each.sets}
+    return [each for sample, each in firsts.items() if sample not in taken]
 
 
 def _spare(sample_rows: list[AgsRow], taken: set[SampleKey]) -> list[Specimen]:

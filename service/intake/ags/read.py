@@ -36,7 +36,7 @@ def read_ags(source: Iterable[Group], options: ImportOptions, log: Log) -> Parse
         *oedometer_specimens(groups),
         *vane_specimens(groups),
     ]
-    drafts = list(join(specimens, groups, locations, options))
+    drafts = join(specimens, groups, locations, options)
     if all(RESULTS.keys().isdisjoint(draft.record) for draft in drafts):
         log.file.note = _why_no_tests(drafts, options, log, first_entry)
     return ParsedTable(

@@ -59,6 +59,6 @@ def _text(rows: Iterable[tuple[int, Sequence[str]]]) -> str:
 
 
 def _row(cells: list[str]) -> str:
-    if len(cells) == 1 and ',"' in cells[0]:
+    if len(cells) == 1 and (',"' in cells[0] or cells[0].startswith('"')):
         return cells[0]  # the spreadsheet never split the line
     return ",".join('"' + cell.replace('"', '""') + '"' for cell in cells)

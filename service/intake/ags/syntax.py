@@ -52,9 +52,13 @@ def read_groups(text: str, version: int, log: Log, first_line: int = 1) -> Itera
         mark = following
 
 
-def is_cut_short(text: str) -> bool:
-    """Whether the last line stops inside a value, as after a broken download."""
-    last = text[-_HEAD_CHARACTERS:].rstrip("\n \t\x1a\0").rpartition("\n")[2]
-    return last.startswith('"') and '","' in last and last.count('"') % 2 == 1 and (
-        not last.endswith('"') or last.endswith(',"')
-    )  # fmt: skip
+def without_cut_row(text: str, log: Log) -> str:
+    """A broken download stops within a row, whose last value may have lost its digits."""
+    *_, before, last = ["", *text[-_HEAD_CHARACTERS:].rstrip(" \t\x1a\0").split("\n")]
+    is_open = last.count('"') % 2 == 1 and (not last.endswith('"') or last.endswith(',"'))
+    is_short = before.startswith('"DATA"') and last.count('","') < before.count('","')
+    is_unfinished = last.endswith('",') and not before.endswith(",")
+    if not last.startswith('"') or not (is_open or is_short or is_unfinished):
+        return text
+    log.unread("The file stops in the middle of a row. What followed is lost.")
+    return text.rpartition("\n")[0]

@@ -1,14 +1,10 @@
 import pytest
 
-from tests.support.files import at, entries, group, investigation, lab, read, strata
+from tests.support.files import at, entries, group, investigation, lab, read, strata, values
 
 W, LL, PL = "moisture_content_pct", "liquid_limit_pct", "plastic_limit_pct"
 SU, AV = "shear_strength_kpa", "compression_coefficient_per_mpa"
 TEST = lab("TRIT", "TRIT_IMC TRIT_CU", (at(5, depth=5.1), 30, 60))
-
-
-def values(field, *texts, **options):
-    return [record[field] for record in read(*texts, **options).records if field in record]
 
 
 def test_limits_are_taken_in_order_of_kinship():
@@ -22,8 +18,15 @@ def test_limits_are_taken_in_order_of_kinship():
     ]
     for first, expected in enumerate([[51], [52], [53], [54], []]):
         imported = read(TEST + lab("LLPL", "LLPL_LL LLPL_PL", *reversed(lenders[first:])))
-        assert [record[LL] for record in imported.records if LL in record] == expected
-        assert len(entries(imported, "borrowed")) == (first in (1, 2, 3))
+        assert [r[LL] for r in imported.records if LL in r and SU in r] == expected
+        lent = [reason for _, reason in entries(imported, "borrowed") if "its limits" in reason]
+        assert len(lent) == (first in (1, 2, 3))
+
+
+def test_limits_that_no_other_sample_takes_are_a_sample_of_their_own():
+    limits = lab("LLPL", "LLPL_LL LLPL_PL", (at(5.5, "2"), 40, 20), (at(8, "3"), 60, 25))
+    records = read(TEST + limits + strata((0, 9, "Firm CLAY"))).records
+    assert [(record["depth_m"], record[LL]) for record in records] == [(5.1, 40), (8, 60)]
 
 
 def test_nothing_is_borrowed_across_a_stratum_boundary():
@@ -91,77 +94,6 @@ def test_grading_from_a_curve_is_interpolated_in_log_size():
     assert values("sand_pct", TEST + curve + summary) == [33]
 
 
-@pytest.mark.parametrize(
-    ("kind", "condition", "pore_pressure", "first_stage", "cause"),
-    [
-        ("CU", "", "", 100, "consolidated"),
-        ("", "", 300, 100, "consolidated"),
-        ("UU", "Remoulded", "", 100, "remoulded"),
-        ("UUM", "", "", "Unsuitable", "first stage"),
-    ],
-)
-def test_unfit_triaxial_tests_are_left_out(kind, condition, pore_pressure, first_stage, cause):
-    stages = [(at(9), 1, 20, first_stage, pore_pressure), (at(9), 2, 20, 150, pore_pressure)]
-    imported = read(
-        lab("TRIG", "TRIG_TYPE TRIG_COND", (at(9), kind, condition), version=3)
-        + lab("TRIX", "TRIX_TESN TRIX_MC TRIX_DEVF TRIX_PWPI", *stages, version=3)
-        + lab("CLSS", "CLSS_NMC", (at(1), 20), version=3)
-    )
-    assert all(SU not in record for record in imported.records)
-    assert cause in entries(imported, "skipped")[0][1]
-
-
-def test_vane_strength_is_chosen_instead_of_triaxial():
-    field = [["BH1", 5.5, 44], ["BH1", 5.6, ">130"], ["BH1", 20, 50]]
-    text = TEST + lab("LVAN", "LVAN_VNPK LVAN_MC", (at(8), 35, 41))
-    text += group("IVAN", "LOCA_ID IVAN_DPTH IVAN_IVAN", *field)
-    assert values(SU, text) == [60]
-    imported = read(text, strength_test="vane")
-    assert [(r[W], r.get(SU)) for r in imported.records] == [(30, None), (30, 44), (41, 35)]
-    assert "vane" in imported.measurements["shear-strength"]
-    assert "No moisture" in entries(imported, "skipped")[0][1]
-
-
-def loading(*points):
-    return [(number, "", stress, voids, "") for number, (stress, voids) in enumerate(points, 1)]
-
-
-# Each step: CONS_INCN, CONS_IVR, CONS_INCF, CONS_INCE, CONS_INMV
-OEDOMETER = {
-    "next row has one more decimal": (
-        [(1, 0.8, 100, 0.78, 9), (2, 0.781, 200, 0.75, 9), (3, 0.746, 400, 0.7, 9)],
-        0.35,
-    ),
-    "two decimals": ([(1, "", 100, "0.780", 0.1), (2, "", 200, "0.750", 0.2)], 0.2 * 1.78),
-    "out of order": ([(10, "", 200, 0.746, ""), (9, "", 100, 0.781, "")], 0.35),
-    "reload loop": (loading((100, 0.781), (200, 0.746), (100, 0.751), (200, 0.744)), 0.35),
-    "first loading after a loop": (
-        loading((100, 0.785), (50, 0.79), (100, 0.781), (200, 0.746)),
-        0.35,
-    ),
-    "placeholders": ([(1, 1, 100, 1, 0.1), (2, 1, 200, 1, 0.2)], 0.2 * 1.8 * 0.99),
-    "initial ratio repeated": (
-        [(1, 0.803, 100, 0.78, 0.1), (2, 0.803, 200, 0.75, 0.2), (3, 0.803, 400, 0.7, 0.1)],
-        0.2 * 1.78,
-    ),
-    "out of range": ([(1, "", 200, 0.781, 0.1), (2, "", 400, 0.746, 0.1)], None),
-    "a step is missing": ([(1, "", 50, 0.801, 0.1), (3, "", 200, 0.746, 0.1)], None),
-    "swelling": ([(1, "", 100, 0.781, ""), (2, "", 200, 0.792, "")], None),
-}
-
-
-@pytest.mark.parametrize("split", [False, True], ids=["whole", "a specimen a step"])
-@pytest.mark.parametrize(("steps", "expected"), OEDOMETER.values(), ids=OEDOMETER)
-def test_compression_coefficient(steps, expected, split):
-    rows = [(at(4, specimen=step[0] if split else ""), *step) for step in steps]
-    text = lab("CONG", "CONG_MCI CONG_DDEN CONG_PDEN", (at(4), 30, 1.5, "#2.70"))
-    imported = read(text + lab("CONS", "CONS_INCN CONS_IVR CONS_INCF CONS_INCE CONS_INMV", *rows))
-    (record,) = imported.records
-    assert record.get(AV) == (expected and pytest.approx(expected, rel=1e-3))
-    assert record["void_ratio"] == pytest.approx(0.8, abs=0.005)
-    assert bool(entries(imported, "skipped")) == (expected is None)
-
-
 def test_a_test_in_two_files_counts_once_even_when_rounded():
     compilation = investigation(3, "All phases").replace('"25.4"', '"25"')
     assert values(SU, investigation(), compilation) == [65]
@@ -174,3 +106,142 @@ def test_each_project_is_a_site_that_can_be_named_or_merged():
     texts = [investigation(project=name).replace("BH1", name) for name in ("North", "South")]
     assert set(values("site", *texts)) == {"North", "South"}
     assert set(values("site", *texts, sites={"North": "Bridge", "file2": "Bridge"})) == {"Bridge"}
+
+
+def test_samples_that_differ_only_in_their_id_are_two():
+    headings = "LOCA_ID SAMP_TOP SAMP_REF SAMP_TYPE SAMP_ID TRIT_IMC TRIT_CU"
+    rows = (["BH1", 5, 1, "U", identity, 30, 60] for identity in ("A", "B"))
+    records = read(group("TRIT", headings, *rows)).records
+    assert [(r["id"], r["ags_keys"]["SAMP_ID"], r[SU]) for r in records] == [
+        ("BH1 5.00 m U1 A", "A", 60),
+        ("BH1 5.00 m U1 B", "B", 60),
+    ]
+
+
+def test_a_second_row_for_one_specimen_is_reported():
+    imported = read(lab("LNMC", "LNMC_MC", (at(1), 20), (at(1), 35)))
+    assert "another LNMC_MC" in entries(imported, "dropped")[0][1]
+
+
+def test_each_value_says_where_it_came_from():
+    text = investigation()
+    origin = read(text).investigation.samples[0].origin
+    lines = text.splitlines()
+    assert origin["file"] == "file1" and "25.4" in lines[origin["line"] - 1]
+    assert '"52","23"' in lines[origin["lines"][LL] - 1]
+    assert origin["borrowed"][LL].startswith("BH1 2.50 m D2")
+    logged = lines.index('"DATA","BH1","0","6","Firm brown sandy CLAY"') + 1
+    assert origin["borrowed"]["consistency"] == f"the log at 0.00 to 6.00 m (line {logged})"
+
+
+def test_keys_are_kept_as_spelled_and_in_metres():
+    row = (at("5.000", specimen="a", depth="5.10"), 20)
+    keys = {"LOCA_ID": "BH1", "SAMP_REF": "1", "SAMP_TYPE": "U", "SPEC_REF": "a"}
+    assert values("ags_keys", lab("LNMC", "LNMC_MC", row)) == [
+        keys | {"SAMP_TOP": "5.000", "SPEC_DPTH": "5.10"}
+    ]
+    in_feet = lab("LNMC", "LNMC_MC", row, units={"SAMP_TOP": "ft", "SPEC_DPTH": "ft"})
+    assert values("ags_keys", in_feet) == [keys | {"SAMP_TOP": "1.524", "SPEC_DPTH": "1.554"}]
+
+
+@pytest.mark.parametrize(
+    ("heading", "said"),
+    [
+        ("LNMC_ISNT", "N"),
+        ("LNMC_STAB", "2.5"),
+        ("LNMC_STYP", "Lime"),
+        ("SPEC_PREP", "Recompacted"),
+        ("SPEC_PREP", "Re-moulded by hand"),
+    ],
+)
+def test_moisture_that_is_not_natural_never_takes_the_natural_result_s_place(heading, said):
+    rows = [(at(5), 12, said), (at(5), 30, ""), (at(5, specimen="b"), 13, said)]
+    imported = read(lab("LNMC", f"LNMC_MC {heading}", *rows))
+    assert [record[W] for record in imported.records] == [30]
+    assert len(entries(imported, "skipped")) == 2
+
+
+@pytest.mark.parametrize(
+    ("heading", "said", "expected"),
+    [
+        ("LLPL_STAB", "3", []),
+        ("LLPL_STAB", "0.0", [50]),
+        ("SPEC_PREP", "Lime treated", []),
+        ("SPEC_PREP", "Remoulded with distilled water", [50]),
+    ],
+)
+def test_limits_may_be_remoulded_but_not_treated(heading, said, expected):
+    limits = lab("LLPL", f"LLPL_LL LLPL_PL {heading}", (at(5), 50, 20, said))
+    assert values(LL, TEST + limits) == expected
+
+
+@pytest.mark.parametrize(("index", "expected"), [(28, 22), (50, None), (0, None)])
+def test_the_plastic_limit_follows_from_the_index(index, expected):
+    text = TEST + lab("LLPL", "LLPL_LL LLPL_PL LLPL_PI LLPL_425", (at(5), 50, "", index, 64))
+    (sample,) = read(text).investigation.samples
+    assert (sample.values.get(PL), sample.details["passing_425_pct"]) == (expected, 64)
+
+
+@pytest.mark.parametrize(
+    "grading",
+    [
+        lab("GRAG", "GRAG_GRAV GRAG_SAND GRAG_FINE", (at(5), 60, 37, 3)),
+        lab("GRAG", "GRAG_VCRE GRAG_GRAV GRAG_SAND", (at(5), 10, 50, 37)),
+        lab("GRAG", "GRAG_GRAV GRAG_SAND GRAG_SILT", (at(5), 60, 37, 3)),
+        lab("GRAT", "GRAT_SIZE GRAT_PERP", (at(5), 0.063, 3), (at(5), 2, 40), (at(5), 63, 100)),
+        lab("GRAT", "GRAT_SIZE GRAT_PERP", (at(5), 0.075, 3), (at(5), 2, 40), (at(5), 63, 100)),
+    ],
+)
+def test_fines_and_gravel_are_known_without_a_clay_fraction(grading):
+    (record,) = read(lab("LNMC", "LNMC_MC", (at(5), 18)) + grading).records
+    assert (record["fines_pct"], record["gravel_pct"], "silt_pct" in record) == (3, 60, False)
+
+
+def test_a_neighbour_s_gravel_does_not_make_a_tested_clay_coarse():
+    grading = lab("GRAG", "GRAG_GRAV GRAG_SAND GRAG_FINE", (at(5.6, "2", "B"), 60, 37, 3))
+    assert values("fines_pct", TEST + grading) == []
+
+
+def test_clay_at_five_microns_is_said_or_taken_from_the_curve():
+    headings = "GRAG_SAND GRAG_SILT GRAG_CLAY GRAG_REM"
+    summary = lab("GRAG", headings, (at(5), 35, 25, 30, "Clay is finer than 0.005 mm"))
+    assert "5 µm" in entries(read(TEST + summary), "note")[0][1]
+    points = [(0.002, 22), (0.005, 30), (0.063, 55), (2, 90)]
+    curve = lab("GRAT", "GRAT_SIZE GRAT_PERP", *((at(5), *point) for point in points))
+    assert values("clay_pct", TEST + summary + curve) == [22]
+    assert not entries(read(TEST + summary.replace("0.005 mm", "2 um, sieved at 425um")), "note")
+
+
+@pytest.mark.parametrize(
+    ("described", "soil"),
+    [
+        ("Dense very sandy GRAVEL", "gravel"),
+        ("clSa", "sand"),
+        ("saGr", "gravel"),
+        ("OH", "clay"),
+        ("Firm brown BOULDER CLAY", "clay"),
+        ("THANET SAND: stiff CLAY", "clay"),
+    ],
+)
+def test_a_specimen_s_description_gives_its_soil_and_nothing_else(described, soil):
+    on_the_specimen = lab("LNMC", "SPEC_DESC LNMC_MC", (at(5), described, 18))
+    sampled = "LOCA_ID SAMP_TOP SAMP_REF SAMP_TYPE SAMP_DESC"
+    on_the_sample = lab("LNMC", "LNMC_MC", (at(5), 18))
+    on_the_sample += group("SAMP", sampled, [*at(5)[:4], described])
+    for text in (on_the_specimen, on_the_sample):
+        (sample,) = read(text).investigation.samples
+        assert (sample.soil_type, sample.consistency) == (soil, None)
+        assert "description" not in sample.record
+    assert values("soil_type", lab("LNMC", "LNMC_MC", (at(5), 18)) + strata((0, 9, described))) == [
+        soil
+    ]
+
+
+def test_undisturbed_samples_that_were_never_opened_are_kept():
+    taken = [(1, "U", 100), (2, "D", ""), (3, "UT", 0), (5, "U", ""), (6, "UF", ""), (9.5, "U", "")]
+    rows = (["BH1", top, "1", kind, recovery] for top, kind, recovery in taken)
+    text = group("SAMP", "LOCA_ID SAMP_TOP SAMP_REF SAMP_TYPE SAMP_RECV", *rows)
+    text += strata((0, 9, "Firm CLAY"), (9, 12, "Dense SAND"))
+    text += TEST + lab("LNMC", "LNMC_MC", (at(7, kind="B"), 25))
+    found = [(record["depth_m"], record["undisturbed"]) for record in read(text).records]
+    assert found == [(1, True), (5.1, True), (7, False)]

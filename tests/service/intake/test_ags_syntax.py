@@ -1,3 +1,6 @@
+import csv
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -5,19 +8,65 @@ from hypothesis import strategies as st
 from service import limits
 from service.errors import Problem, TooLarge
 from service.soil.checking import check_samples
-from tests.support.files import at, entries, group, investigation, lab, read, refusal
+from tests.support.files import (
+    at,
+    entries,
+    group,
+    investigation,
+    lab,
+    read,
+    refusal,
+    strata,
+    values,
+    xlsx,
+)
 
 W = "moisture_content_pct"
-PLACE = {"site": "Mill Lane", "borehole": "BH1"}
-LIMITS = {"liquid_limit_pct": 52, "plastic_limit_pct": 23, "soil_type": "clay"}
+LIMITS = {"liquid_limit_pct": 52, "plastic_limit_pct": 23}
+CLAY = {"site": "Mill Lane", "borehole": "BH1", "soil_type": "clay", "consistency": "firm"}
 RECORDS = [
-    {"id": "BH1 2.00 m U1", **PLACE, "depth_m": 2, W: 25.4, **LIMITS}
-    | {"wet_density_g_cm3": 1.98, "shear_strength_kpa": 65},
-    {"id": "BH1 2.50 m D2", **PLACE, "depth_m": 2.5, W: 27, **LIMITS, "wet_density_g_cm3": 1.98},
-    {"id": "BH1 4.00 m U3", **PLACE, "depth_m": 4, W: 30, "soil_type": "clay", "void_ratio": 0.821}
+    {"id": "BH1 2.00 m U1", **CLAY, "depth_m": 2, W: 25.4, **LIMITS}
+    | {"wet_density_g_cm3": 1.98, "shear_strength_kpa": 65, "triaxial_stages_kpa": [65, 85]},
+    {"id": "BH1 2.50 m D2", **CLAY, "depth_m": 2.5, W: 27, **LIMITS, "wet_density_g_cm3": 1.98},
+    {"id": "BH1 4.00 m U3", **CLAY, "depth_m": 4, W: 30, "void_ratio": 0.821}
     | {"wet_density_g_cm3": 1.92, "compression_coefficient_per_mpa": 0.35},
-    {"id": "BH1 7.00 m B4", **PLACE, "depth_m": 7, W: 14, "soil_type": "sand"},
+    {"id": "BH1 7.00 m B4", "site": "Mill Lane", "borehole": "BH1", "depth_m": 7, W: 14}
+    | {"soil_type": "sand"},
 ]
+TESTED_ELSEWHERE = {
+    "description",
+    "stratum",
+    "ags_keys",
+    "undisturbed",
+    "strength_test",
+    "load_steps",
+}
+
+
+def essentials(imported):
+    return [{n: v for n, v in r.items() if n not in TESTED_ELSEWHERE} for r in imported.records]
+
+
+def rows_of(text):
+    return list(csv.reader(text.splitlines()))
+
+
+def resaved(text, separator, decimal="."):
+    """As a spreadsheet saves it: unquoted, padded, and with its own decimal mark."""
+    rows = ([re.sub(r"^(\d+)\.(\d+)$", rf"\1{decimal}\2", c) for c in row] for row in rows_of(text))
+    return "".join(separator.join([*row, *[""] * (14 - len(row))]) + "\r\n" for row in rows)
+
+
+def as_numbers(rows):
+    return [[float(c) if re.fullmatch(r"[\d.]+", c) else c for c in row] for row in rows]
+
+
+def sheet_per_group(text):
+    blocks = [rows_of(block) for block in text.strip().split("\r\n\r\n")]
+    if text.startswith('"**'):
+        return xlsx(**{f"Sheet{index}": rows for index, rows in enumerate(blocks)})
+    return xlsx(**{rows[0][1]: as_numbers(rows[1:]) for rows in blocks})
+
 
 DIRT = {
     "clean": lambda text: text,
@@ -30,7 +79,13 @@ DIRT = {
     "stray quote": lambda text: text.replace("Firm brown", 'Firm 2" brown'),
     "quotes and a comma": lambda text: text.replace("Firm brown", '""Firm"",""brown""'),
     "saved by a spreadsheet": lambda text: text.replace('"', "").replace("\r\n", ",,,\r\n"),
-    "damage in another group": lambda text: text + group("ISPT", "A B", ["1"]) + '"DATA","\x1a',
+    "damage in another group": lambda text: text + group("DPRB", "A B", ["1"]) + '"DATA","\x1a',
+    "decimal commas": lambda text: re.sub(r'"(\d+)\.(\d+)"', r'"\1,\2"', text),
+    "semicolons and decimal commas": lambda text: resaved(text, ";", ","),
+    "tabs": lambda text: resaved(text, "\t"),
+    "one sheet": lambda text: xlsx(Data=as_numbers(rows_of(text))),
+    "one column": lambda text: xlsx(Data=[[line] for line in text.splitlines()]),
+    "a sheet for each group": sheet_per_group,
 }
 
 
@@ -38,9 +93,12 @@ DIRT = {
 @pytest.mark.parametrize("dirt", DIRT.values(), ids=DIRT)
 def test_both_versions_give_the_same_samples_through_dirt(version, dirt):
     imported = read(dirt(investigation(version)))
-    assert imported.records == RECORDS
+    assert essentials(imported) == RECORDS
     assert imported.report.files[0].format == f"AGS{version}"
-    assert imported.report.files[0].tests == {"shear-strength": 1, "compression-coefficient": 1}
+    assert (
+        imported.report.files[0].tests.items()
+        >= {"shear-strength": 1, "compression-coefficient": 1}.items()
+    )
     assert "triaxial" in imported.measurements["shear-strength"]
     assert imported.report.files[0].measurements == imported.measurements
 
@@ -63,7 +121,7 @@ def test_ags3_continuations_and_dictionary():
 def test_a_bad_line_costs_that_line(version):
     text = investigation(version).replace('"7","4","B",', '"7","4",')
     imported = read(text)
-    assert imported.records == RECORDS[:3]
+    assert essentials(imported) == RECORDS[:3]
     ((line, reason),) = entries(imported, "skipped")
     assert '"7","4",' in text.splitlines()[line - 1] and "headings" in reason
 
@@ -76,9 +134,100 @@ def test_rows_are_never_read_under_the_group_before_a_lost_group_line():
 def test_an_unknown_unit_is_not_guessed():
     text = lab("TRIT", "TRIT_IMC TRIT_CU", (at(1), 20, 2), units={"TRIT_CU": "kg"})
     assert "shear_strength_kpa" not in read(text).records[0]
-    assert '{"TRIT_CU": "kPa"}' in entries(read(text), "dropped")[0][1]
+    report = read(text).report
+    (entry,) = (entry for entry in report.entries if entry.kind == "dropped")
+    assert "{" not in entry.reason and '{"TRIT_CU": "kPa"}' in entry.advice
+    (column,) = report.files[0].columns
+    assert (column.heading, column.needs_unit, column.examples) == ("TRIT_CU", True, ["2"])
+    assert "kgf/cm2" in column.unit_choices
+    (column,) = read(text, units={"TRIT_CU": "kgf/cm2"}).report.files[0].columns
+    assert (column.needs_unit, column.unit) == (False, "kgf/cm2")
+    assert "TRIT_SU" in entries(read(text, units={"TRIT_SU": "kPa"}), "note")[0][1]
     assert read(text, units={"TRIT_CU": "kgf/cm2"}).records[0]["shear_strength_kpa"] == 196.133
     assert read(text.replace('"kg"', '"kN/m"')).records[0]["shear_strength_kpa"] == 2
+
+
+def test_a_file_that_an_unknown_unit_empties_still_offers_the_choice():
+    problem = refusal(lab("LNMC", "LNMC_MC", (at(1), 20), units={"SAMP_TOP": "fathom"}))
+    assert "unit of SAMP_TOP" in problem.detail
+    assert problem.extra["report"]["files"][0]["columns"][0]["needs_unit"]
+
+
+@pytest.mark.parametrize("version", [3, 4])
+def test_a_doubled_quote_is_one(version):
+    text = strata((0, 9, 'Firm CLAY with 2" stones'), version=version)
+    text += lab("CLSS", "CLSS_NMC", (at(1), 20), version=version)
+    assert values("description", text) == ['Firm CLAY with 2" stones']
+
+
+@pytest.mark.parametrize(
+    ("top", "options", "strength"),
+    [("1.5", {}, 1069), ("1,5", {}, 1.069), (1, {"decimal": ","}, 1.069)],
+)
+def test_the_group_s_other_numbers_tell_a_thousand_from_a_decimal(top, options, strength):
+    text = lab("TRIT", "TRIT_IMC TRIT_BDEN TRIT_CU", (at(top), 20, "1,985", "1,069"))
+    (record,) = read(text, **options).records
+    assert (record["wet_density_g_cm3"], record["shear_strength_kpa"]) == (1.985, strength)
+
+
+@pytest.mark.parametrize("version", [3, 4])
+def test_a_repeated_heading_is_reported(version):
+    rows = [(at(1), 19, 33), (at(2), "", 21)]
+    imported = read(lab("CLSS", "CLSS_NMC CLSS_NMC", *rows, version=version))
+    assert [record[W] for record in imported.records] == [19, 21]
+    assert "CLSS_NMC is repeated" in entries(imported, "note")[0][1]
+    assert '"19" is used, not "33"' in entries(imported, "dropped")[0][1]
+
+
+@pytest.mark.parametrize("version", [3, 4])
+def test_groups_and_headings_that_hold_unused_data_are_named(version):
+    both = {"version": version, "units": {"A": "m"}}
+    text = lab("CLSS", "CLSS_NMC CLSS_LS CLSS_SLIM", (at(1), 19, 8, ""), **both)
+    text += group("DPRB", "LOCA_ID A", ["BH1", 1], **both) + group("CBRG", "LOCA_ID A", **both)
+    text += group("UNIT", "UNIT_UNIT", ["m"], version=version)
+    assert read(text).report.files[0].unused == ["CLSS_LS", "DPRB"]
+
+
+def test_the_encoding_is_named_and_can_be_chosen():
+    text = investigation(project="Набережная")
+    assert read(text).report.files[0].encoding == "utf-8"
+    assert read(text.encode("cp1251")).report.files[0].encoding == "cp1252"
+    (file,) = read(text.encode("cp1251"), encoding="Windows-1251").report.files
+    assert (file.encoding, file.project) == ("cp1251", "Набережная")
+    assert "not text in utf-8" in refusal(text.encode("cp1251"), encoding="utf-8").detail
+    for name in ("klingon", "base64", "\0"):
+        with pytest.raises(ValueError, match="encoding"):
+            read(text, encoding=name)
+
+
+@pytest.mark.parametrize(
+    "damaged",
+    [
+        b"PK\x03\x04 cut short",
+        b"%PDF-1.7",
+        b"",
+        "Dear all,\nthe results follow.\n",
+        investigation(project="Other")[:-9],
+        investigation(project="Other").replace('"GROUP","TRIT"', ""),
+        group("PROJ", "PROJ_ID", ["1"]),
+    ],
+    ids=["workbook", "PDF", "empty", "prose", "cut short", "lost group", "nothing in it"],
+)
+def test_a_damaged_file_among_several_is_said_at_the_top(damaged):
+    report = read(investigation(), damaged).report
+    assert next(iter(report.model_dump())) == "unread_files"
+    assert [(file.name, bool(file.reason)) for file in report.unread_files] == [("file2", True)]
+
+
+@pytest.mark.parametrize("lost", range(5, 25))
+def test_a_value_that_was_cut_short_is_never_used(lost):
+    imported = read(lab("TRIT", "TRIT_IMC TRIT_CU", (at(1), 20, 150), (at(9), 21, 160))[:-lost])
+    assert [record["shear_strength_kpa"] for record in imported.records] == [150]
+    assert "middle of a row" in imported.report.unread_files[0].reason
+
+
+def test_sound_files_are_not_said_to_be_damaged():
+    assert read(investigation(), investigation(), strata((0, 1, "CLAY"))).report.unread_files == []
 
 
 def test_a_file_with_no_usable_test_says_why():

@@ -33,6 +33,7 @@ def test_every_file_gives_tests_or_says_why_not(imported):
     assert len(files) == 65
     assert {file.format for file in files} == {"AGS3", "AGS4"}
     assert all(any(file.tests.values()) != bool(file.note) for file in files)
+    assert imported.report.unread_files == []
     assert len(check_samples(imported.records)) == sum(file.samples for file in files)
 
 
