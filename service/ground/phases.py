@@ -44,6 +44,10 @@ class Phase:
     name: str
     locations: list[Location]
 
+    @property
+    def size(self) -> int:
+        return sum(1 + len(location.strata) for location in self.locations)
+
     @cached_property
     def grids(self) -> set[str]:
         return {location.grid.lower() for location in self.locations if location.grid}
@@ -80,7 +84,7 @@ def group_phases(phases: Sequence[Phase]) -> list[list[Phase]]:
 
 def site_name(phases: Sequence[Phase]) -> str:
     """The words that most of the names begin with, or else the largest phase's name."""
-    by_size = sorted(phases, key=lambda phase: (-len(phase.locations), phase.name))
+    by_size = sorted(phases, key=lambda phase: (-phase.size, phase.name))
     for phase in by_size:
         alike = [other for other in phases if _shared_words([phase, other])]
         words = list(re.finditer(r"\w+", phase.name))[: len(_shared_words(alike))]

@@ -18,9 +18,9 @@ from service.intake.report import EntryKind
 from service.intake.spelling import squash
 from service.intake.tables.delimited import read_delimited
 from service.intake.tables.headings import Recogniser
+from service.intake.tables.measures import MEASURES
 from service.intake.tables.read import read_tables
 from service.intake.tables.workbook import is_workbook, read_workbook
-from service.soil.fields import QUANTITIES
 
 
 def read_files(
@@ -108,7 +108,7 @@ def _check_option_keys(options: ImportOptions, headings: set[str], journal: Jour
     listed = {column.heading for file in journal.files for column in file.columns}
     named = {
         "mapping": options.mapping.keys(),
-        "units": options.units.keys() - QUANTITIES,
+        "units": options.units.keys() - MEASURES,
         "extra_inputs": set(options.extra_inputs),
         "split_column": {options.split_column} if options.split_column else set(),
     }

@@ -97,4 +97,7 @@ def _unseen(table: ParsedTable, repeats: Repeats, log: Log) -> list[Sample]:
 
 def _nothing_usable(journal: Journal) -> InvalidInput:
     reasons = " ".join(f"{file.name}: {file.note}" for file in journal.files[:3])
-    return refusal_with_report("no_usable_samples", reasons or "No file was given.", journal)
+    advice = next((f" {entry.advice}" for entry in journal.entries if entry.advice), "")
+    return refusal_with_report(
+        "no_usable_samples", reasons + advice or "No file was given.", journal
+    )

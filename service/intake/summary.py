@@ -69,7 +69,8 @@ def _measurement(target: str, table: ParsedTable) -> str:
         test = table.strength_test
         return _STRENGTHS.get(test) or STRENGTH_TESTS[str(test)].quantity.source
     if target == "compression-coefficient":
-        return "Compression coefficient a_v, load step not stated" if table.headings else _OEDOMETER
+        is_stated = any("load_steps" in row.record for row in table.rows)
+        return _OEDOMETER if is_stated else "Compression coefficient a_v, load step not stated"
     return TARGETS[target].quantity.source
 
 

@@ -11,7 +11,6 @@ from service.intake.journal import Log
 
 _AGS3_GROUP = re.compile(r'\n[ \t]*"?\*\*\??([A-Za-z0-9]{3,9})"?[, \t]*(?=\n|\Z)')
 _AGS4_GROUP = re.compile(r'\n[ \t]*+"?+GROUP"?, ?"?([A-Za-z0-9]{3,9})"?[, \t]*(?=\n|\Z)')
-_AGS4_HEADINGS = re.compile(r'\n[ \t]*"?HEADING"?,')
 _HEAD_CHARACTERS = 2000
 _DATA_ROW = {3: re.compile(r'(?<!",)\n[ \t]*+"?+[^*<\s,]'), 4: re.compile(r'\n[ \t]*"?DATA"?,')}
 
@@ -22,12 +21,13 @@ def normalise_lines(text: str) -> str:
 
 
 def ags_version(text: str) -> int | None:
-    if _AGS4_HEADINGS.search(text, 0, _HEAD_CHARACTERS) and _AGS4_GROUP.search(text):
-        return 4
     # The dictionary of an AGS3 file has rows that start with "GROUP", so AGS3 is tried first.
-    if "**" in text and _AGS3_GROUP.search(text):
-        return 3
-    return 4 if _AGS4_GROUP.search(text) else None
+    for end in (_HEAD_CHARACTERS, len(text)):
+        if _AGS3_GROUP.search(text, 0, end):
+            return 3
+        if _AGS4_GROUP.search(text, 0, end):
+            return 4
+    return None
 
 
 def read_groups(text: str, version: int, log: Log, first_line: int = 1) -> Iterator[Group]:
@@ -56,9 +56,8 @@ def without_cut_row(text: str, log: Log) -> str:
     """A broken download stops within a row, whose last value may have lost its digits."""
     *_, before, last = ["", *text[-_HEAD_CHARACTERS:].rstrip(" \t\x1a\0").split("\n")]
     is_open = last.count('"') % 2 == 1 and (not last.endswith('"') or last.endswith(',"'))
-    is_short = before.startswith('"DATA"') and last.count('","') < before.count('","')
-    is_unfinished = last.endswith('",') and not before.endswith(",")
-    if not last.startswith('"') or not (is_open or is_short or is_unfinished):
+    is_short = last.count('","') < before.count('","') or last.endswith('",')
+    if not last.startswith('"') or not (is_open or (is_short and not before.endswith(","))):
         return text
     log.unread("The file stops in the middle of a row. What followed is lost.")
     return text.rpartition("\n")[0]
