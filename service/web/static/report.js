@@ -8,11 +8,13 @@ const REPORT_PATH = /^(models|studies)\/[\w-]+\/report$/;
 
 async function show() {
   const main = document.querySelector("main");
-  const path = location.hash.slice(1);
+  const [path, query] = location.hash.slice(1).split("?");
   main.replaceChildren(loading("Drawing the report…"));
   try {
     if (!REPORT_PATH.test(path)) throw new Error("Open a report from Models or Studies.");
-    const html = await (await request(path)).text();
+    const html = await (
+      await request(path, { query: { unit: new URLSearchParams(query).get("unit") } })
+    ).text();
     const report = new DOMParser().parseFromString(html, "text/html");
     // From here on the page may run no script and call nothing, as when the API serves the report.
     const policy = "script-src 'none'; connect-src 'none'";

@@ -1,5 +1,6 @@
-// The entry point: shows the screen that the address names, as #/screen or #/screen/id.
+// The entry point: shows the screen that the address names.
 
+import { readAddress } from "./core/address.js";
 import { h } from "./core/dom.js";
 import { forgetKey, storedKey } from "./core/key.js";
 import { loadReference } from "./core/reference.js";
@@ -7,11 +8,14 @@ import { failed } from "./parts/states.js";
 import { fileScreen } from "./screens/file/screen.js";
 import { modelsScreen } from "./screens/models/screen.js";
 import { sampleScreen } from "./screens/sample/screen.js";
+import { sitesScreen } from "./screens/site/screen.js";
 import { studiesScreen } from "./screens/training/studies.js";
 import { trainScreen } from "./screens/training/train.js";
 
 // `create` gives { element, enter(id, signal) }. The signal aborts when the user moves on.
+// It may add `drop(files)`, and `resume()` for when the user comes back from another tab.
 const SCREENS = [
+  { path: "sites", title: "Sites", create: sitesScreen },
   { path: "sample", title: "One sample", create: sampleScreen },
   { path: "file", title: "A file", create: fileScreen },
   { path: "train", title: "Train", create: trainScreen },
@@ -23,15 +27,16 @@ const main = document.querySelector("main");
 const links = SCREENS.map(({ path, title }) => h("a", { href: `#/${path}` }, title));
 // A screen is kept once made, so that a typed sample or a loaded file survives a look elsewhere.
 const made = new Map();
+let shown;
 let visit = new AbortController();
 
 function route() {
-  const [, path, id] = location.hash.match(/^#\/(\w+)(?:\/([\w-]+))?$/) ?? [];
+  const { path, id } = readAddress();
   const screen = SCREENS.find((each) => each.path === path) ?? SCREENS[0];
   if (!made.has(screen)) made.set(screen, screen.create());
-  const { element, enter } = made.get(screen);
-  if (!element.isConnected) {
-    main.replaceChildren(h("h1.unseen", screen.title), element);
+  shown = made.get(screen);
+  if (!shown.element.isConnected) {
+    main.replaceChildren(h("h1.unseen", screen.title), shown.element);
     scrollTo(0, 0);
   }
   links.forEach((link, index) => (link.ariaCurrent = SCREENS[index] === screen ? "page" : null));
@@ -39,7 +44,7 @@ function route() {
   document.title = `${screen.title} · Soilcast`;
   visit.abort();
   visit = new AbortController();
-  enter(id, visit.signal);
+  shown.enter(id, visit.signal);
 }
 
 async function start() {
@@ -59,6 +64,18 @@ document.querySelector("#forget-key").addEventListener("click", () => {
   forgetKey();
   location.reload();
 });
-// A file dropped beside its target would otherwise replace the page, and the work on it.
-for (const name of ["dragover", "drop"]) addEventListener(name, (event) => event.preventDefault());
+addEventListener("focus", () => shown?.resume?.());
+// Left to the browser, a dropped file would replace the page, and the work on it.
+addEventListener("dragover", (event) => event.preventDefault());
+addEventListener("drop", (event) => {
+  const files = [...event.dataTransfer.files];
+  if (!files.length) return;
+  event.preventDefault();
+  if (!document.querySelector("dialog")) shown?.drop?.(files);
+});
+// A held Enter would press a button again and again.
+addEventListener(
+  "keydown",
+  (event) => event.repeat && event.key === "Enter" && event.preventDefault(),
+);
 start();

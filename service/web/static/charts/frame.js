@@ -4,6 +4,7 @@ import { fill, h, svg } from "../core/dom.js";
 import { plain } from "../core/format.js";
 
 const FIRST_WIDTH = 300;
+export const CHARACTER = 6.2;
 
 /** `draw(width)` gives the marks. It runs again on a resize, so text keeps its size. */
 export function chart(label, height, draw) {
@@ -13,12 +14,18 @@ export function chart(label, height, draw) {
   fit(FIRST_WIDTH);
   const holder = h("div", canvas);
   new ResizeObserver(([{ contentRect }]) => fit(contentRect.width)).observe(holder);
-  return holder;
+  return Object.assign(holder, { redraw: () => fill(canvas, draw(drawn)) });
 }
 
 export const line = (kind, x1, y1, x2, y2) => svg(`line.${kind}`, { x1, y1, x2, y2 });
 
 export const text = (kind, x, y, content) => svg(`text.${kind}`, { x, y }, content);
+
+/** Cut to about `pixels` wide. */
+export function shortened(name, pixels) {
+  const [letters, room] = [[...name], Math.floor(pixels / CHARACTER)];
+  return letters.length > room ? `${letters.slice(0, room - 1).join("")}…` : name;
+}
 
 export const points = (pairs) => pairs.map((pair) => pair.join(",")).join(" ");
 
@@ -50,9 +57,11 @@ export function verticalAxis(scale, left, right, title) {
   ];
 }
 
+export const swatch = (mark) =>
+  svg("svg.chart", { width: 16, height: 16, "aria-hidden": "true" }, mark);
+
 /** `entries` are [mark, text] pairs, each mark drawn about (8, 8). */
 export function legend(entries) {
-  const swatch = (mark) => svg("svg.chart", { width: 16, height: 16, "aria-hidden": "true" }, mark);
   return h(
     "ul.legend",
     entries.filter(Boolean).map(([mark, name]) => h("li", swatch(mark), h("span", name))),

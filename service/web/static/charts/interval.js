@@ -10,7 +10,7 @@ export function intervalChart(answer) {
   // Whole decades keep the ruler still while the user types.
   const decades = [10 ** Math.floor(Math.log10(lower)), 10 ** Math.ceil(Math.log10(upper))];
   return chart(`Interval of ${withUnit(estimate(answer).range, answer.unit)}`, 48, (width) => {
-    const x = logarithmic(decades, [16, width - 16]);
+    const x = logarithmic(decades, [18, width - 18], 38);
     return [
       horizontalAxis(x, 2, 28),
       svg("rect.band", { x: x(lower), y: 7, width: x(upper) - x(lower), height: 16, rx: 2 }),

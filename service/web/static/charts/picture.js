@@ -4,33 +4,58 @@ import { svg } from "../core/dom.js";
 import { save } from "../core/download.js";
 
 const STYLES =
-  "fill fill-opacity stroke stroke-opacity stroke-width stroke-dasharray font-size font-weight text-anchor";
-const [TITLE_HEIGHT, NOTE_HEIGHT, LEAST_WIDTH] = [28, 14, 340];
+  "fill fill-opacity stroke stroke-opacity stroke-width stroke-dasharray opacity paint-order font-size font-weight text-anchor";
+const FONT = "Arial, sans-serif";
+const [MARGIN, LEAST_WIDTH] = [8, 340];
 
-/** Saves `canvas` under `title`, with one line below it for each of `notes`. */
-export function savePicture(canvas, title, notes) {
+/** The file has no style sheet, so each mark carries its own look. */
+function styledCopy(canvas, x, y) {
   const copy = canvas.cloneNode(true);
   const copies = copy.querySelectorAll("*");
-  // The file has no style sheet, so each mark carries its own look.
   canvas.querySelectorAll("*").forEach((mark, index) => {
     const style = getComputedStyle(mark);
     for (const name of STYLES.split(" "))
       copies[index].setAttribute(name, style.getPropertyValue(name));
   });
-  const width = Math.max(canvas.clientWidth, LEAST_WIDTH);
-  const below = TITLE_HEIGHT + canvas.clientHeight + NOTE_HEIGHT;
+  const { clientWidth: width, clientHeight: height } = canvas;
+  return svg("svg", { x, y, width, height }, [...copy.children]);
+}
+
+/** Breaks between words, or within one that is longer than a line. */
+function wrap(text, font, width) {
+  const ruler = Object.assign(document.createElement("canvas").getContext("2d"), { font });
+  const fits = (line) => ruler.measureText(line).width <= width;
+  const lines = [""];
+  for (const piece of text.split(/(?<= )/).flatMap((word) => (fits(word) ? word : [...word]))) {
+    if (fits(lines.at(-1) + piece)) lines[lines.length - 1] += piece;
+    else lines.push(piece);
+  }
+  return lines;
+}
+
+/** Saves the chart in `holder` under `title`, with the entries of `legend` and `notes` below it. */
+export function savePicture(holder, { title, legend, notes, name }) {
+  const canvas = holder.querySelector("svg.chart");
+  const width = Math.max(canvas.clientWidth + MARGIN, LEAST_WIDTH);
+  let y = MARGIN;
+  const write = (text, size, weight = "normal", x = MARGIN) =>
+    wrap(text, `${weight} ${size}px ${FONT}`, width - x - MARGIN).map((line) =>
+      svg("text", { x, y: (y += size + 5) - 4, "font-size": size, "font-weight": weight }, line),
+    );
+  const parts = [write(title, 14, "bold"), styledCopy(canvas, MARGIN / 2, (y += MARGIN))];
+  y += canvas.clientHeight + MARGIN;
+  for (const entry of legend?.querySelectorAll("li:not(:has(input:not(:checked)))") ?? []) {
+    parts.push(styledCopy(entry.querySelector("svg"), MARGIN, y));
+    parts.push(write(entry.textContent, 11, "normal", MARGIN + 22));
+  }
+  y += MARGIN;
+  parts.push(notes.filter(Boolean).map((note) => write(note, 10)));
   const picture = svg(
     "svg",
-    { width, height: below + notes.length * NOTE_HEIGHT, "font-family": "Arial, sans-serif" },
+    { width, height: y + MARGIN, "font-family": FONT },
     svg("rect", { width: "100%", height: "100%", fill: "white" }),
-    svg("text", { x: 6, y: 18, "font-size": 14, "font-weight": "bold" }, title),
-    svg("g", { transform: `translate(4 ${TITLE_HEIGHT})` }, [...copy.children]),
-    notes.map((note, index) =>
-      svg("text", { x: 6, y: below + index * NOTE_HEIGHT, "font-size": 9 }, note),
-    ),
+    parts,
   );
-  save(
-    new Blob([new XMLSerializer().serializeToString(picture)], { type: "image/svg+xml" }),
-    `${title}.svg`,
-  );
+  const text = new XMLSerializer().serializeToString(picture);
+  save(new Blob([text], { type: "image/svg+xml" }), `${name}.svg`);
 }

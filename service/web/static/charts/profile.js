@@ -21,12 +21,12 @@ export const valueExtent = (results) =>
       .filter(Boolean),
   );
 
-/** `axes` is { values: [lowest, highest], log, title, unit, depthUnit, metresPerUnit }. */
+/** `axes` is { values: [lowest, highest], log, title, unit, length }. */
 export function profileChart(name, results, axes) {
-  const depthOf = (result) => result.sample.depth_m / axes.metresPerUnit;
+  const depthOf = (result) => axes.length.of(result.sample.depth_m);
   const sorted = results.toSorted((a, b) => depthOf(a) - depthOf(b));
   const tip = (result, what) =>
-    svg("title", `${withUnit(plain(depthOf(result)), axes.depthUnit)}: ${what}`);
+    svg("title", `${withUnit(plain(depthOf(result)), axes.length.unit)}: ${what}`);
   return chart(`Depth profile of ${name}`, HEIGHT, (width) => {
     const [left, right, top, bottom] = [42, width - 22, 38, HEIGHT - 8];
     const x = axes.log
@@ -66,7 +66,7 @@ export function profileChart(name, results, axes) {
       );
     return [
       horizontalAxis(x, bottom, top, heading(axes.title, axes.unit)),
-      verticalAxis(y, left, right, heading("Depth", axes.depthUnit)),
+      verticalAxis(y, left, right, heading("Depth", axes.length.unit)),
       answeredRuns(sorted).map(band),
       sorted.length <= MOST_MARKS && sorted.map(prediction),
       sorted.filter((result) => result.measured).map(test),
@@ -84,12 +84,18 @@ function answeredRuns(sorted) {
   return runs.filter((run) => run.length > 1);
 }
 
-export const profileLegend = (interval, extrapolated) =>
-  legend([
-    [dot("inside", 8, 8), "Predicted"],
-    [dot("edge", 8, 8), "Predicted, at the edge of the model's soils"],
-    extrapolated && [dot("outside", 8, 8), "Extrapolated"],
+/** For the marks that `results` have. `test` is what their measured values came from. */
+export function profileLegend(results, interval, test) {
+  const has = (applicability) => results.some((result) => result.applicability === applicability);
+  return legend([
+    has("inside") && [dot("inside", 8, 8), "Predicted"],
+    has("edge") && [dot("edge", 8, 8), "Predicted, at the edge of the model's soils"],
+    has("outside") && [dot("outside", 8, 8), "Extrapolated"],
     [svg("rect.band", { y: 2, width: 16, height: 12 }), `${interval} interval`],
-    [diamond(8, 8), "Measured"],
-    [cross(8, 8), "No prediction"],
+    results.some((result) => result.measured) && [
+      diamond(8, 8),
+      test ? `Measured: ${test}` : "Measured",
+    ],
+    results.some((result) => result.error) && [cross(8, 8), "No prediction"],
   ]);
+}

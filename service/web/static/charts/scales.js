@@ -7,7 +7,7 @@ export function extent(values) {
   return [lowest, highest];
 }
 
-function roundStep(rough) {
+export function roundStep(rough) {
   const power = 10 ** Math.floor(Math.log10(rough));
   return power * [1, 2, 5, 10].find((multiple) => multiple * power >= rough * 0.999);
 }
@@ -21,6 +21,13 @@ export function linear([lowest, highest], [from, to], spacing = 50) {
   const scale = (value) => from + ((value / step - first) / steps) * (to - from);
   scale.ticks = Array.from({ length: steps + 1 }, (_, index) => (first + index) * step);
   return scale;
+}
+
+/** For a parameter's values, some of which may be null. A linear one starts at zero. */
+export function valueScale(values, pixels, isLogarithmic) {
+  const known = values.filter((value) => value > 0);
+  const [lowest, highest] = known.length ? extent(known) : [1, 1];
+  return isLogarithmic ? logarithmic([lowest, highest], pixels) : linear([0, highest], pixels, 45);
 }
 
 /** For positive values. It ends on 1, 2 or 5 times a power of ten. */

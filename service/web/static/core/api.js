@@ -1,6 +1,6 @@
 // Every call to the service. Each carries the key, and asks for one when it is refused.
 
-import { askForKey, storedKey } from "./key.js";
+import { askForKey, forgetKey, storedKey } from "./key.js";
 
 const ROOT = new URL("../../", import.meta.url);
 const PAGE_ROWS = 1000;
@@ -34,12 +34,19 @@ export async function request(path, options = {}) {
     signal?.throwIfAborted();
     throw unreachable(body);
   }
-  if (response.status === 401) {
-    if (key === storedKey()) await askForKey(key && "That key is unknown or revoked.");
-    return request(path, options);
+  if (response.status === 401 && (await replaceKey(key, options.refusedKey))) {
+    return request(path, { ...options, refusedKey: Boolean(key) });
   }
   if (!response.ok) throw await refusal(response);
   return response;
+}
+
+/** Gives whether to try again. After a refused key it tries with none: the service may need none. */
+async function replaceKey(sent, afterRefusal) {
+  if (sent !== storedKey()) return true;
+  if (!sent) return askForKey(afterRefusal && "That key is unknown or revoked.");
+  forgetKey();
+  return true;
 }
 
 function unreachable(upload) {

@@ -32,9 +32,28 @@ export function fill(element, ...children) {
 let ids = 0;
 export const uniqueId = () => `id-${++ids}`;
 
-/** Runs `redraw`, and gives the keyboard back to the control that had it. */
+/**
+ * Gives a function to call once `region` is redrawn. If that took the keyboard away, it goes to the
+ * control of the same name, or else to the open tab or the first control.
+ */
+export function focusKeeper(region) {
+  const held = region.contains(document.activeElement) && document.activeElement;
+  return () => {
+    if (!held || document.activeElement !== document.body) return;
+    const heirs = [
+      `[name="${CSS.escape(held.getAttribute("name"))}"]`,
+      "[aria-selected=true]",
+      "a, button",
+    ];
+    heirs
+      .map((each) => region.querySelector(each))
+      .find(Boolean)
+      ?.focus({ preventScroll: true });
+  };
+}
+
 export function keepingFocus(region, redraw) {
-  const name = region.contains(document.activeElement) && document.activeElement.name;
+  const refocus = focusKeeper(region);
   redraw();
-  if (name) region.querySelector(`[name="${CSS.escape(name)}"]`)?.focus();
+  refocus();
 }

@@ -53,6 +53,10 @@ export const heading = (label, unit) => (unit ? `${label} (${unitText(unit)})` :
 /** made_ground → Made ground */
 export const words = (name) => name[0].toUpperCase() + name.slice(1).replace(/[_-]/g, " ");
 
+export const byName = new Intl.Collator("en", { numeric: true }).compare;
+
+export const anyOf = (names) => new Intl.ListFormat("en-GB", { type: "disjunction" }).format(names);
+
 export const algorithmName = (name) => (name === "auto" ? "Automatic choice" : name.toUpperCase());
 
 export const errorName = (criterion, unit) =>

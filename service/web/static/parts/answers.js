@@ -1,8 +1,9 @@
 // What the two prediction screens share: the choices behind an answer, and the words around it.
 
 import { h } from "../core/dom.js";
-import { modelName, percent, unitText } from "../core/format.js";
-import { checkbox, field, select, setChoices } from "./controls.js";
+import { count, modelName, percent } from "../core/format.js";
+import { checkbox, disclosure, field, select, setChoices } from "./controls.js";
+import { notice } from "./states.js";
 
 const COVERAGES = [0.5, 0.8, 0.9, 0.95];
 const APPLICABILITY = {
@@ -17,39 +18,40 @@ const APPLICABILITY = {
 
 export function answerOptions(onchange) {
   const choices = COVERAGES.map((coverage) => [String(coverage), percent(coverage)]);
-  const coverage = select(choices, { onchange }, "0.9");
-  const extrapolate = checkbox("Extrapolate beyond the model's soils", { onchange });
+  const coverage = select(choices, { name: "coverage", onchange }, "0.9");
+  const extrapolate = checkbox("Extrapolate", {
+    title: "Answer even far beyond the soils that the model has seen",
+    name: "extrapolate",
+    onchange,
+  });
   return {
     elements: [field("Interval", coverage), extrapolate.element],
     query: () => ({ coverage: coverage.value, extrapolate: extrapolate.input.checked }),
   };
 }
 
-/** Follows the target's default model until the user picks another. */
+/** The service's default model for the target, whichever that is, until the user picks one. */
 export function modelPicker(target, onchange) {
-  let [models, picked] = [[], null];
-  const control = h("select", { onchange: () => onchange((picked = control.value)) });
-  const chosen = () =>
-    models.find(({ id }) => id === picked) ?? models.find((model) => model.default);
-  const draw = () => {
-    const choices = models.map((model) => [
-      model.id,
-      modelName(model) + (model.default ? " (default)" : ""),
-    ]);
-    setChoices(control, choices, chosen()?.id);
+  let models = [];
+  const control = select([["", "The default"]], { onchange });
+  const usual = () => models.find((model) => model.default);
+  const draw = (picked) => {
+    const choices = models.map((model) => [model.id, modelName(model)]);
+    const first = usual() ? `Default: ${modelName(usual())}` : "The default";
+    setChoices(control, [["", first], ...choices], picked);
   };
   return {
     element: field("Model", control),
-    chosen,
+    picked: () => control.value || null,
+    chosen: () => models.find(({ id }) => id === control.value) ?? usual(),
     offer(all) {
       models = all.filter((model) => model.target === target.name);
-      draw();
+      draw(control.value);
     },
     /** Null goes back to the default. */
     pick(model) {
       if (model && !models.some(({ id }) => id === model.id)) models.unshift(model);
-      picked = model?.id;
-      draw();
+      draw(model?.id ?? "");
     },
   };
 }
@@ -61,27 +63,41 @@ export function applicabilityBadge(applicability) {
 
 export const applicabilityMeaning = (applicability) => APPLICABILITY[applicability][2];
 
-/** The service words its messages for programmers too, who write null for an empty field. */
-export const forPeople = (message) =>
-  unitText(message).replace(/\b([Uu])se null\b/, (_, u) =>
-    u === "U" ? "Leave it empty" : "leave it empty",
-  );
-
-/** Each reason for a refusal, once. */
-export const reasonsOf = ({ errors, detail }) =>
-  errors.length ? [...new Set(errors.map(({ message }) => forPeople(message)))] : [detail];
-
-/** The test that a value stands for, with a_v and m_v set as symbols. */
-export const measurement = (text) =>
+/** Text with a_v and m_v set as symbols. */
+export const symbols = (text) =>
   text
     .replace("-Δ", "−Δ")
     .split(/(?<=\b[am])_v\b/)
     .map((part, index) => [index > 0 && h("sub", "v"), part]);
+
+/** What must be said of an answer's model, if anything. */
+export const modelRemark = ({ calibration, unverified }) =>
+  [
+    calibration &&
+      `Calibrated to ${calibration.site ?? "a site"}, with ${count(calibration.tests, "test")}.`,
+    unverified && "The model was imported from a file that cannot be checked for edits.",
+  ]
+    .filter(Boolean)
+    .join(" ");
+
+export const modelNotice = (model) => modelRemark(model) && notice("info", modelRemark(model));
+
+/** The main reason, and the others on request. */
+export const mainFirst = ([main, ...others]) => [
+  h("p", main),
+  others.length > 0 &&
+    disclosure(
+      count(others.length, "more remark"),
+      others.map((other) => h("p", other)),
+    ),
+];
 
 export const caveat = () =>
   h(
     "p.caveat",
     h("strong", "A prediction is not a characteristic value. "),
     "It estimates what one test on the sample would give, and the interval is where that test is " +
-      "expected to fall. Use it to plan and check testing; base design values on tests.",
+      "expected to fall. Use it to plan and check testing; for design values, open the investigation as a ",
+    h("a", { href: "#/sites" }, "site"),
+    ".",
   );

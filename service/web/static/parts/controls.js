@@ -3,7 +3,7 @@
 import { fill, h, uniqueId } from "../core/dom.js";
 import { unitText } from "../core/format.js";
 import { preferUnit, preferredUnit } from "../core/reference.js";
-import { failed } from "./states.js";
+import { failed, needsKey } from "./states.js";
 
 export function field(label, control, hint) {
   control.id ||= uniqueId();
@@ -34,40 +34,52 @@ export function unitSelect(quantity, onchange) {
     { "aria-label": `Unit of ${quantity.label.toLowerCase()}` },
     preferredUnit(quantity),
   );
-  control.addEventListener("change", () => {
-    preferUnit(quantity, control.value);
-    onchange?.();
-  });
+  // A form hears of the input before the change, and by then the preference must stand.
+  control.addEventListener("input", () => preferUnit(quantity, control.value));
+  if (onchange) control.addEventListener("change", onchange);
   return control;
+}
+
+/** It ignores the second click of a double click, even if the first was on a button now gone. */
+export function button(label, onPress, style = "") {
+  const onclick = (event) => {
+    event.preventDefault();
+    // `disabled` would take the keyboard's focus away.
+    if (event.detail < 2 && !element.ariaDisabled) onPress();
+  };
+  const name = typeof label === "string" && label;
+  const element = h("button", { type: "button", class: style, name, onclick }, label);
+  return element;
 }
 
 /** A button that cannot be pressed again while `work` runs, and shows a failure in `faults`. */
 export function action(label, faults, work, style = "") {
-  const onclick = async (event) => {
-    event.preventDefault();
-    // `disabled` would take the keyboard's focus away.
-    if (button.ariaDisabled) return;
-    button.ariaDisabled = "true";
+  const run = async () => {
+    element.ariaDisabled = "true";
     fill(faults);
     try {
       await work();
     } catch (error) {
-      fill(faults, failed(error, error.code === "predict_only_key" && (() => button.click())));
+      fill(faults, failed(error, needsKey(error) && run));
     }
-    button.ariaDisabled = null;
+    element.ariaDisabled = null;
   };
-  const button = h("button", { class: style, onclick }, label);
-  return button;
+  const element = button(label, run, style);
+  return element;
 }
 
 export const disclosure = (summary, ...content) =>
   h("details", h("summary", summary), h("div.stack", content));
 
-export const reportLink = (path) =>
+export const reportLink = (path, unit) =>
   // With an opener, the new tab starts with this one's key.
   h(
     "a.button",
-    { href: `static/report.html#${path}/report`, target: "_blank", rel: "opener" },
+    {
+      href: `static/report.html#${path}/report${unit ? `?${new URLSearchParams({ unit })}` : ""}`,
+      target: "_blank",
+      rel: "opener",
+    },
     "Open the report",
   );
 

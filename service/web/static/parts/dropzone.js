@@ -4,8 +4,6 @@ import { request } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { action } from "./controls.js";
 
-const EXAMPLE = "synthetic-example.csv";
-
 /** A button that opens the browser's file chooser. */
 export function fileButton(label, onFiles, attributes = {}) {
   const onchange = () => {
@@ -17,28 +15,25 @@ export function fileButton(label, onFiles, attributes = {}) {
   return h("label.button", input, label);
 }
 
-export function dropzone({ multiple, onFiles }) {
+/** It shows where to drop. The screen's own `drop` takes the files, wherever they land. */
+export function dropzone(onFiles, exampleName = "synthetic-example.csv") {
   const faults = h("div");
   const example = async () => {
-    const response = await request(`reference/${EXAMPLE}`);
-    onFiles([new File([await response.blob()], EXAMPLE)]);
-  };
-  const ondrop = ({ dataTransfer: { files } }) => {
-    zone.classList.remove("over");
-    if (files.length) onFiles([...files]);
+    const response = await request(`reference/${exampleName}`);
+    onFiles([new File([await response.blob()], exampleName)]);
   };
   const zone = h(
     "div.dropzone",
     {
-      ondrop,
+      ondrop: () => zone.classList.remove("over"),
       ondragover: () => zone.classList.add("over"),
       ondragleave: () => zone.classList.remove("over"),
     },
-    h("p", h("strong", multiple ? "Drop laboratory files here" : "Drop a laboratory file here")),
+    h("p", h("strong", "Drop files here")),
     h("p.quiet", "AGS3, AGS4, Excel or CSV"),
     h(
       "div.row",
-      fileButton(multiple ? "Choose files" : "Choose a file", onFiles, { multiple }),
+      fileButton("Choose files", onFiles, { multiple: true }),
       action("Try the synthetic example", faults, example, "link"),
     ),
     faults,

@@ -2,12 +2,14 @@
 
 import { fill, h } from "../core/dom.js";
 import { count, words } from "../core/format.js";
-import { quantityNamed, reference } from "../core/reference.js";
+import { labelOf, reference } from "../core/reference.js";
 import { disclosure, field, select } from "./controls.js";
+import { notice } from "./states.js";
 import { pagedTable } from "./table.js";
 
 const ROWS_A_PAGE = 10;
 const LINES_IN_VIEW = 3;
+const NAMES_IN_VIEW = 8;
 // The gravest first
 const KINDS = {
   error: ["error", "errors"],
@@ -23,29 +25,69 @@ const tallies = ({ counts }) =>
     .filter((kind) => counts[kind])
     .map((kind) => [kind, count(counts[kind], ...KINDS[kind])]);
 
-export const reportSummary = (report) =>
-  tallies(report)
-    .map(([, text]) => text)
-    .join(", ") || "nothing was left out or changed";
+export const isAgs = (file) => file.format.startsWith("AGS");
 
-export const testCounts = (tests) =>
-  reference.targets
-    .map(({ name, quantity }) => count(tests[name] ?? 0, `${quantity.label.toLowerCase()} test`))
+export const sitesOf = ({ files }) => [...new Set(files.flatMap((file) => file.sites))];
+
+/** Such a column may be an input under a name that the importer does not know. */
+export const unusedColumns = ({ files }) => [
+  ...new Set(files.filter((file) => !isAgs(file)).flatMap((file) => file.unused)),
+];
+
+export function reportSummary(report) {
+  const unused = unusedColumns(report).length;
+  const parts = [
+    unused && `${count(unused, "column")} not used`,
+    ...tallies(report).map(([, text]) => text),
+  ];
+  return parts.filter(Boolean).join(", ") || "nothing was left out or changed";
+}
+
+export const contentsOf = ({ samples, spts, tests }) =>
+  [
+    count(samples, "sample"),
+    spts > 0 && count(spts, "SPT"),
+    ...reference.targets.map(
+      ({ name, quantity }) =>
+        tests[name] > 0 && count(tests[name], `${quantity.label.toLowerCase()} test`),
+    ),
+  ]
+    .filter(Boolean)
     .join(", ");
+
+export const unreadNotice = ({ unread_files: unread }) =>
+  unread.length > 0 &&
+  notice(
+    "warn",
+    { role: "alert" },
+    unread.map(({ name, reason }) => h("p", h("strong", `${name} was not read in full. `), reason)),
+  );
 
 export function importReport(report) {
   const several = report.files.length > 1;
+  const unused = [...new Set(report.files.flatMap((file) => file.unused))];
   return [
     several && fileTable(report.files),
+    report.merged_sites.map(({ site, phases }) =>
+      h("p", `By their coordinates these are one site, ${site}: ${phases.join("; ")}.`),
+    ),
+    unused.length > 0 && unusedList(unused),
     report.entries.length > 0 && entryTable(report, several),
   ];
 }
 
+function unusedList(names) {
+  const list = h("p.quiet", `These hold data and were not used: ${names.join(", ")}.`);
+  return names.length > NAMES_IN_VIEW
+    ? disclosure(`${names.length} headings and groups not used`, list)
+    : list;
+}
+
 function fileTable(files) {
   const columns = [
-    { head: "File", cell: (file) => file.name },
-    { head: "Samples", cell: (file) => file.samples, kind: "number" },
-    { head: "Holds", cell: (file) => file.note ?? testCounts(file.tests), kind: "prose" },
+    { head: "File", cell: (file) => file.name, kind: "prose" },
+    { head: "Sites", cell: (file) => file.sites.join("; "), kind: "wrapped" },
+    { head: "Holds", cell: (file) => file.note ?? contentsOf(file), kind: "wrapped" },
   ];
   return pagedTable("files", columns, files, ROWS_A_PAGE);
 }
@@ -70,9 +112,9 @@ function entryTable(report, several) {
 
   const columns = [
     { head: "Entry", cell: (entry) => words(entry.kind) },
-    { head: "Quantity", cell: (entry) => quantityNamed(entry.field)?.label },
-    { head: "Reason", cell: (entry) => entry.reason, kind: "prose" },
-    several && { head: "File", cell: (entry) => entry.file },
+    { head: "Quantity", cell: (entry) => entry.field && labelOf(entry.field), kind: "wrapped" },
+    { head: "Reason", cell: (entry) => entry.reason, kind: "prose long" },
+    several && { head: "File", cell: (entry) => entry.file, kind: "wrapped" },
     all.some((entry) => entry.sheet) && { head: "Sheet", cell: (entry) => entry.sheet },
     { head: "Lines", cell: lineList },
   ].filter(Boolean);

@@ -1,38 +1,76 @@
 // Empty, loading and failed states, each of which says what to do next.
 
-import { fill, h } from "../core/dom.js";
+import { fill, focusKeeper, h } from "../core/dom.js";
 import { askForKey } from "../core/key.js";
+import { reasonsOf } from "../core/messages.js";
+
+const MOST_REASONS = 5;
+// Until then what is being replaced is only dimmed, so that a quick answer does not flicker.
+const STALE_MILLISECONDS = 1500;
+const SLOW_MILLISECONDS = 5000;
 
 export const empty = (...text) => h("p.state", ...text);
 
-export const loading = (text) => h("p.state.loading", { role: "status" }, text);
+export function loading(text) {
+  const state = h("p.state.loading", { role: "status" }, text);
+  const slow = h("small.below", "Soilcast has not answered yet. It may be busy, or have stopped.");
+  setTimeout(() => state.append(slow), SLOW_MILLISECONDS);
+  return state;
+}
 
 /** `tone` is good, warn, bad or info. */
 export const notice = (tone, ...text) => h(`div.notice.${tone}`, ...text);
 
+export const needsKey = ({ code, status }) => code === "predict_only_key" || status === 401;
+
 export function failed(error, retry) {
-  const needsKey = error.code === "predict_only_key";
   const again = async () => {
-    if (needsKey) await askForKey("The present key may only predict.");
-    retry();
+    const reason = error.code === "predict_only_key" && "The present key may only predict.";
+    if (!needsKey(error) || (await askForKey(reason))) retry();
   };
+  const label = !needsKey(error)
+    ? "Try again"
+    : `Enter ${error.status === 401 ? "a" : "another"} key`;
   return notice(
     "bad",
     { role: "alert" },
-    h("p", error.message),
-    retry &&
-      h("button", { type: "button", onclick: again }, needsKey ? "Enter another key" : "Try again"),
+    reasonsOf(error)
+      .slice(0, MOST_REASONS)
+      .map((reason) => h("p", reason)),
+    retry && h("button", { type: "button", onclick: again }, label),
   );
 }
 
-/** Shows what `produce` gives, or its failure. What was there stays, dimmed, until then. */
+/** Awaits `work`. If that takes long, and `signal` has not aborted, `clear` runs meanwhile. */
+export function clearingIfSlow(work, signal, clear) {
+  const timer = setTimeout(() => signal.aborted || clear(), STALE_MILLISECONDS);
+  return work.finally(() => clearTimeout(timer));
+}
+
+/** Shows what `produce` gives, or its failure. */
 export async function load(region, signal, waiting, produce) {
-  if (!region.querySelector(":scope > :not(.state, .notice)")) fill(region, loading(waiting));
-  region.ariaBusy = "true";
-  const content = await produce().catch((error) =>
+  const refocus = focusKeeper(region);
+  const wait = () => {
+    region.ariaBusy = null;
+    region.inert = false;
+    fill(region, loading(waiting));
+  };
+  // What is about to be replaced must not be acted on.
+  if (region.querySelector(":scope > :not(.state, .notice)")) region.inert = region.ariaBusy = true;
+  else wait();
+  const content = await clearingIfSlow(produce(), signal, wait).catch((error) =>
     failed(error, () => load(region, signal, waiting, produce)),
   );
   if (signal.aborted) return;
   region.ariaBusy = null;
+  region.inert = false;
   fill(region, content);
+  refocus();
+}
+
+/** A new element, which `produce` fills once. */
+export function loaded(waiting, produce) {
+  const region = h("div.stack");
+  load(region, new AbortController().signal, waiting, produce);
+  return region;
 }

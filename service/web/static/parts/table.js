@@ -2,19 +2,27 @@
 
 import { fill, h } from "../core/dom.js";
 
-/** A column is { head, cell(row), kind }, where kind may be "number" or "prose". */
-export function table(label, columns, rows, isCurrent = () => false) {
-  const line = (row) =>
+/**
+ * A column is { head, cell(row), kind }, where kind is a class in base.css, such as "number".
+ * With `below`, its text goes on a line of its own under the row.
+ */
+export function table(label, all, rows, isCurrent = () => false) {
+  const columns = all.filter(({ below }) => !below);
+  const remark = (content) =>
+    content && h("tr.remark", h("td", { colspan: columns.length }, h("div", content)));
+  const lines = (row) => [
     h(
       "tr",
       { class: isCurrent(row) && "current" },
       columns.map(({ cell, kind }) => h("td", { class: kind }, cell(row))),
-    );
+    ),
+    all.filter(({ below }) => below).map(({ cell }) => remark(cell(row))),
+  ];
   const heads = columns.map(({ head, kind }) => h("th", { scope: "col", class: kind }, head));
   return h(
     "div.scroller",
     { role: "region", "aria-label": label, tabindex: 0 },
-    h("table", h("thead", h("tr", heads)), h("tbody", rows.map(line))),
+    h("table", h("thead", h("tr", heads)), h("tbody", rows.map(lines))),
   );
 }
 

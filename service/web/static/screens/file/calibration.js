@@ -2,9 +2,9 @@
 
 import { post } from "../../core/api.js";
 import { h } from "../../core/dom.js";
-import { count, modelName } from "../../core/format.js";
+import { count } from "../../core/format.js";
 import { calibrationFacts } from "../../parts/calibration-facts.js";
-import { action, field, select } from "../../parts/controls.js";
+import { action, button, field, select } from "../../parts/controls.js";
 import { notice } from "../../parts/states.js";
 
 const NAME_CHARACTERS = 120;
@@ -20,11 +20,8 @@ export function calibrationView(state) {
 
 function offer({ file, target, model, test, onChange }, tests) {
   const earlier =
-    model.lineage.length > 0 &&
-    notice(
-      "warn",
-      `${modelName(model)} is calibrated to a site. Check that this file is from that site.`,
-    );
+    model.site &&
+    notice("info", `This model is calibrated to ${model.site}, and answers for no other site.`);
   const kind = target.quantity.label.toLowerCase();
   if (!tests.length) {
     return [
@@ -73,7 +70,7 @@ function outcome({ model, rows, site, onChange }) {
     h(
       "header",
       h("h2", model.name),
-      h("button", { onclick: () => onChange(null) }, "Undo the calibration"),
+      button("Undo the calibration", () => onChange(null)),
     ),
     notice(
       "good",
@@ -85,11 +82,7 @@ function outcome({ model, rows, site, onChange }) {
         ". The default model is unchanged.",
       ),
     ),
-    hasOthers &&
-      notice(
-        "warn",
-        "Only this site is shown. The download holds the whole file: do not use its rows of other sites.",
-      ),
+    hasOthers && h("p", "Samples of other sites keep the answers of the model that it came from."),
     calibrationFacts(model.lineage.at(-1)),
   ];
 }

@@ -4,6 +4,7 @@ import { savePicture } from "../../charts/picture.js";
 import { profileChart, profileLegend, valueExtent } from "../../charts/profile.js";
 import { h } from "../../core/dom.js";
 import { count, percent } from "../../core/format.js";
+import { modelRemark } from "../../parts/answers.js";
 import { empty } from "../../parts/states.js";
 import { paged } from "../../parts/table.js";
 
@@ -32,23 +33,33 @@ export function profileGrid(boreholes, view) {
       shown.map((borehole) => figure(borehole, values, view)),
     );
   };
-  const extrapolated = view.rows.some((row) => row.applicability === "outside");
   return [
-    profileLegend(percent(view.coverage), extrapolated),
+    profileLegend(view.rows, percent(view.coverage)),
     paged("boreholes", placed, PROFILES_A_PAGE, page),
   ];
 }
 
 function figure({ name, site, rows, tests }, values, view) {
   const chart = profileChart(name, rows, { ...view, values, title: view.target.quantity.label });
-  const notes = [
-    `Dots: predicted (hollow: unusual soil). Band: ${percent(view.coverage)} interval.`,
-    "Diamonds: measured. Crosses: no prediction.",
-    `${view.model.measurement}.`,
-    `Soilcast model ${view.model.id}.`,
-    "A prediction is not a characteristic value.",
-  ];
-  const onclick = () => savePicture(chart.firstChild, name, notes);
+  const onclick = () => {
+    // In a file of several sites, a calibrated model answers only for its own.
+    const { model = view.model } = rows.find((row) => row.model) ?? {};
+    const legend = profileLegend(rows, percent(view.coverage), view.test);
+    const place = site || view.file.name;
+    // Only what is in the page has a style to copy.
+    chart.append(legend);
+    savePicture(chart, {
+      title: `${place}: ${name}`,
+      legend,
+      notes: [
+        `Predicted: ${model.measurement}.`,
+        `Soilcast model ${model.id}. ${modelRemark(model)}`,
+        "A prediction is not a characteristic value.",
+      ],
+      name: `${place} ${name} ${view.target.name}`,
+    });
+    legend.remove();
+  };
   const about = [view.hasSites && site, count(rows.length, "sample"), count(tests, "test")];
   return h(
     "figure",

@@ -1,16 +1,15 @@
 // The file's predictions, as profiles and as a table, narrowed to the boreholes that the user seeks.
 
 import { fill, h } from "../../core/dom.js";
-import { count, percent } from "../../core/format.js";
-import { preferredUnit, quantityNamed } from "../../core/reference.js";
-import { caveat, measurement } from "../../parts/answers.js";
+import { byName, count, percent } from "../../core/format.js";
+import { preferredLength, preferredUnit, quantityNamed } from "../../core/reference.js";
+import { caveat, symbols } from "../../parts/answers.js";
 import { field, select, unitSelect } from "../../parts/controls.js";
 import { empty, notice } from "../../parts/states.js";
 import { siteOf } from "./calibration.js";
 import { profileGrid } from "./profiles.js";
 import { sampleTable } from "./sample-table.js";
 
-const byName = new Intl.Collator("en", { numeric: true }).compare;
 const testsOf = (rows) => rows.filter((row) => row.measured);
 const ORDERS = {
   "Most tests first": (a, b) =>
@@ -63,8 +62,7 @@ export function resultsView() {
       ...state,
       hasSites: new Set(boreholes.map(({ site }) => site)).size > 1,
       log: axis.value === "log",
-      depthUnit: depthUnit.value,
-      metresPerUnit: depth.units[depthUnit.value],
+      length: preferredLength(),
     };
     const none = empty("No borehole has that in its name. Clear the search to see all.");
     fill(profiles, found.length ? profileGrid(found, view) : none);
@@ -92,12 +90,8 @@ export function resultsView() {
     ],
     reset: () => (search.value = ""),
     show(shown) {
-      const rows =
-        shown.site === undefined
-          ? shown.rows
-          : shown.rows.filter((row) => siteOf(row) === shown.site);
-      state = { ...shown, rows };
-      boreholes = boreholesOf(rows);
+      state = shown;
+      boreholes = boreholesOf(state.rows);
       depthUnit.value = preferredUnit(depth);
       fill(about, summary(state));
       draw();
@@ -115,7 +109,7 @@ function summary({ rows, model, test, site, coverage }) {
   return [
     h(
       "div",
-      h("p", measurement(`Predicted: ${model.measurement}.`)),
+      h("p", symbols(`Predicted: ${model.measurement}.`)),
       h(
         "p.quiet",
         `${answered.length.toLocaleString("en")} of ${count(rows.length, "sample")} predicted`,
@@ -129,7 +123,7 @@ function summary({ rows, model, test, site, coverage }) {
       test !== model.measurement &&
       notice(
         "warn",
-        measurement(
+        symbols(
           `The file's own results are: ${test}. If that is another test, the two need not agree.`,
         ),
       ),

@@ -1,64 +1,62 @@
 // Every sample of the file, with its inputs, its answer and the reasons for any doubt.
 
 import { h } from "../../core/dom.js";
-import { estimate, fixed, percent, plain, unitText } from "../../core/format.js";
-import { quantityNamed, reference } from "../../core/reference.js";
-import { applicabilityBadge, forPeople, reasonsOf } from "../../parts/answers.js";
+import { estimate, fixed, percent, plain, unitText, words } from "../../core/format.js";
+import { forPeople, reasonsOf } from "../../core/messages.js";
+import { preferredUnit, quantityNamed, reference } from "../../core/reference.js";
+import { applicabilityBadge, mainFirst } from "../../parts/answers.js";
 import { pagedTable } from "../../parts/table.js";
 
 const ROWS_A_PAGE = 25;
-const SYMBOLS = {
-  moisture_content_pct: "w",
-  liquid_limit_pct: "LL",
-  plastic_limit_pct: "PL",
-  plasticity_index_pct: "PI",
-  liquidity_index: "LI",
-  wet_density_g_cm3: "ρ",
-  dry_density_g_cm3: "ρ dry",
-  void_ratio: "e",
-};
 
 const head = (name, unit, title) => [
   h(title ? "abbr" : "span", { title }, name),
   h("small", unitText(unit)),
 ];
 
-function inputColumn({ name, label, unit }, rows) {
+function inputColumn(input, rows) {
+  const { name, label, symbol, levels } = input;
+  const unit = preferredUnit(input);
+  const valueOf = ({ sample }) => sample[name] / input.units[unit];
   // As many decimals as the column's most precise value, so that its points line up
-  const decimals = ({ sample }) => plain(sample[name], 3).split(".")[1]?.length ?? 0;
+  const decimals = (row) => plain(valueOf(row), 3).split(".")[1]?.length ?? 0;
   const places = Math.min(
     rows.reduce((most, row) => Math.max(most, decimals(row)), 0),
     unit === "%" ? 1 : 3,
   );
-  const cell = ({ sample, borrowed }) => {
-    const text =
-      name in sample
-        ? fixed(sample[name], places)
-        : name === "plastic_limit_pct" && sample.non_plastic && "NP";
-    return name in borrowed ? h("i.borrowed", { title: `From ${borrowed[name]}` }, text) : text;
+  const textOf = (row) => {
+    if (!(name in row.sample))
+      return name === "plastic_limit_pct" && row.sample.non_plastic && "NP";
+    return levels.length ? words(row.sample[name]) : fixed(valueOf(row), places);
   };
-  return { head: head(SYMBOLS[name] ?? label, unit, SYMBOLS[name] && label), cell, kind: "number" };
+  const cell = (row) =>
+    name in row.borrowed
+      ? h("i.borrowed", { title: `From ${row.borrowed[name]}` }, textOf(row))
+      : textOf(row);
+  return levels.length
+    ? { head: label, cell }
+    : { head: head(symbol || label, unit, label), cell, kind: "number" };
 }
 
-const remarks = (row) =>
-  [
-    ...(row.error ? reasonsOf(row.error) : row.warnings.map(({ message }) => forPeople(message))),
-    ...row.notes,
-  ].join(" ");
+/** Below the row, where they have the table's whole width. */
+function remarks(row) {
+  const all = [...(row.error ? reasonsOf(row.error) : row.warnings.map(forPeople)), ...row.notes];
+  return all.length > 0 && mainFirst(all);
+}
 
-export function sampleTable(rows, { unit, coverage, hasSites, depthUnit, metresPerUnit }) {
+export function sampleTable(rows, { unit, coverage, hasSites, length }) {
   if (!rows.length) return h("p.quiet", "No sample to show.");
   const depth = quantityNamed("depth_m");
   const has = (name) => rows.some(({ sample }) => name in sample);
   const answer = (part) => (row) => !row.error && estimate(row)[part];
   const columns = [
-    hasSites && { head: "Site", cell: (row) => row.sample.site },
+    hasSites && { head: "Site", cell: (row) => row.sample.site, kind: "wrapped" },
     has("borehole")
       ? { head: "Borehole", cell: (row) => row.sample.borehole }
       : has("id") && { head: "Sample", cell: (row) => row.sample.id },
     has(depth.name) && {
-      head: head(depth.label, depthUnit),
-      cell: ({ sample }) => depth.name in sample && fixed(sample[depth.name] / metresPerUnit, 2),
+      head: head(depth.label, length.unit),
+      cell: ({ sample }) => depth.name in sample && length.text(sample[depth.name]),
       kind: "number",
     },
     {
@@ -85,7 +83,7 @@ export function sampleTable(rows, { unit, coverage, hasSites, depthUnit, metresP
       cell: (row) => [row.sheet, row.line].filter(Boolean).join(" "),
       kind: "number",
     },
-    { head: "Remarks", cell: remarks, kind: "prose" },
+    { head: "Remarks", cell: remarks, below: true },
   ].filter(Boolean);
   const isBorrowing = rows.some(({ borrowed }) => Object.keys(borrowed).length);
   return [
@@ -94,7 +92,7 @@ export function sampleTable(rows, { unit, coverage, hasSites, depthUnit, metresP
       h(
         "p.quiet",
         h("i.borrowed", "Blue italics"),
-        ": an input borrowed from a nearby sample in the same hole.",
+        ": an input taken from the log, or from a nearby sample or test in the same hole.",
       ),
   ];
 }

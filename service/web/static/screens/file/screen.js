@@ -3,18 +3,25 @@
 import { call, latestOnly, listAll } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
 import { download } from "../../core/download.js";
-import { preferredUnit, reference, targetChoices } from "../../core/reference.js";
+import { count } from "../../core/format.js";
+import {
+  preferredLength,
+  preferredUnit,
+  quantityNamed,
+  reference,
+  targetChoices,
+} from "../../core/reference.js";
 import { answerOptions, modelPicker } from "../../parts/answers.js";
 import { action, field, select, unitSelect } from "../../parts/controls.js";
 import { dropzone } from "../../parts/dropzone.js";
 import { Reading } from "../../parts/reading.js";
-import { failed, loading, notice } from "../../parts/states.js";
+import { clearingIfSlow, failed, loading } from "../../parts/states.js";
 import { calibrationView } from "./calibration.js";
 import { resultsView } from "./results.js";
 import { sourceCard } from "./source.js";
 
 export function fileScreen() {
-  let file, reading;
+  let files, reading, shownModel;
   const source = sourceCard({ onFiles: open, onCorrection: readAgain });
   const targetSelect = select(targetChoices(), { onchange: predict });
   const options = answerOptions(predict);
@@ -33,11 +40,12 @@ export function fileScreen() {
     h("div.contents"),
     h("div"),
   ];
-  const save = (format) => () => download(...predictionRequest(format));
+  const save = ({ name, label }) => action(label, faults, () => saveAs(name));
   const downloads = h(
-    "div.row.last",
-    action("Download Excel", faults, save("xlsx"), "primary"),
-    action("CSV", faults, save("csv")),
+    "div.field.last",
+    { role: "group", "aria-label": "Download" },
+    h("span", "Download"),
+    h("div.row.tight", reference.result_formats.map(save)),
   );
   const toolbar = h(
     "section.card.stack",
@@ -48,23 +56,31 @@ export function fileScreen() {
   const element = h("div.stack", welcome(open));
   const nextSignal = latestOnly();
 
-  function predictionRequest(format, signal) {
-    const { target, picker, unit } = current();
-    const query = { ...options.query(), model: picker.chosen().id, unit: unit.value, format };
-    return [`predict/${target.name}/file`, { query, body: reading.form("file", [file]), signal }];
+  function predictionRequest(query, signal) {
+    const body = reading.form("file", files);
+    return [
+      `predict/${current().target.name}/file`,
+      { query: { ...options.query(), ...query }, body, signal },
+    ];
   }
 
-  function open(files) {
-    if (files.length > 1) {
-      fill(
-        status,
-        notice("warn", "Drop one file at a time. To join several as a dataset, go to Train."),
-      );
-      if (!file) fill(element, status, welcome(open));
-      return;
-    }
-    [file, reading] = [files[0], new Reading()];
-    source.open(file, reading);
+  /** By the model and in the units that the page shows, whatever has been promoted since. */
+  function saveAs(format) {
+    const units = [current().unit.value, preferredUnit(quantityNamed("wet_density_g_cm3"))];
+    const unit = units.filter(Boolean).join();
+    return download(
+      ...predictionRequest({
+        format,
+        model: shownModel.id,
+        unit,
+        depth_unit: preferredLength().unit,
+      }),
+    );
+  }
+
+  function open(dropped) {
+    [files, reading] = [dropped, new Reading()];
+    source.open(files, reading);
     results.reset();
     toolbar.hidden = outcome.hidden = true;
     fill(element, source.element, toolbar, status, outcome);
@@ -87,17 +103,20 @@ export function fileScreen() {
   async function predict() {
     const signal = nextSignal();
     const own = current();
-    if (!own.unit.isConnected) fill(ownSettings, field("Unit", own.unit), own.picker.element);
-    outcome.ariaBusy = "true";
-    outcome.inert = true;
+    const wait = () => {
+      outcome.hidden = true;
+      fill(
+        status,
+        loading(`Reading ${files.length > 1 ? count(files.length, "file") : files[0].name}…`),
+      );
+    };
+    if (!own.picker.element.isConnected)
+      fill(ownSettings, own.unit.options.length > 1 && field("Unit", own.unit), own.picker.element);
+    outcome.ariaBusy = outcome.inert = downloads.inert = true;
     fill(faults);
-    fill(status, outcome.hidden && loading(`Reading ${file.name}…`));
+    if (outcome.hidden) wait();
     try {
-      if (!own.picker.chosen()) await offerModels();
-      const [answers, model] = await Promise.all([
-        call(...predictionRequest("json", signal)),
-        call(`models/${own.picker.chosen().id}`, { signal }),
-      ]);
+      const [answers, model] = await clearingIfSlow(ask(own, signal), signal, wait);
       if (signal.aborted) return;
       show(own, answers, model);
     } catch (error) {
@@ -110,26 +129,38 @@ export function fileScreen() {
     }
     outcome.ariaBusy = null;
     outcome.inert = false;
+    downloads.inert = outcome.hidden;
+  }
+
+  async function ask({ picker, unit }, signal) {
+    await offerModels();
+    const { id } = picker.chosen();
+    return Promise.all([
+      call(...predictionRequest({ format: "json", model: id, unit: unit.value || null }, signal)),
+      call(`models/${id}`, { signal }),
+    ]);
   }
 
   function show(own, { results: rows, report }, model) {
     const site = own.calibrated?.model.id === model.id ? own.calibrated.site : undefined;
-    const test = report.files[0].measurements[own.target.name];
+    const test = report.files.map((file) => file.measurements[own.target.name]).find(Boolean);
     const onChange = async (calibrated) => {
       useCalibrated(own, calibrated);
       await predict();
       calibration.querySelector("button")?.focus({ preventScroll: true });
     };
+    shownModel = model;
     source.show(report);
     fill(status);
     fill(
       calibration,
-      calibrationView({ file, target: own.target, model, rows, test, site, onChange }),
+      calibrationView({ file: files[0], target: own.target, model, rows, test, site, onChange }),
     );
     results.show({
       target: own.target,
       unit: own.unit.value,
       coverage: options.query().coverage,
+      file: files[0],
       model,
       rows,
       test,
@@ -143,26 +174,24 @@ export function fileScreen() {
     for (const { picker } of settings) picker.offer(models);
   }
 
-  /** Another screen may have changed the default model, or the unit. */
+  /** Another screen or tab may have changed the default model, or the unit. */
   async function enter() {
-    const choice = () => `${current().picker.chosen()?.id} ${current().unit.value}`;
-    const before = choice();
+    const before = current().unit.value;
     await offerModels().catch(() => {}); // the next prediction reports an outage
     for (const { target, unit } of settings) unit.value = preferredUnit(target.quantity);
-    if (file && choice() !== before) predict();
+    const isStale =
+      current().picker.chosen()?.id !== shownModel?.id || current().unit.value !== before;
+    if (files && !outcome.hidden && isStale) predict();
   }
 
-  return { element, enter };
+  return { element, enter, resume: enter, drop: open };
 }
 
 function welcome(onFiles) {
   return h(
     "section.card.stack.welcome",
-    h("h2", "From a laboratory file to depth profiles"),
-    h(
-      "p",
-      "Every sample with a moisture content gets a prediction, tested or not. The file is read, and not kept.",
-    ),
-    dropzone({ multiple: false, onFiles }),
+    h("h2", "A prediction for every sample in a file"),
+    h("p", "Tested or not, each sample gets its own answer. The file is read, and not kept."),
+    dropzone(onFiles),
   );
 }

@@ -1,62 +1,68 @@
-// The loaded file: what it holds, how it was read, and the controls that correct the reading.
+// The loaded files: what they hold, how they were read, and the controls that correct the reading.
 
 import { call } from "../../core/api.js";
 import { fill, h, keepingFocus } from "../../core/dom.js";
 import { count } from "../../core/format.js";
-import { action, disclosure } from "../../parts/controls.js";
+import { action, button, disclosure } from "../../parts/controls.js";
 import { fileButton } from "../../parts/dropzone.js";
-import { importReport, reportSummary, testCounts } from "../../parts/import-report.js";
-import { importRefusal } from "../../parts/reading.js";
+import {
+  contentsOf,
+  importReport,
+  reportSummary,
+  unreadNotice,
+} from "../../parts/import-report.js";
+import { importRefusal, readingControls } from "../../parts/reading-controls.js";
+import { handFiles } from "../../parts/staged-files.js";
 import { notice } from "../../parts/states.js";
 
 export function sourceCard({ onFiles, onCorrection }) {
-  let file, reading;
+  let files, reading;
+  let isKept = false;
   const [title, about, messages] = [h("h2"), h("p.quiet"), h("div")];
   const [summary, body] = [h("span"), h("div.stack")];
   const details = disclosure(["Import report and columns: ", summary], body);
   const keep = action("Keep as a dataset", messages, async () => {
-    await call("datasets", { body: reading.form("files", [file]) });
-    fill(
-      messages,
-      notice(
-        "good",
-        { role: "status" },
-        "Kept. You can now ",
-        h("a", { href: "#/train" }, "train on it"),
-        ".",
-      ),
-    );
+    const { id } = await call("datasets", { body: reading.form("files", files) });
+    const link = h("a", { href: `#/train?dataset=${id}` }, "train on it");
+    fill(messages, notice("good", { role: "status" }, "Kept. You can now ", link, "."));
+    keep.hidden = isKept = true;
+    link.focus();
   });
-  const ondrop = ({ dataTransfer: { files } }) => files.length && onFiles([...files]);
+  const asSite = button("Open as a site", () => handFiles("#/sites", { files, reading }));
+  const correct = () => {
+    isKept = false;
+    onCorrection();
+  };
   const header = h(
     "header",
     h("div", title, about),
-    h("div.row", keep, fileButton("Choose another file", onFiles)),
+    h("div.row", asSite, keep, fileButton("Choose another file", onFiles, { multiple: true })),
   );
   return {
-    element: h("section.card.stack", { "aria-label": "File", ondrop }, header, messages, details),
+    element: h("section.card.stack", { "aria-label": "File" }, header, messages, details),
     open(...opened) {
-      [file, reading] = opened;
-      fill(title, file.name);
-      details.open = false;
+      [files, reading] = opened;
+      fill(title, files.map(({ name }) => name).join(", "));
+      details.open = isKept = false;
       this.show(null);
     },
     show(report, problem) {
       details.hidden = !report;
-      keep.hidden = !report || Boolean(problem);
-      fill(about, report && !problem && describe(report.files[0]));
-      fill(messages, report && problem && importRefusal(problem));
+      asSite.hidden = !report || Boolean(problem);
+      keep.hidden = asSite.hidden || isKept;
+      fill(about, !asSite.hidden && describe(report.files));
+      fill(messages, report && (problem ? importRefusal(problem) : unreadNotice(report)));
       if (!report) return;
-      // A column that was passed over may be an input under a name that the importer does not know.
-      const unused = report.files[0].columns.filter((column) => !column.field).length;
-      fill(summary, unused > 0 && `${count(unused, "column")} not used; `, reportSummary(report));
+      fill(summary, reportSummary(report));
       details.open ||= Boolean(problem);
       keepingFocus(body, () =>
-        fill(body, reading.controls(report, onCorrection), importReport(report)),
+        fill(body, readingControls(reading, report, correct), importReport(report)),
       );
     },
   };
 }
 
-const describe = ({ format, project, samples, tests }) =>
-  [format, project, count(samples, "sample"), testCounts(tests)].filter(Boolean).join(" · ");
+function describe([first, ...others]) {
+  if (others.length) return count(others.length + 1, "file");
+  return [first.format, first.project, contentsOf(first)].filter(Boolean).join(" · ");
+}

@@ -3,6 +3,7 @@
 import { call } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { fixed, modelName, moment, significant, unitText, words } from "../../core/format.js";
+import { preferredUnit, presetNamed, targetNamed } from "../../core/reference.js";
 import { pagedTable } from "../../parts/table.js";
 
 const HELD_OUT = {
@@ -24,15 +25,22 @@ function fromRecord({ id }, draw) {
   return cell;
 }
 
-/** A `paper` model is judged in the target's unit, a `robust` one in its logarithm. */
-export const criterionOf = (model) => (model.preset === "paper" ? "rmse" : "rmse_ln");
+export const criterionOf = (model) => presetNamed(model.preset).criterion;
+
+export const unitOf = (model) => preferredUnit(targetNamed(model.target).quantity);
+
+/** By the model's criterion, in the user's unit. */
+export function errorOf(model, scores) {
+  if (criterionOf(model) !== "rmse") return scores[criterionOf(model)];
+  return scores.rmse / targetNamed(model.target).quantity.units[unitOf(model)];
+}
 
 function bestBaseline(record) {
   const [best] = record.baselines.models.toSorted(
     (a, b) => a.held_out[criterionOf(record)] - b.held_out[criterionOf(record)],
   );
   if (!best) return "–";
-  const error = significant(best.held_out[criterionOf(record)]);
+  const error = significant(errorOf(record, best.held_out));
   return h(
     "span",
     h(
@@ -62,6 +70,7 @@ function dataOf({ provenance, lineage }) {
 }
 
 export function comparison(target, models, currentId) {
+  const unit = preferredUnit(target.quantity);
   const score = (head, cell) => ({
     head,
     cell: (model) => cell(model.metrics.held_out),
@@ -70,18 +79,31 @@ export function comparison(target, models, currentId) {
   const name = (model) => [
     h("a", { href: `#/models/${model.id}` }, modelName(model)),
     model.default && [" ", h("span.badge.info", "Default")],
-    h("small.below", `${words(model.preset)} · ${moment(model.created_at)}`),
+    h(
+      "small.below",
+      [presetNamed(model.preset).label, moment(model.created_at), model.site && `for ${model.site}`]
+        .filter(Boolean)
+        .join(" · "),
+    ),
   ];
   const columns = [
     { head: "Model", cell: name, kind: "prose" },
     { head: "Data", cell: (model) => fromRecord(model, dataOf) },
-    { head: "Held out", cell: (model) => HELD_OUT[model.metrics.validation.split] },
+    {
+      head: "Held out",
+      cell: (model) =>
+        HELD_OUT[model.metrics.validation.split] ?? words(model.metrics.validation.split),
+    },
     score(["RMSE", h("small", "of ln(value)")], (scores) => significant(scores.rmse_ln)),
-    score(["RMSE", h("small", unitText(target.quantity.unit))], (scores) =>
-      significant(scores.rmse),
+    score(["RMSE", h("small", unitText(unit))], (scores) =>
+      significant(scores.rmse / target.quantity.units[unit]),
     ),
     score("R²", (scores) => fixed(scores.r2, 2)),
-    { head: "Against its best baseline", cell: (model) => fromRecord(model, bestBaseline) },
+    {
+      head: "Against its best baseline",
+      cell: (model) => fromRecord(model, bestBaseline),
+      kind: "wrapped",
+    },
   ];
   const sorted = models.toSorted((a, b) => b.default - a.default);
   return pagedTable("models", columns, sorted, 8, (model) => model.id === currentId);

@@ -1,7 +1,6 @@
 // One model: how it did against the baselines, what it rests on, and its files.
 
 import { bars } from "../../charts/bars.js";
-import { remove } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { download } from "../../core/download.js";
 import {
@@ -14,11 +13,12 @@ import {
   withUnit,
   words,
 } from "../../core/format.js";
-import { quantityNamed } from "../../core/reference.js";
-import { measurement } from "../../parts/answers.js";
+import { labelOf, quantityNamed } from "../../core/reference.js";
+import { symbols } from "../../parts/answers.js";
 import { calibrationFacts } from "../../parts/calibration-facts.js";
 import { action, disclosure, facts, reportLink } from "../../parts/controls.js";
-import { criterionOf } from "./comparison.js";
+import { deleteButton, renameButton } from "../../parts/manage.js";
+import { criterionOf, errorOf, unitOf } from "./comparison.js";
 import { promoteButton } from "./promotions.js";
 
 export function modelDetail(model, onChange) {
@@ -30,49 +30,59 @@ export function modelDetail(model, onChange) {
     model.default && [" ", h("span.badge.info", "Default")],
   );
   const promote =
-    !model.default && promoteButton("Make it the default", model, faults, onChange, "primary");
+    !model.default &&
+    !model.calibrated &&
+    promoteButton("Make it the default", model, faults, onChange, "primary");
   return h(
     "section.card.stack",
     { "aria-label": "This model" },
-    h("header", h("div", title, h("p.quiet", measurement(model.measurement))), promote),
-    actions(model, faults),
+    h("header", h("div", title, h("p.quiet", symbols(model.measurement))), promote),
+    actions(model, faults, onChange),
     faults,
-    model.lineage.length > 0 && [h("h3", "At its site"), calibrationFacts(model.lineage.at(-1))],
+    model.lineage.length > 0 && [
+      h("h3", `At ${model.site ?? "its site"}`),
+      h("p.quiet", "A calibrated model answers for its own site, so it cannot be the default."),
+      calibrationFacts(model.lineage.at(-1)),
+    ],
     h("div.pair", againstBaselines(model), importance(model)),
     disclosure("Provenance and training ranges", provenance(model)),
     model.provenance.attribution && h("p.quiet", model.provenance.attribution),
   );
 }
 
-function actions(model, faults) {
+function actions(model, faults, onChange) {
   const path = `models/${model.id}`;
-  const save = (label, part, options) =>
-    action(label, faults, () => download(`${path}/${part}`, options));
-  const erase = async () => {
-    if (
-      !confirm(`Delete ${modelName(model)}? Results that cite it can then no longer be reproduced.`)
-    )
-      return;
-    await remove(path);
-    location.hash = "#/models";
-  };
-  return h(
-    "div.row",
-    reportLink(path),
-    save("Save the report", "report", { name: `${model.id}.html` }),
-    save("Formula as Excel", "formula", { query: { format: "xlsx" } }),
-    save("Formula as text", "formula", { name: `${model.id}.txt` }),
-    save("Export the model", "export"),
-    !model.default && !model.starter && action("Delete", faults, erase, "danger"),
+  const unit = unitOf(model) || null;
+  const save = (label, part, query) =>
+    action(label, faults, () => download(`${path}/${part}`, { query }));
+  const consequence = "Results that cite it can then no longer be reproduced.";
+  const erase = deleteButton(
+    "model",
+    () => ({ path, name: modelName(model), consequence }),
+    () => (location.hash = "#/models"),
   );
+  erase.disabled = Boolean(model.undeletable);
+  return [
+    h(
+      "div.row",
+      reportLink(path, unit),
+      save("Save the report", "report", { unit }),
+      save("Formula as Excel", "formula", { unit, format: "xlsx" }),
+      save("Formula as text", "formula", { unit }),
+      save("Export the model", "export"),
+      !model.starter && renameButton("model", () => ({ path, name: model.name ?? "" }), onChange),
+      erase,
+    ),
+    model.undeletable && h("small", model.undeletable),
+  ];
 }
 
 function againstBaselines(model) {
   const criterion = criterionOf(model);
   const row = (label, scores, muted) => ({
     label,
-    value: scores[criterion] ?? 0,
-    text: significant(scores[criterion]),
+    value: errorOf(model, scores) ?? 0,
+    text: significant(errorOf(model, scores)),
     muted,
   });
   const rows = [
@@ -85,7 +95,7 @@ function againstBaselines(model) {
       "h3",
       model.lineage.length ? "Against the baselines, before calibration" : "Against the baselines",
     ),
-    h("p.quiet", `Held-out ${errorName(criterion, model.unit)}; lower is better.`),
+    h("p.quiet", `Held-out ${errorName(criterion, unitOf(model))}; lower is better.`),
     bars(
       "Held-out errors",
       rows.sort((a, b) => a.value - b.value),
@@ -96,7 +106,7 @@ function againstBaselines(model) {
 
 function importance(model) {
   const rows = model.importance.map(({ input, share }) => ({
-    label: quantityNamed(input).label,
+    label: labelOf(input),
     value: share,
     text: percent(share),
   }));
@@ -111,8 +121,9 @@ function importance(model) {
 function provenance({ id, provenance: source, ranges, highest_coverage: coverage }) {
   const options = Object.entries(source.options).filter(([name]) => name !== "inputs");
   const range = ({ input, seen }) => {
-    const { label, unit } = quantityNamed(input);
-    return [label, withUnit(`${plain(seen[0], 3)} to ${plain(seen[1], 3)}`, unit)];
+    const { unit = "", levels = [] } = quantityNamed(input) ?? {};
+    const end = (value) => (levels.length ? words(levels[Math.round(value)]) : plain(value, 3));
+    return [labelOf(input), withUnit(seen.map(end).join(" to "), unit)];
   };
   return h(
     "div.pair",

@@ -1,6 +1,7 @@
 // Which model was the default when, and the way back.
 
 import { post } from "../../core/api.js";
+import { formDialog } from "../../core/dialog.js";
 import { h } from "../../core/dom.js";
 import { modelName, moment } from "../../core/format.js";
 import { action, disclosure } from "../../parts/controls.js";
@@ -8,7 +9,20 @@ import { pagedTable } from "../../parts/table.js";
 
 export function promoteButton(label, model, faults, onChange, style) {
   const promote = async () => {
-    await post(`models/${model.id}/promote`);
+    const path = `models/${model.id}/promote`;
+    await post(path).catch((error) => {
+      if (error.code !== "model_worse_than_mean") throw error;
+      return formDialog({
+        title: "This model is worse than the mean",
+        label: "Make it the default all the same",
+        style: "danger",
+        content: h(
+          "p",
+          "On held-out tests, predicting their mean did better. As the default, it would answer for everyone.",
+        ),
+        submit: () => post(path, { query: { force: true } }),
+      });
+    });
     await onChange();
   };
   return action(label, faults, promote, style);
@@ -21,14 +35,15 @@ export function promotionHistory(promotions, models, onChange) {
     ...each,
     model: models.find(({ id }) => id === each.model_id),
   }));
-  const canReturn = ({ model }) => model && !model.default;
+  const canReturn = ({ model }) => model && !model.default && !model.calibrated;
   const previous = history.find(canReturn);
-  if (!previous) return null;
+  if (history.length < 2) return null;
   const columns = [
     { head: "Default from", cell: (each) => moment(each.promoted_at) },
     {
       head: "Model",
-      cell: ({ model }) => (model ? modelName(model) : "Since deleted"),
+      cell: ({ model, model_name: name }) =>
+        model ? modelName(model) : `${name ?? "A model"}, since deleted`,
       kind: "prose",
     },
     {
@@ -38,10 +53,11 @@ export function promotionHistory(promotions, models, onChange) {
     },
   ];
   return [
-    h(
-      "div.row",
-      promoteButton(`Go back to ${modelName(previous.model)}`, previous.model, faults, onChange),
-    ),
+    previous &&
+      h(
+        "div.row",
+        promoteButton(`Go back to ${modelName(previous.model)}`, previous.model, faults, onChange),
+      ),
     disclosure("Earlier defaults", pagedTable("defaults", columns, history, 10)),
     faults,
   ];

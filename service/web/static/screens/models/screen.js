@@ -15,10 +15,9 @@ export function modelsScreen() {
 
   async function importModel([file]) {
     try {
-      const { id } = await post("models/import", {
-        body: file,
-        query: { name: file.name.slice(0, 100) },
-      });
+      const body = new FormData();
+      body.append("file", file);
+      const { id } = await post("models/import", { body });
       location.hash = `#/models/${id}`;
     } catch (error) {
       fill(faults, failed(error));
@@ -64,5 +63,5 @@ export function modelsScreen() {
     h("p.quiet", guide),
     fileButton("Import a model", importModel, { accept: ".json" }),
   );
-  return { element: h("div.stack", header, faults, lists, detail), enter };
+  return { element: h("div.stack", header, faults, lists, detail), enter, drop: importModel };
 }

@@ -2,11 +2,15 @@
 
 import { call, latestOnly, listAll, pause } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
+import { anyOf } from "../../core/format.js";
 import { reference } from "../../core/reference.js";
-import { answerOptions, caveat, forPeople } from "../../parts/answers.js";
-import { empty, failed } from "../../parts/states.js";
-import { answerCard, answerLine, answerView } from "./answer-card.js";
+import { recall, remember } from "../../core/remembered.js";
+import { answerOptions, caveat } from "../../parts/answers.js";
+import { clearingIfSlow, empty, failed, loading } from "../../parts/states.js";
+import { answerCard } from "./answer-card.js";
+import { answerLine, answerView } from "./answer-view.js";
 import { sampleForm } from "./form.js";
+import { fieldNotes } from "./notes.js";
 import { plasticityCard } from "./plasticity-card.js";
 
 const TYPING_MILLISECONDS = 120;
@@ -19,17 +23,21 @@ export function sampleScreen() {
   const answers = h(
     "div.answers",
     cards.map((card) => card.element),
+    plasticity.element,
   );
-  const required = reference.inputs.find((quantity) => quantity.required);
+  const aside = h("section.card.options-bar", caveat(), h("div.row", options.elements));
+  const element = h("div.sample-screen", form.element, h("div.stack", aside, answers));
+  const evidence = reference.inputs.filter((input) => input.evidence);
   const readout = h("div.readout", { role: "status" });
   const nextSignal = latestOnly();
   form.element.append(readout);
+  recall("sample", element);
 
   // The batch route answers a half-typed sample with 200 and its faults, not with a failed request.
   const predict = (card, sample, signal) =>
     call(`predict/${card.target.name}/batch`, {
       json: { samples: [sample] },
-      query: { ...options.query(), ...card.query(), explain: true },
+      query: { ...options.query(), ...card.query(), explain: true, correlations: true },
       signal,
     }).then(
       ({ results }) => results[0],
@@ -38,58 +46,74 @@ export function sampleScreen() {
 
   async function update() {
     const signal = nextSignal();
-    answers.ariaBusy = "true";
+    remember("sample", element);
+    answers.ariaBusy = readout.ariaBusy = "true";
     await pause(TYPING_MILLISECONDS);
     if (signal.aborted) return;
     const { sample, faults } = form.read();
-    const isReady = !faults.length && required.name in sample;
-    const results = isReady
-      ? await Promise.all(cards.map((card) => predict(card, sample, signal)))
-      : [];
+    const isReady =
+      !faults.length && (sample.description || evidence.some(({ name }) => name in sample));
+    const asked = Promise.all(isReady ? cards.map((card) => predict(card, sample, signal)) : []);
+    const results = await clearingIfSlow(asked, signal, () => showWaiting(sample));
     if (signal.aborted) return;
-    const invalid =
-      results.find(({ error }) => error?.code === "invalid_sample")?.error.errors ?? [];
-    faults.push(...invalid.map(({ field, message }) => ({ field, message: forPeople(message) })));
-    const derived = results.find((result) => result.derived)?.derived ?? {};
-    form.showFaults(faults);
+    show(sample, faults, results);
+    if (cards.some((card, index) => card.expectsAnother(results[index]?.model))) offerModels();
+  }
+
+  function showWaiting(sample) {
+    show(sample, [], []);
+    for (const card of cards) card.show(loading("Predicting…"));
+    fill(readout, loading("Predicting…"));
+  }
+
+  function show(sample, faults, results) {
+    const derived = Object.assign(
+      {},
+      ...results.flatMap((result) => [result.derived, result.described]),
+    );
+    // One target may want more than is given, while another answers.
+    const isRefused = ({ error }) => error?.code === "invalid_sample";
+    const isInvalid = faults.length > 0 || (results.length > 0 && results.every(isRefused));
+    form.showNotes(fieldNotes(faults, results, sample));
     form.showDerived(derived);
     plasticity.show(
-      faults.length ? {} : { plasticity_index_pct: indexOf(sample), ...sample, ...derived },
+      isInvalid ? {} : { plasticity_index_pct: indexOf(sample), ...sample, ...derived },
     );
-    cards.forEach((card, index) => card.show(view(results[index], sample, faults), results[index]));
+    cards.forEach((card, index) =>
+      card.show(view(results[index], sample, isInvalid), results[index]),
+    );
     fill(
       readout,
-      !faults.length && results.map((result, index) => answerLine(cards[index].target, result)),
+      !isInvalid && results.map((result, index) => answerLine(cards[index].target, result)),
     );
-    answers.ariaBusy = null;
+    answers.ariaBusy = readout.ariaBusy = null;
   }
 
-  function view(result, sample, faults) {
-    if (faults.length) return empty("Mend the marked field to see the prediction.");
-    if (!result)
-      return empty(
-        `Type the ${required.label.toLowerCase()} to begin. Add whatever else was measured.`,
-      );
-    return result.failure ? failed(result.failure, enter) : answerView(result, sample);
+  function view(result, sample, isInvalid) {
+    if (result?.failure) return failed(result.failure, enter);
+    if (isInvalid) return empty("Mend the marked field to see the prediction.");
+    if (result) return answerView(result, sample);
+    const needed = anyOf([...evidence.map(({ label }) => label), "Description"]);
+    return empty(`Begin with any of: ${needed}. Add whatever else is known.`);
   }
 
-  async function enter() {
+  async function offerModels() {
     // If the list cannot be had, the prediction goes to the default model, or says what is wrong.
-    const models = await listAll("models").catch(() => []);
-    for (const card of cards) card.offer(models);
-    update();
+    const models = await listAll("models").catch(() => null);
+    if (models) for (const card of cards) card.offer(models);
   }
 
-  const aside = h("section.card.stack", h("h2", "Reading the answer"), caveat(), options.elements);
-  return {
-    element: h(
-      "div.sample-screen",
-      form.element,
-      answers,
-      h("div.pair", plasticity.element, aside),
-    ),
-    enter,
-  };
+  function enter() {
+    form.followUnits();
+    for (const card of cards) card.followUnit();
+    const picks = () => cards.map((card) => card.query().model).join();
+    const before = picks();
+    update();
+    // A model that was picked may have been deleted since.
+    offerModels().then(() => picks() !== before && update());
+  }
+
+  return { element, enter, resume: enter };
 }
 
 /** A refused sample comes back with nothing derived, yet it has a place on the chart. */

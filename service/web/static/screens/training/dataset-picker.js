@@ -1,15 +1,23 @@
 // The dataset and the target that a job or a study works on.
 
-import { call, latestOnly, listAll, remove } from "../../core/api.js";
+import { readAddress } from "../../core/address.js";
+import { call, latestOnly, listAll } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
 import { download } from "../../core/download.js";
 import { count, moment } from "../../core/format.js";
 import { reference } from "../../core/reference.js";
-import { measurement } from "../../parts/answers.js";
+import { symbols } from "../../parts/answers.js";
 import { action, disclosure, field, setChoices } from "../../parts/controls.js";
-import { importReport, reportSummary } from "../../parts/import-report.js";
+import { importReport, reportSummary, sitesOf, unreadNotice } from "../../parts/import-report.js";
+import { deleteButton, renameButton } from "../../parts/manage.js";
+import { storedFiles } from "../../parts/staged-files.js";
 import { failed, load, notice } from "../../parts/states.js";
 import { uploadForm } from "./upload.js";
+
+const nameOf = ({ id, name }) => name ?? id;
+// Two datasets may share a name.
+const described = (each) =>
+  `${nameOf(each)} · ${count(each.rows, "sample")} · ${moment(each.created_at)}`;
 
 /** `fewest` is how many tests the work needs. `onTarget` runs when the target may have changed. */
 export function datasetPicker(fewest, onTarget) {
@@ -23,14 +31,36 @@ export function datasetPicker(fewest, onTarget) {
 
   const contents = disclosure("Its import report", report);
   contents.addEventListener("toggle", showReport);
-  const upload = disclosure(
-    "Add a dataset",
-    uploadForm(({ id }) => refresh(id)),
+  const form = uploadForm(({ id }) => refresh(id));
+  const upload = disclosure("Add a dataset", form.element);
+  const stage = (files) => {
+    upload.open = true;
+    form.stage({ files });
+  };
+  const item = () => ({
+    path: `datasets/${dataset.value}`,
+    name: nameOf(chosen()),
+    consequence: `${described(chosen())}. Its files go too. Models and sites made from it stay.`,
+  });
+  const forget = () => refresh(datasets.find((other) => other !== chosen())?.id);
+  const actions = h(
+    "p.links",
+    action(
+      "Download its samples",
+      faults,
+      () => download(`${item().path}/samples`, { query: { format: "csv" } }),
+      "link",
+    ),
+    action("Read its files again", faults, async () => stage(await storedFiles(chosen())), "link"),
+    renameButton("dataset", item, () => refresh(), "link"),
+    deleteButton("dataset", item, forget, "link"),
   );
+  const targetField = field("Target", target);
   const choice = h(
     "div.stack",
     { hidden: true },
-    h("div.source", field("Dataset", dataset), field("Target", target), about),
+    h("div.source", field("Dataset", dataset), targetField, about),
+    actions,
     contents,
   );
   const none = h(
@@ -39,22 +69,18 @@ export function datasetPicker(fewest, onTarget) {
     "No dataset yet. Add files with measured strength or oedometer tests.",
   );
 
-  async function refresh(id) {
+  /** The choice stays, unless `id` names another. If it has been deleted, none takes its place. */
+  async function refresh(id = readAddress().query.get("dataset")) {
     try {
-      const all = await listAll("datasets");
-      const added =
-        datasets.length && all.find((each) => !datasets.some((old) => old.id === each.id));
-      datasets = all;
-      setChoices(
-        dataset,
-        datasets.map((each) => [each.id, each.name ?? each.id]),
-        id ?? added?.id,
-      );
-      fill(faults);
+      datasets = await listAll("datasets");
     } catch (error) {
-      fill(faults, failed(error, refresh));
-      return;
+      return fill(faults, failed(error, refresh));
     }
+    const wanted = id ?? (dataset.options.length ? dataset.value : datasets[0]?.id);
+    const choices = datasets.map((each) => [each.id, described(each)]);
+    const isGone = choices.length > 0 && !datasets.some((each) => each.id === wanted);
+    setChoices(dataset, isGone ? [["", "Choose…"], ...choices] : choices, wanted);
+    fill(faults);
     choice.hidden = !datasets.length;
     none.hidden = !choice.hidden;
     if (id || choice.hidden) upload.open = choice.hidden;
@@ -62,7 +88,11 @@ export function datasetPicker(fewest, onTarget) {
   }
 
   function showDataset() {
-    if (!chosen()) return onTarget();
+    targetField.hidden = actions.hidden = contents.hidden = !chosen();
+    if (!chosen()) {
+      fill(about, notice("warn", "The dataset that was chosen has been deleted."));
+      return onTarget();
+    }
     const choices = reference.targets.map(({ name, quantity }) => [
       name,
       `${quantity.label} (${count(tests(name), "test")})`,
@@ -76,69 +106,57 @@ export function datasetPicker(fewest, onTarget) {
   }
 
   function showTarget() {
-    const few = `This needs at least ${fewest} tests. With fewer, calibrate a model on the screen `;
+    const few = `This needs at least ${fewest} tests. With fewer, open the files as a site under `;
     fill(
       about,
       tests(target.value) >= fewest
-        ? h("p.quiet", measurement(`Measured: ${chosen().measurements[target.value]}.`))
-        : notice("warn", few, h("a", { href: "#/file" }, "A file"), "."),
+        ? h("p.quiet", symbols(`Measured: ${chosen().measurements[target.value]}.`))
+        : notice("warn", few, h("a", { href: "#/sites" }, "Sites"), "."),
     );
     onTarget();
   }
 
   function showReport() {
-    if (!contents.open) return;
+    if (!contents.open || !chosen()) return;
     const signal = nextSignal();
     load(report, signal, "Loading the report…", async () =>
-      datasetView(await call(`datasets/${dataset.value}`, { signal }), refresh),
+      reportView(await call(item().path, { signal })),
     );
   }
 
   return {
-    element: h("section.card.stack", h("h2", "Data"), faults, none, choice, upload),
+    element: h(
+      "section.card.stack",
+      { "aria-label": "Data" },
+      h("h2", "Data"),
+      faults,
+      none,
+      choice,
+      upload,
+    ),
     refresh,
+    drop: stage,
     target: () => (chosen() ? target.value : reference.targets[0].name),
-    nameOf: (id) => datasets.find((each) => each.id === id)?.name ?? "–",
+    /** Of a job's or a study's data. */
+    nameOf({ dataset_id: id, dataset_deleted: isDeleted }) {
+      if (!id) return isDeleted ? "Dataset since deleted" : "Samples sent with the request";
+      return nameOf(datasets.find((each) => each.id === id) ?? { id });
+    },
     /** The part of a request that names the data. */
     source() {
-      if (!chosen()) throw new Error("Add a dataset first.");
+      if (!chosen())
+        throw new Error(datasets.length ? "Choose a dataset first." : "Add a dataset first.");
       return { dataset_id: dataset.value, target: target.value };
     },
   };
 }
 
-function datasetView({ id, name, rows, report, created_at: created }, onDeleted) {
-  const faults = h("div");
-  const unused = [
-    ...new Set(
-      report.files
-        .flatMap((file) => file.columns)
-        .filter((column) => !column.field)
-        .map((column) => column.heading),
-    ),
-  ];
-  const erase = async () => {
-    if (!confirm(`Delete the dataset ${name} and its files? Models trained on it stay.`)) return;
-    await remove(`datasets/${id}`);
-    await onDeleted();
-  };
+function reportView({ report }) {
+  const sites = sitesOf(report);
   return [
-    h("p", `${count(rows, "sample")}, added ${moment(created)}: ${reportSummary(report)}.`),
-    unused.length > 0 &&
-      notice(
-        "info",
-        `Columns not used: ${unused.join(", ")}. To use one, open the file under `,
-        h("a", { href: "#/file" }, "A file"),
-        ", say what it holds, and keep it as a dataset.",
-      ),
+    unreadNotice(report),
+    sites.length > 0 && h("p", `${count(sites.length, "site")}: ${sites.join("; ")}.`),
+    h("p", `In reading: ${reportSummary(report)}.`),
     importReport(report),
-    h(
-      "div.row",
-      action("Download its samples", faults, () =>
-        download(`datasets/${id}/samples`, { query: { format: "csv" } }),
-      ),
-      action("Delete the dataset", faults, erase, "danger"),
-    ),
-    faults,
   ];
 }

@@ -1,95 +1,65 @@
-// Studies: sweep an option, compare optimizers, or choose inputs.
+// Studies: sweep an option, compare algorithms, or choose inputs.
 
 import { call, pause } from "../../core/api.js";
-import { h } from "../../core/dom.js";
-import { reference, targetNamed } from "../../core/reference.js";
-import { field, select } from "../../parts/controls.js";
+import { fill, h } from "../../core/dom.js";
+import { algorithmName } from "../../core/format.js";
+import { preferredUnit, reference, targetNamed } from "../../core/reference.js";
+import { readWholeNumbers } from "../../core/typed-number.js";
+import { checkbox, field, select } from "../../parts/controls.js";
 import { datasetPicker } from "./dataset-picker.js";
-import { familyOf, recipeFields } from "./recipe.js";
+import { familyOf, recipeFields, wholeNumber } from "./recipe.js";
+import { startForm } from "./start-form.js";
 import { studyView } from "./study-view.js";
-import { startForm, workScreen } from "./work.js";
+import { workScreen } from "./work.js";
 
 const POLL_MILLISECONDS = 1000;
-const SIZES = { values: "sizes", example: "1 to 10" };
-const POPULATIONS = { values: "populations", example: "10 to 500", hide: ["population"] };
-// `fits` picks the algorithms that a kind can study; `values` is the request's list of what to try.
-const KINDS = {
-  optimizers: {
-    title: "Compare optimizers",
-    hint: "Trains one model with every optimizer, on the same budget, and ranks them.",
-    fits: /^(alo-ann|lca-anfis)$/,
-    nameOf: (algorithm) => `${familyOf(algorithm).toUpperCase()}, with each optimizer`,
-  },
-  inputs: {
-    title: "Choose inputs",
-    hint: "Adds inputs to the moisture content while they lower the error.",
-    fits: /ann$|anfis$/,
-  },
-  hidden: {
-    title: "Hidden neurons",
-    hint: "Tries networks of several sizes.",
-    fits: /ann$/,
-    hide: ["hidden"],
-    ...SIZES,
-  },
-  rules: {
-    title: "Fuzzy rules",
-    hint: "Tries an ANFIS with several numbers of rules.",
-    fits: /anfis$/,
-    hide: ["rules"],
-    usual: "lca-anfis",
-    ...SIZES,
-  },
-  population: {
-    title: "Population size",
-    hint: "Tries the optimizer with several populations.",
-    fits: /-/,
-    ...POPULATIONS,
-  },
-  "lca-steps": {
-    title: "Tune LCA in three steps",
-    hint: "League size, then success probability, then formation.",
-    fits: /^lca-/,
-    usual: "lca-anfis",
-    ...POPULATIONS,
-  },
-};
+const PROTOCOLS = [
+  ["three-way", "Validation rows"],
+  ["paper", "Training rows, as the papers do"],
+];
+
+const kindNamed = (name) => reference.study_kinds.find((kind) => kind.name === name);
 
 export function studiesScreen() {
+  // Comparisons first: they are what most users come for.
+  const kinds = reference.study_kinds.toSorted((a, b) => b.is_comparison - a.is_comparison);
   const kind = select(
-    Object.entries(KINDS).map(([name, { title }]) => [name, title]),
+    kinds.map(({ name, label }) => [name, label]),
     { onchange: offer },
   );
   const hint = h("p.quiet");
-  const seeds = h("input", { type: "number", min: 1, step: 1, value: 10, required: true });
-  const values = h("input", {
-    pattern: "[\\s,;]*(\\d+([\\s,;]+|$))+",
-    title: "Whole numbers, such as 2, 4, 8",
-  });
-  const valuesField = field("Values to try", values);
-  const recipe = recipeFields([field("Runs of each", seeds), valuesField]);
+  const seeds = wholeNumber({ name: "seeds", value: 10, required: true });
+  const protocol = select(PROTOCOLS, { name: "protocol" });
+  const [values, rivals] = [valuesField(), rivalsField()];
+  const recipe = recipeFields([
+    field("Runs of each", seeds),
+    field("Choose the winner on", protocol),
+  ]);
   const picker = datasetPicker(reference.fewest_rows.study, offer);
 
   function offer() {
-    const own = KINDS[kind.value];
-    const algorithms = reference.algorithms.filter((name) => own.fits.test(name));
-    recipe.offer(algorithms, own.usual ?? targetNamed(picker.target()).default_algorithm, own);
-    hint.textContent = own.hint;
-    valuesField.hidden = values.disabled = !own.values;
-    values.placeholder = own.example ?? "";
+    const own = kindNamed(kind.value);
+    const usual = own.default_algorithms[0] ?? targetNamed(picker.target()).default_algorithm;
+    if (own.has_equal_budgets) {
+      const models = [...new Set(reference.targets.map((target) => target.default_algorithm))];
+      const nameOf = (name) => `${familyOf(name).toUpperCase()}, with each optimizer`;
+      recipe.offer(models, usual, { nameOf });
+    } else recipe.offer(own.is_comparison ? [] : own.algorithms, usual, own);
+    hint.textContent = own.description;
+    values.offer(own);
+    rivals.offer(own);
   }
 
-  function read() {
-    const listed = !values.disabled && values.value.match(/\d+/g)?.map(Number);
-    const tried = listed && { [KINDS[kind.value].values]: listed };
-    return {
-      kind: kind.value,
-      ...picker.source(),
-      ...recipe.read(),
-      seeds: Number(seeds.value),
-      ...tried,
-    };
-  }
+  const read = () => ({
+    kind: kind.value,
+    ...picker.source(),
+    ...recipe.read(),
+    ...values.read(),
+    ...rivals.read(),
+    seeds: Number(seeds.value),
+    protocol: protocol.value,
+    unit: preferredUnit(targetNamed(picker.target()).quantity) || null,
+  });
 
   offer();
   const about = { title: "Run a study", label: "Start the study", path: "studies", read };
@@ -97,11 +67,62 @@ export function studiesScreen() {
     path: "studies",
     noun: "study",
     picker,
-    form: startForm(about, field("Kind of study", kind), hint, recipe.elements),
-    titleOf: (study) => KINDS[study.kind].title,
+    form: startForm(
+      about,
+      field("Kind of study", kind),
+      hint,
+      values.element,
+      rivals.element,
+      recipe.elements,
+    ),
+    titleOf: (study) => kindNamed(study.kind).label,
     updates,
     view: studyView,
   });
+}
+
+/** What a sweep tries. The field is named after the request's list. */
+function valuesField() {
+  const check = () => input.setCustomValidity(readWholeNumbers(input.value).fault ?? "");
+  const input = h("input", { oninput: check });
+  const element = field("Values to try", input, "Such as 2, 4, 8, or 1 to 10, or 10 to 50 by 10");
+  return {
+    element,
+    offer({ lists }) {
+      const [name = "", usual = []] = Object.entries(lists)[0] ?? [];
+      if (name !== input.name) input.value = "";
+      Object.assign(input, { name, placeholder: usual.join(", "), disabled: !name });
+      element.hidden = !name;
+      check();
+    },
+    read: () => input.value.trim() && { [input.name]: readWholeNumbers(input.value).values },
+  };
+}
+
+/** The algorithms of a comparison in which each has its own settings. */
+function rivalsField() {
+  let [boxes, offered] = [[], null];
+  const list = h("div.options");
+  const element = h("fieldset", h("legend", "Algorithms"), list);
+  return {
+    element,
+    offer(kind) {
+      if (kind === offered) return;
+      offered = kind;
+      element.hidden = !kind.is_comparison || kind.has_equal_budgets;
+      const box = (value) =>
+        checkbox(algorithmName(value), { value, checked: kind.default_algorithms.includes(value) });
+      boxes = element.hidden ? [] : kind.algorithms.map(box);
+      fill(
+        list,
+        boxes.map((each) => each.element),
+      );
+    },
+    read: () =>
+      boxes.length > 0 && {
+        algorithms: boxes.filter(({ input }) => input.checked).map(({ input }) => input.value),
+      },
+  };
 }
 
 async function* updates(id, signal) {

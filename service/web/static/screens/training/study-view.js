@@ -2,24 +2,40 @@
 
 import { spreadChart } from "../../charts/spread.js";
 import { h } from "../../core/dom.js";
-import { count, errorName, fixed, significant } from "../../core/format.js";
+import { count, errorName, fixed, heading, significant, words } from "../../core/format.js";
 import { action, reportLink } from "../../parts/controls.js";
 import { notice } from "../../parts/states.js";
 import { table } from "../../parts/table.js";
-import { isActive, start } from "./work.js";
+import { start } from "./start-form.js";
+import { isActive } from "./work-panel.js";
 
 export function studyView(study) {
-  const { rows, winner, notes, split, baseline, criterion, unit } = study.table;
+  const {
+    rows,
+    winner,
+    notes,
+    split,
+    baseline,
+    criterion,
+    unit,
+    chosen_on: deciding,
+  } = study.table;
   const done = count(study.job_counts.succeeded ?? 0, "fit");
   const progress =
     isActive(study) && h("p.quiet", `${done} done, of at most ${study.expected_trials}.`);
-  if (!rows.length) return progress;
+  if (!rows.length)
+    return progress || h("p", "No fit had finished, so there is nothing to compare.");
   const error = errorName(criterion, unit);
   return [
     progress,
     winner && winnerView(study, error),
+    !isActive(study) && nextSteps(study),
     notes.map((note) => notice("warn", note)),
-    spreadChart(rows, winner?.row, `Validation ${error}`),
+    spreadChart(
+      rows.map((row) => ({ label: row.label, errors: row[deciding] })),
+      winner?.row,
+      `${words(deciding)} ${error}`,
+    ),
     h(
       "p.quiet",
       "A dot is the mean of a candidate's runs; its line runs from their lowest to their highest.",
@@ -27,28 +43,39 @@ export function studyView(study) {
     candidates(rows, rows[winner?.row]),
     h(
       "p.quiet",
-      `${error}: mean ± standard deviation, on ${split.training} training, ${split.validation} validation and ${split.test} test rows. ` +
+      `${error}: mean ± standard deviation, on ${split.training} training${split.validation ? `, ${split.validation} validation` : ""} and ${split.test} test rows. ` +
         `Predicting the training mean gives ${significant(baseline)} on the test rows.`,
     ),
+    h("h3", "Training and test scores"),
+    scoreTable(rows, unit),
   ];
 }
 
-function winnerView({ id, dataset_id, table: { winner, rank_tests } }, error) {
+function winnerView({ table: { winner, rank_tests, chosen_on: deciding } }, error) {
+  const scores = `${error} ${significant(winner[deciding])} on the rows that chose it, ${significant(winner.test)} on test rows.`;
+  return notice(
+    "info",
+    h("p", `Lowest ${deciding} error: `, h("strong", winner.label)),
+    h("p", scores),
+    rankVerdict(rank_tests, deciding),
+  );
+}
+
+function nextSteps({ id, dataset_id, dataset_deleted: isDeleted, table: { winner } }) {
   const faults = h("div");
-  const scores = `${error} ${significant(winner.validation)} on the rows that chose it, ${significant(winner.test)} on test rows.`;
   const train = () => start("train", { ...winner.train, dataset_id });
   return [
-    notice(
-      "info",
-      h("p", "Lowest validation error: ", h("strong", winner.label)),
-      h("p", scores),
-      rankVerdict(rank_tests),
-    ),
     h(
       "div.row",
-      dataset_id && action("Train the winner", faults, train, "primary"),
+      winner && dataset_id && action("Train the winner", faults, train, "primary"),
       reportLink(`studies/${id}`),
     ),
+    winner &&
+      !dataset_id &&
+      h(
+        "p.quiet",
+        `The winner cannot be trained from here: its ${isDeleted ? "dataset was deleted" : "samples were not kept"}.`,
+      ),
     faults,
   ];
 }
@@ -67,20 +94,37 @@ function candidates(rows, winner) {
     { head: "Candidate", cell: (row) => row.label },
     { head: "Runs", cell: (row) => row.runs, kind: "number" },
     spread("Training", "training"),
-    spread("Validation", "validation"),
+    rows[0].validation && spread("Validation", "validation"),
     spread("Test", "test"),
     { head: "Time (s)", cell: (row) => significant(row.seconds.mean, 2), kind: "number" },
   ];
   return table("candidates", columns.filter(Boolean), rows, (row) => row === winner);
 }
 
-function rankVerdict(tests) {
-  const test = tests.find(({ measure }) => measure === "validation");
+/** The table that the papers print. */
+function scoreTable(rows, unit) {
+  const measures = [
+    [heading("RMSE", unit), ({ rmse }) => significant(rmse)],
+    [heading("MAE", unit), ({ mae }) => significant(mae)],
+    ["R²", ({ r2 }) => fixed(r2, 2)],
+  ];
+  const columnsOf = (part) =>
+    measures.map(([name, text]) => ({
+      head: [words(part), h("small", name)],
+      cell: ({ scores }) => text(scores[part]),
+      kind: "number",
+    }));
+  const candidate = { head: "Candidate", cell: (row) => row.label };
+  return table("scores", [candidate, ...columnsOf("training"), ...columnsOf("test")], rows);
+}
+
+function rankVerdict(tests, deciding) {
+  const test = tests.find(({ measure }) => measure === deciding);
   if (!test) return null;
   const p = test.p_value < 0.001 ? "p < 0.001" : `p = ${fixed(test.p_value, 3)}`;
   const finding = test.p_value < 0.05 ? "differ by more than chance" : "cannot be told apart";
   return h(
     "p",
-    `By a rank test over ${test.repeats} runs, the candidates' validation errors ${finding} (${p}).`,
+    `By a rank test over ${test.repeats} runs, the candidates' ${deciding} errors ${finding} (${p}).`,
   );
 }

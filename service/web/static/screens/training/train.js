@@ -9,7 +9,9 @@ import { reportLink } from "../../parts/controls.js";
 import { failed } from "../../parts/states.js";
 import { datasetPicker } from "./dataset-picker.js";
 import { recipeFields } from "./recipe.js";
-import { isActive, startForm, workScreen } from "./work.js";
+import { startForm } from "./start-form.js";
+import { isActive } from "./work-panel.js";
+import { workScreen } from "./work.js";
 
 export function trainScreen() {
   const recipe = recipeFields();

@@ -1,42 +1,15 @@
-// What a training job and a study share: the start form, the state, the progress and the history.
+// The screen that training jobs and studies share: one piece of work, followed, and the history.
 
-import { listAll, pause, post, remove } from "../../core/api.js";
+import { listAll, pause } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
-import { moment, percent, words } from "../../core/format.js";
+import { moment, words } from "../../core/format.js";
 import { targetNamed } from "../../core/reference.js";
-import { action } from "../../parts/controls.js";
 import { empty, failed, load, loading, notice } from "../../parts/states.js";
 import { pagedTable } from "../../parts/table.js";
+import { describeSpec } from "./recipe.js";
+import { isActive, stateBadge, workPanel } from "./work-panel.js";
 
-const TONES = { queued: "", running: "info", succeeded: "good", failed: "bad", cancelled: "" };
 const RETRY_MILLISECONDS = 2000;
-
-export const isActive = ({ state }) => state === "queued" || state === "running";
-
-const stateBadge = ({ state }) => h("span.badge", { class: TONES[state] }, words(state));
-
-/** Queues the work at `path`, which is also its screen's, and goes to it. */
-export async function start(path, json) {
-  const { id } = await post(path, { json });
-  location.hash = `#/${path}/${id}`;
-}
-
-export function startForm({ title, label, path, read }, ...fields) {
-  const faults = h("div");
-  const submit = () => {
-    // A browser cannot point at a fault inside a closed section.
-    form.querySelector("input:invalid")?.closest("details")?.setAttribute("open", "");
-    return form.reportValidity() && start(path, read());
-  };
-  const form = h(
-    "form.card.stack",
-    h("h2", title),
-    fields,
-    faults,
-    h("div.row", action(label, faults, submit, "primary")),
-  );
-  return form;
-}
 
 /**
  * A screen with the form on one side, and on the other one piece of work and the list of all.
@@ -54,11 +27,21 @@ export function workScreen({ path, noun, picker, form, titleOf, updates, view })
       const columns = [
         {
           head: words(noun),
-          cell: (work) => h("a", { href: `#/${path}/${work.id}` }, titleOf(work)),
+          cell: (work) => [
+            h("a", { href: `#/${path}/${work.id}` }, titleOf(work)),
+            h("small.below", describeSpec(work.spec)),
+          ],
+          kind: "prose",
         },
         { head: "State", cell: stateBadge },
-        { head: "Target", cell: (work) => targetNamed(work.target).quantity.label },
-        { head: "Dataset", cell: (work) => h("span.clipped", picker.nameOf(work.dataset_id)) },
+        {
+          head: "Data",
+          cell: (work) => [
+            targetNamed(work.target).quantity.label,
+            h("small.below", picker.nameOf(work)),
+          ],
+          kind: "wrapped",
+        },
         { head: "Queued", cell: (work) => moment(work.created_at) },
       ];
       return all.length
@@ -75,7 +58,7 @@ export function workScreen({ path, noun, picker, form, titleOf, updates, view })
         for await (const work of updates(id, signal)) {
           if (signal.aborted) return;
           if (!panel.elements[0].isConnected) fill(detail, panel.elements);
-          panel.show(work, titleOf(work), picker.nameOf(work.dataset_id), view(work));
+          panel.show(work, titleOf(work), picker.nameOf(work), view(work));
           if (state !== work.state) showHistory(id, signal);
           if (!state && id !== newest) detail.scrollIntoView({ block: "nearest" });
           state = work.state;
@@ -114,48 +97,6 @@ export function workScreen({ path, noun, picker, form, titleOf, updates, view })
   return {
     element: h("div.stack", picker.element, h("div.work", form, h("div.stack", detail, past))),
     enter,
-  };
-}
-
-/** Its buttons stay in place through the updates, so that a click or the keyboard's focus is not lost. */
-function workPanel(path, noun, onDeleted) {
-  const [title, about, stage, faults, body] = [
-    h("h2"),
-    h("p.quiet"),
-    h("p", { role: "status" }),
-    h("div"),
-    h("div.stack"),
-  ];
-  const bar = h("progress", { max: 1, "aria-label": "Progress" });
-  const cancel = action("Cancel", faults, () => post(`${path}/cancel`));
-  const erase = async () => {
-    if (!confirm(`Delete this ${noun} from the history? Its models stay.`)) return;
-    await remove(path);
-    onDeleted();
-  };
-  const forget = action("Delete", faults, erase, "danger");
-  return {
-    elements: [h("header", h("div", title, about), cancel, forget), stage, bar, faults, body],
-    show(work, name, dataset, content) {
-      fill(title, name);
-      fill(
-        about,
-        `${targetNamed(work.target).quantity.label} · ${dataset} · ${work.spec.preset} preset`,
-      );
-      fill(
-        stage,
-        stateBadge(work),
-        work.state === "running" && ` ${work.stage ?? "Fitting"}: ${percent(work.progress)}`,
-      );
-      bar.value = work.progress;
-      bar.hidden = cancel.hidden = !isActive(work);
-      forget.hidden = isActive(work);
-      fill(
-        body,
-        work.notice && notice("warn", work.notice),
-        work.error && notice("bad", work.error.detail),
-        content,
-      );
-    },
+    drop: picker.drop,
   };
 }

@@ -1,0 +1,81 @@
+// One stratum: all its evidence against depth or level, with the mean and the cautious lines.
+
+import { svg } from "../core/dom.js";
+import { explorableChart } from "./explore.js";
+import { horizontalAxis, line, points, verticalAxis } from "./frame.js";
+import { isTest } from "./marks.js";
+import { extent, linear, valueScale } from "./scales.js";
+
+const HEIGHT = 440;
+const LINES = [
+  ["value", "mean-line"],
+  ["characteristic", "cautious-line"],
+  ["local", "local-line"],
+];
+
+/** The legend's entries for the lines that `stations` have. */
+export const lineEntries = (stations, names) =>
+  LINES.filter(([name]) => stations.some((station) => station[name] != null)).map(
+    ([name, kind]) => [line(kind, 0, 8, 16, 8), names[name]],
+  );
+
+/** A few hard SPTs would squeeze all else against a linear axis. They stand beyond its end. */
+function setsAxis(evidence, isLogarithmic) {
+  const values = evidence.map(({ value }) => value).sort((a, b) => a - b);
+  const usual = isLogarithmic ? Infinity : 2 * values[Math.floor(0.75 * values.length)];
+  return (point) => isTest(point) || point.value <= usual;
+}
+
+/**
+ * `content()` gives the { evidence, isSelected } of the moment. `axes` is { heightOf, downward,
+ * heightTitle, valueTitle, log }: `heightOf` places a point of evidence or a station of the lines.
+ */
+export function evidenceChart(
+  label,
+  stations,
+  content,
+  { axes, marker, describe, onPick, onArea },
+) {
+  const { heightOf, downward } = axes;
+  const draw = (width) => {
+    const { evidence, isSelected } = content();
+    const [left, right, top, bottom] = [50, width - 22, 38, HEIGHT - 8];
+    const lineValues = stations.flatMap((station) => LINES.map(([name]) => station[name]));
+    const values = [
+      ...evidence.filter(setsAxis(evidence, axes.log)).map(({ value }) => value),
+      ...lineValues,
+    ];
+    const x = valueScale(values, [left, right], axes.log);
+    const heights = extent([...evidence, ...stations].map(heightOf));
+    const y = linear(heights, downward ? [top, bottom] : [bottom, top], 40);
+    const spots = evidence.map((item) => ({
+      item,
+      x: x(item.value) > right + 0.5 ? right + 9 : x(item.value),
+      y: y(heightOf(item)),
+      lines: () => describe(item),
+    }));
+    const marksOf = (chosen) =>
+      chosen
+        .toSorted((a, b) => marker.rank(b.item) - marker.rank(a.item))
+        .map((spot) => marker(spot.item, spot.x, spot.y));
+    const { true: selected, false: others = [] } = Object.groupBy(spots, ({ item }) =>
+      isSelected(item),
+    );
+    const trace = ([name, kind]) => {
+      const own = stations.filter((station) => station[name] != null);
+      const pairs = own.map((station) => [x(station[name]), y(heightOf(station))]);
+      return own.length > 0 && svg(`polyline.${kind}`, { points: points(pairs) });
+    };
+    const marks = [
+      horizontalAxis(x, bottom, top, axes.valueTitle(right - left)),
+      verticalAxis(y, left, right, axes.heightTitle),
+      svg("g", { class: selected && "faded" }, marksOf(others)),
+      LINES.map(trace),
+      spots.some((spot) => spot.x > right + 0.5) &&
+        svg("rect.beyond", { x: right + 1, y: top, width: 20, height: bottom - top }),
+      selected && svg("g.chosen", marksOf(selected)),
+    ];
+    return { marks, spots: spots.sort((a, b) => a.y - b.y) };
+  };
+  return explorableChart(label, HEIGHT, draw, { onPick, onArea });
+}

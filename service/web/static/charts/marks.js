@@ -1,0 +1,55 @@
+// How each kind of evidence is drawn. Tests are solid, and what is inferred is faint.
+
+import { svg } from "../core/dom.js";
+
+// Outlines about the origin, and their colours
+const TESTS = [
+  ["m0 -5.5l5.5 5.5l-5.5 5.5l-5.5 -5.5z", "#c2570c"],
+  ["m-3.3 -3.3h6.6v6.6h-6.6z", "#9468b8"],
+  ["m0 -5l5 9h-10z", "#1c7a4a"],
+  ["m0 5l5 -9h-10z", "#b3246b"],
+  ["m-5 0l2.5 -4.3h5l2.5 4.3l-2.5 4.3h-5z", "#8a6d00"],
+  ["m-4.5 0l8 -4.5v9z", "#2b5fc7"],
+];
+const INFERRED = {
+  spt: "m-3.5 0h7m-3.5 -3.5v7",
+  predicted: "m-2.6 0a2.6 2.6 0 1 0 5.2 0a2.6 2.6 0 1 0 -5.2 0",
+};
+
+export const isTest = ({ kind }) => !(kind in INFERRED);
+
+const path = (style, x, y, outline, fill) =>
+  svg(`path.${style}`, { d: `M${x} ${y}${outline}`, fill });
+
+/** What may be said of a point: its field, its sign, and what that means. */
+export const QUALIFIERS = [
+  [
+    "lower_bound",
+    (x, y) => path("at-least", x, y, "h10m-3 -3l3 3l-3 3"),
+    "At least: stopped short",
+  ],
+  ["wild", (cx, cy) => svg("circle.wild", { cx, cy, r: 7.3 }), "Far from the rest: little weight"],
+  ["excluded", (x, y) => path("struck", x, y, "m-6 -6l12 12m0 -12l-12 12"), "Excluded"],
+];
+
+/** `kinds` are all of a site's, so that each keeps its shape from plot to plot. */
+export function evidenceMarker(kinds) {
+  const tests = kinds.filter((kind) => isTest({ kind }));
+  const draw = (point, x, y) => {
+    const [outline, colour] = TESTS[tests.indexOf(point.kind) % TESTS.length] ?? [];
+    const shape = outline
+      ? path("test", x, y, outline, colour)
+      : path(`inferred.${point.kind}-mark`, x, y, INFERRED[point.kind]);
+    const signs = QUALIFIERS.filter(([name]) => point[name]).map(([, draw]) => draw(x, y));
+    return signs.length ? svg("g", shape, signs) : shape;
+  };
+  // The best kind of test comes first, and must not be buried under the others.
+  const rank = (point) => kinds.indexOf(point.kind) + (isTest(point) ? 0 : kinds.length);
+  return Object.assign(draw, { rank });
+}
+
+/** The legend's entries for the signs that `points` carry. */
+export const qualifierEntries = (points) =>
+  QUALIFIERS.filter(([name]) => points.some((point) => point[name])).map(
+    ([name, draw, meaning]) => [draw(name === "lower_bound" ? 3 : 8, 8), meaning],
+  );

@@ -1,0 +1,125 @@
+// The boreholes from above, to one scale in both directions.
+
+import { svg } from "../core/dom.js";
+import { plain } from "../core/format.js";
+import { explorableChart } from "./explore.js";
+import { line, points, text } from "./frame.js";
+import { extent, roundStep } from "./scales.js";
+
+const [HEIGHT, MARGIN, MOST_ZOOM] = [400, 28, 4096];
+const [CELL, CAPITAL] = [5, 7];
+
+/**
+ * `camera` is { zoom, centre }, and outlives the chart. `look(borehole)` gives { fill, isTested,
+ * isSelected, lines }; `route()` gives the boreholes to join; `length` is the user's unit.
+ */
+export function planChart(boreholes, { camera, look, route, length, onPick, onArea }) {
+  const [eastings, northings] = ["easting_m", "northing_m"].map((name) =>
+    extent(boreholes.map((borehole) => borehole[name])),
+  );
+  const middle = [eastings, northings].map(([lowest, highest]) => (lowest + highest) / 2);
+  let [scale, shownWidth] = [1, 0]; // pixels a metre
+
+  function draw(width) {
+    const fit = (room, [lowest, highest]) => (room - 2 * MARGIN) / Math.max(highest - lowest, 10);
+    scale = camera.zoom * Math.min(fit(width, eastings), fit(HEIGHT, northings));
+    shownWidth = width;
+    const [east, north] = camera.centre ?? middle;
+    const place = (borehole) => ({
+      x: width / 2 + (borehole.easting_m - east) * scale,
+      y: HEIGHT / 2 - (borehole.northing_m - north) * scale,
+    });
+    const spots = boreholes.map((item) => ({ item, ...place(item), ...look(item) }));
+    const rank = (spot) => 4 * spot.isSelected + 2 * spot.isTested + Boolean(spot.fill);
+    const seen = spots.filter(isInView).sort((a, b) => rank(a) - rank(b));
+    const joined = route()
+      .map(place)
+      .map(({ x, y }) => [x, y]);
+    const marks = [
+      svg("polyline.route", { points: points(joined) }),
+      seen.map((spot) => hole(spot, seen.length > 150 ? 3.2 : 4.5)),
+      labels(seen, width),
+      scaleBar(scale * length.metres, length.unit),
+      northArrow(width - 14),
+    ];
+    return { marks, spots };
+  }
+
+  const isInView = ({ x, y }) => x > 0 && x < shownWidth && y > 0 && y < HEIGHT;
+  const lookAt = (zoom, centre) => {
+    camera.zoom = Math.min(Math.max(zoom, 1), MOST_ZOOM);
+    camera.centre = camera.zoom > 1 ? centre : null;
+    holder.classList.toggle("movable", camera.zoom > 1);
+    holder.redraw();
+  };
+  const placeOf = (borehole) => [borehole.easting_m, borehole.northing_m];
+  const move = (dx, dy) => {
+    const [east, north] = camera.centre;
+    lookAt(camera.zoom, [east - dx / scale, north + dy / scale]);
+  };
+  const holder = explorableChart("Plan of the boreholes", HEIGHT, draw, {
+    onPick,
+    onArea,
+    onReach: (spot) => isInView(spot) || lookAt(camera.zoom, placeOf(spot.item)),
+    pan: () => camera.zoom > 1 && move,
+  });
+  holder.classList.toggle("movable", camera.zoom > 1);
+  const nearest = ([east, north]) => {
+    const away = (each) => Math.hypot(each.easting_m - east, each.northing_m - north);
+    return boreholes.reduce((best, each) => (away(each) < away(best) ? each : best));
+  };
+  /** Toward the borehole `about`. A site's middle may be bare ground, so else toward the nearest. */
+  const zoomBy = (factor, about) =>
+    lookAt(camera.zoom * factor, placeOf(about ?? nearest(camera.centre ?? middle)));
+  return Object.assign(holder, { zoomBy });
+}
+
+const hole = ({ x: cx, y: cy, fill, isTested, isSelected }, r) => [
+  isSelected && svg("circle.selected", { cx, cy, r: r + 4 }),
+  svg("circle.hole", {
+    cx,
+    cy,
+    r,
+    fill: fill ?? "white",
+    class: isTested ? "tested" : !fill && "absent",
+  }),
+];
+
+/** The names that have room, those of the topmost marks first. */
+function labels(spots, width) {
+  // Room is booked in square cells, so that a thousand boreholes need no search.
+  const cell = (x, y) => Math.floor(y / CELL) * 1e4 + Math.floor(x / CELL);
+  const [holes, taken] = [new Set(spots.map(({ x, y }) => cell(x, y))), new Set()];
+  const cellsOf = (left, long, y) => {
+    const length = cell(left + long, y) - cell(left, y) + 1;
+    return [-CELL, 0, CELL].flatMap((dy) =>
+      Array.from({ length }, (_, index) => cell(left, y + dy) + index),
+    );
+  };
+  return spots.toReversed().map(({ x, y, item: { name }, isSelected }) => {
+    const long = name.length * CAPITAL;
+    const isFree = (each) => !taken.has(each) && (isSelected || !holes.has(each));
+    const left = [x + 9, x - 9 - long].find(
+      (each) => each > 0 && each + long < width && cellsOf(each, long, y).every(isFree),
+    );
+    if (left === undefined) return null;
+    for (const each of cellsOf(left, long, y)) taken.add(each);
+    const kind = isSelected ? "name.zone" : "name";
+    return left > x ? text(kind, left, y + 4, name) : text(`${kind}.end`, left + long, y + 4, name);
+  });
+}
+
+function scaleBar(pixelsPerUnit, unit) {
+  const length = roundStep(40 / pixelsPerUnit);
+  const [end, y] = [8 + length * pixelsPerUnit, HEIGHT - 8];
+  return [
+    svg("path.boundary", { d: `M8 ${y - 4}v4H${end}v-4` }),
+    text("start", end + 5, y + 1, `${plain(length)} ${unit}`),
+  ];
+}
+
+const northArrow = (x) => [
+  text("middle", x, 14, "N"),
+  line("boundary", x, 38, x, 18),
+  svg("path.boundary", { d: `M${x - 4} 25l4 -7l4 7` }),
+];

@@ -1,0 +1,76 @@
+// Logs side by side, each at its level. They are evenly spaced, so that close ones stay legible.
+
+import { svg } from "../core/dom.js";
+import { fixed, heading, plain } from "../core/format.js";
+import { explorableChart } from "./explore.js";
+import { points, shortened, text, verticalAxis } from "./frame.js";
+import { logColumn } from "./log.js";
+import { extent, linear } from "./scales.js";
+
+const [HEIGHT, LEFT, LEAST_SLOT, WIDEST_LOG] = [480, 54, 68, 130];
+
+export const distance = (a, b) =>
+  Math.hypot(a.easting_m - b.easting_m, a.northing_m - b.northing_m);
+
+export const isPlaced = (borehole) => borehole.easting_m != null && borehole.northing_m != null;
+
+/** Without `byLevel` every log starts at the top. `style` is { length, colourOf, describeLayer }. */
+export function sectionChart(boreholes, byLevel, style) {
+  const { length } = style;
+  const groundOf = (borehole) => (byLevel ? borehole.ground_level_m : 0);
+  const heightOf = (borehole, depth) => length.of(byLevel ? groundOf(borehole) - depth : depth);
+  const heights = extent(
+    boreholes.flatMap((each) => [heightOf(each, 0), heightOf(each, each.depth_m)]),
+  );
+  const least = LEFT + LEAST_SLOT * boreholes.length;
+  const draw = (offered) => {
+    const width = Math.max(offered, least);
+    const [top, bottom, slot] = [38, HEIGHT - 26, (width - LEFT - 4) / boreholes.length];
+    const y = linear(heights, byLevel ? [bottom, top] : [top, bottom], 36);
+    const half = Math.min(slot - 44, WIDEST_LOG) / 2;
+    const middleOf = (index) => LEFT + (index + 0.5) * slot - 6;
+    const logs = boreholes.map((borehole, index) => {
+      const sides = [middleOf(index) - half, middleOf(index) + half];
+      return logColumn(borehole, sides, (depth) => y(heightOf(borehole, depth)), style);
+    });
+    const captions = (borehole, index) => {
+      const [x, next] = [middleOf(index), boreholes[index + 1]];
+      const apart =
+        next && isPlaced(borehole) && isPlaced(next) && length.of(distance(borehole, next));
+      return [
+        text("middle.zone", x, 13, shortened(borehole.name, slot)),
+        byLevel && text("middle", x, 27, `${fixed(heightOf(borehole, 0), 2)} ${length.unit}`),
+        apart > 0 &&
+          text("middle", x + slot / 2, HEIGHT - 7, `‹ ${plain(apart, 3)} ${length.unit} ›`),
+      ];
+    };
+    const surface = boreholes.map((borehole, index) => [middleOf(index), y(heightOf(borehole, 0))]);
+    const marks = [
+      verticalAxis(y, LEFT, width - 4, heading(byLevel ? "Level" : "Depth", length.unit)),
+      byLevel && svg("polyline.boundary.dashed", { points: points(surface) }),
+      logs.map((log) => log.marks),
+      boreholes.map(captions),
+    ];
+    return { marks, spots: logs.flatMap((log) => log.spots) };
+  };
+  const onReach = ({ x }) =>
+    holder.parentNode.scrollTo({ left: x - holder.parentNode.clientWidth / 2 });
+  const holder = explorableChart("Section", HEIGHT, draw, { onReach });
+  holder.style.minWidth = `${least}px`;
+  return holder;
+}
+
+/** In order along the line that fits them best, from the west. */
+export function alongALine(boreholes) {
+  if (!boreholes.every(isPlaced)) return boreholes;
+  const mean = (of) => boreholes.reduce((sum, each) => sum + of(each), 0) / boreholes.length;
+  const [east, north] = [mean((each) => each.easting_m), mean((each) => each.northing_m)];
+  const [dx, dy] = [(each) => each.easting_m - east, (each) => each.northing_m - north];
+  const angle =
+    Math.atan2(
+      2 * mean((each) => dx(each) * dy(each)),
+      mean((each) => dx(each) ** 2 - dy(each) ** 2),
+    ) / 2;
+  const chainage = (each) => dx(each) * Math.cos(angle) + dy(each) * Math.sin(angle);
+  return boreholes.toSorted((a, b) => chainage(a) - chainage(b));
+}

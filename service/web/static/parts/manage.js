@@ -1,0 +1,46 @@
+// Renaming and deleting, alike for all that the service keeps.
+
+import { call, remove } from "../core/api.js";
+import { formDialog } from "../core/dialog.js";
+import { h } from "../core/dom.js";
+import { button, field } from "./controls.js";
+
+export function nameInput(value = "") {
+  const onfocus = ({ target }) => target.select();
+  return h("input", { value, required: true, maxlength: 200, pattern: ".*\\S.*", onfocus });
+}
+
+/** `item()` gives its { path, name } at the moment of the press. */
+export function renameButton(noun, item, onRenamed, style) {
+  return button(
+    `Rename the ${noun}`,
+    async () => {
+      const { path, name } = item();
+      const input = nameInput(name);
+      const renamed = await formDialog({
+        title: `Rename the ${noun}`,
+        label: "Rename",
+        content: field("Name", input),
+        submit: () => call(path, { method: "PATCH", json: { name: input.value.trim() } }),
+      });
+      if (renamed) onRenamed(renamed);
+    },
+    style,
+  );
+}
+
+/** `item()` gives its { path, name, consequence }. */
+export function deleteButton(noun, item, onDeleted, style = "") {
+  const ask = async () => {
+    const { path, name, consequence } = item();
+    const deleted = await formDialog({
+      title: `Delete the ${noun}?`,
+      label: "Delete",
+      style: "danger",
+      content: [h("p", h("strong", name)), h("p", consequence)],
+      submit: () => remove(path),
+    });
+    if (deleted) onDeleted();
+  };
+  return button(`Delete the ${noun}`, ask, `${style} danger`);
+}

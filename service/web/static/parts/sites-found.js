@@ -1,0 +1,45 @@
+// The sites that files hold, each under a name that can be changed. Equal names merge.
+
+import { h } from "../core/dom.js";
+import { count } from "../core/format.js";
+import { button } from "./controls.js";
+import { sitesOf } from "./import-report.js";
+import { table } from "./table.js";
+
+export function siteControls(reading, report, onchange) {
+  const names = reading.choices.sites;
+  // Once two are merged the report no longer tells them apart.
+  if (!names.size) reading.sitesFound = sitesOf(report);
+  const found = reading.sitesFound;
+  if (found.length < 2) return found.length > 0 && h("p", `One site: ${found[0]}.`);
+  const rename = (sites, name) => {
+    for (const site of sites) name && name !== site ? names.set(site, name) : names.delete(site);
+    onchange();
+  };
+  const name = (site) =>
+    h("input", {
+      name: `site ${site}`,
+      "aria-label": `Name of the site ${site}`,
+      value: names.get(site) ?? site,
+      maxlength: 200,
+      onchange: ({ target }) => rename([site], target.value.trim()),
+    });
+  const columns = [
+    { head: "Site found", cell: (site) => site, kind: "prose" },
+    { head: "Its name", cell: name, kind: "filled" },
+  ];
+  const left = sitesOf(report).length;
+  return h(
+    "div.stack",
+    h(
+      "p.links",
+      h(
+        "span",
+        { role: "status" },
+        `${count(left, "site")}. Sites that you give one name become one.`,
+      ),
+      left > 1 && button("Make them all one site", () => rename(found, found[0]), "link"),
+    ),
+    table("sites found", columns, found),
+  );
+}

@@ -1,0 +1,132 @@
+// One target's answer: the value with its interval, how far to trust it, and what drove it.
+
+import { bars } from "../../charts/bars.js";
+import { intervalChart } from "../../charts/interval.js";
+import { h } from "../../core/dom.js";
+import {
+  estimate,
+  fixed,
+  percent,
+  plain,
+  significant,
+  unitText,
+  withUnit,
+} from "../../core/format.js";
+import { forPeople, reasonsOf } from "../../core/messages.js";
+import { labelOf, preferredUnit, reference } from "../../core/reference.js";
+import {
+  applicabilityBadge,
+  applicabilityMeaning,
+  mainFirst,
+  modelNotice,
+  symbols,
+} from "../../parts/answers.js";
+import { notice } from "../../parts/states.js";
+
+const MOST_DRIVERS = 5;
+
+/** The answer in one line. */
+export function answerLine({ quantity }, answer) {
+  if (!answer.interval) return h("p", `${quantity.label}: no prediction`);
+  const { value, range } = estimate(answer);
+  const doubt = answer.applicability !== "inside" && applicabilityBadge(answer.applicability);
+  return h(
+    "p",
+    `${quantity.label}: `,
+    h("strong", withUnit(value, answer.unit)),
+    ` (${range}) `,
+    doubt,
+  );
+}
+
+export function answerView(answer, sample) {
+  if (answer.error) return refusalView(answer.error);
+  const { value, range } = estimate(answer);
+  return [
+    h(
+      "div",
+      h("p.value", h("output", value), " ", h("span", unitText(answer.unit))),
+      h(
+        "p.range",
+        `${percent(answer.interval.coverage)} interval: `,
+        h("strong", withUnit(range, answer.unit)),
+      ),
+    ),
+    intervalChart(answer),
+    answer.mv_m2_per_mn && volumeCompressibility(answer),
+    h(
+      "p",
+      applicabilityBadge(answer.applicability),
+      " ",
+      applicabilityMeaning(answer.applicability),
+    ),
+    modelNotice(answer.model),
+    answer.warnings.length > 0 && notice("warn", mainFirst(answer.warnings.map(forPeople))),
+    answer.contributions && drivers(answer, sample),
+    answer.correlations?.length > 0 && correlations(answer),
+  ];
+}
+
+function refusalView(error) {
+  const advice = error.code === "outside_domain" && "For an answer all the same, tick Extrapolate.";
+  const reasons = mainFirst(reasonsOf(error));
+  return notice("warn", h("p", h("strong", "No prediction.")), reasons, advice && h("p", advice));
+}
+
+function volumeCompressibility({ mv_m2_per_mn: mv, mv_interval: interval, load_step: step }) {
+  const { quantity } = reference.parameters.find(({ name }) => name === "volume-compressibility");
+  const unit = preferredUnit(quantity);
+  const [value, lower, upper] = [mv, interval.lower, interval.upper].map(
+    (each) => each / quantity.units[unit],
+  );
+  const shown = estimate({ value, interval: { lower, upper } });
+  const [from] = reference.loadStep;
+  const stresses = reference.loadStep.map(({ name }) =>
+    plain(step[name] / from.units[preferredUnit(from)]),
+  );
+  return h(
+    "div",
+    h("p.range", symbols("m_v: "), h("strong", withUnit(shown.value, unit)), ` (${shown.range})`),
+    h(
+      "p.quiet",
+      `Both are for a load from ${withUnit(stresses.join(" to "), preferredUnit(from))}.`,
+    ),
+  );
+}
+
+function correlations({ correlations: all, unit }) {
+  const item = ({ value, formula, source, valid_for: soils, in_range: applies }) => [
+    h("dt", withUnit(significant(value, 2), unit)),
+    h(
+      "dd",
+      formula,
+      " ",
+      !applies && h("span.badge.warn", "Outside its range"),
+      h("small.below", `${source}. ${soils}.`),
+    ),
+  ];
+  return h("div", h("h3", "Textbook correlations"), h("dl.facts.correlations", all.map(item)));
+}
+
+function drivers({ contributions: { typical, factors }, unit }, sample) {
+  const rows = Object.entries(factors).map(([name, factor]) => ({
+    label: [labelOf(name), !(name in sample) && h("small", " derived")],
+    value: Math.log(factor),
+  }));
+  rows.sort((a, b) => Math.abs(b.value) - Math.abs(a.value));
+  if (rows.length > MOST_DRIVERS + 1) {
+    const rest = rows.splice(MOST_DRIVERS);
+    rows.push({
+      label: `${rest.length} other inputs`,
+      value: rest.reduce((sum, row) => sum + row.value, 0),
+      muted: true,
+    });
+  }
+  for (const row of rows) row.text = `× ${fixed(Math.exp(row.value), 2)}`;
+  return h(
+    "div",
+    h("h3", "What drove it"),
+    h("p.quiet", `The model's average soil, ${withUnit(significant(typical, 2), unit)}, times:`),
+    bars("Factors", rows, { signed: true, least: Math.log(1.5) }),
+  );
+}

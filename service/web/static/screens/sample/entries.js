@@ -1,0 +1,85 @@
+// The rows of the sample's form. `read(sample)` adds a row's value, or returns why it cannot.
+
+import { fill, h, uniqueId } from "../../core/dom.js";
+import { plain, withUnit, words } from "../../core/format.js";
+import { preferredUnit } from "../../core/reference.js";
+import { readNumber } from "../../core/typed-number.js";
+import { checkbox, select, unitSelect } from "../../parts/controls.js";
+
+const NON_PLASTIC = /^\s*n\W?p\W?\s*$/i;
+
+function entry(control, content, parts) {
+  const messages = h("div.messages", { id: uniqueId() });
+  control.setAttribute("aria-describedby", messages.id);
+  return {
+    name: control.name,
+    control,
+    element: h("div.entry", content, messages),
+    /** `note` is { tone, message }, or undefined. */
+    showNote(note) {
+      control.ariaInvalid = note?.tone === "bad" ? "true" : null;
+      fill(messages, note && h("p", { class: note.tone }, note.message));
+    },
+    ...parts,
+  };
+}
+
+const labelOf = (control, { label, source }) =>
+  h("label", { for: (control.id = uniqueId()), title: source }, label);
+
+export function numberEntry(quantity, { takesNonPlastic = false } = {}) {
+  const { name, lowest = 0, highest = Infinity } = quantity;
+  const input = h("input", { name, inputmode: "decimal" });
+  const units = Object.keys(quantity.units).length > 1 ? unitSelect(quantity) : null;
+  const unit = () => units?.value ?? quantity.unit;
+  const factor = () => quantity.units[unit()];
+  const isPossible = (typed) => typed * factor() >= lowest && typed * factor() <= highest;
+  const read = (sample) => {
+    if (takesNonPlastic && NON_PLASTIC.test(input.value)) {
+      sample.non_plastic = true;
+      return null;
+    }
+    const { value, fault } = readNumber(input.value, isPossible);
+    if (value === undefined) return fault;
+    sample[name] = value * factor();
+    // The service would guess at a unit, though the user has chosen one.
+    if (factor() === 1 || isPossible(value) || highest === Infinity) return null;
+    const range = `${plain(lowest / factor(), 3)} to ${plain(highest / factor(), 3)}`;
+    return `The range is ${withUnit(range, unit())}. Check the number and its unit.`;
+  };
+  const showDerived = (value = quantity.usual) =>
+    (input.placeholder = value === undefined ? "" : `= ${plain(value / factor(), 3)}`);
+  const content = [labelOf(input, quantity), input, units ?? h("span.unit", quantity.unit)];
+  // A typed number keeps its unit, though another screen has changed the one preferred.
+  const followUnit = () => units && !input.value && (units.value = preferredUnit(quantity));
+  return entry(input, content, { read, showDerived, units, followUnit });
+}
+
+/** `terms` are the service's names for the choices. */
+export function choiceEntry(about, terms) {
+  const choices = [["", "Not stated"], ...terms.map((term) => [term, words(term)])];
+  const control = select(choices, { name: about.name, class: "wide" });
+  return entry(control, [labelOf(control, about), control], {
+    read: (sample) => void (control.value && (sample[about.name] = control.value)),
+    showDerived: (term) => (control.options[0].text = term ? `= ${words(term)}` : "Not stated"),
+  });
+}
+
+/** Each level, and the pairs between them. */
+export const termsOf = ({ levels }) =>
+  levels.flatMap((level, index) => (index ? [`${levels[index - 1]}_to_${level}`, level] : level));
+
+export function descriptionEntry() {
+  const placeholder = "As logged, such as: Firm brown sandy CLAY";
+  const control = h("textarea", { name: "description", rows: 2, placeholder });
+  return entry(control, [labelOf(control, { label: "Description" }), control], {
+    read: (sample) => void (control.value.trim() && (sample.description = control.value.trim())),
+  });
+}
+
+export function nonPlasticEntry() {
+  const { input, element } = checkbox("Non-plastic", { name: "non_plastic" });
+  return entry(input, element, {
+    read: (sample) => void (input.checked && (sample.non_plastic = true)),
+  });
+}

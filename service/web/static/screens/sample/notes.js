@@ -1,0 +1,28 @@
+// What to say beside the form's fields.
+
+import { forPeople } from "../../core/messages.js";
+import { reference } from "../../core/reference.js";
+
+/** The page's own faults, then every target's refusals, then their warnings. */
+export function fieldNotes(faults, results, sample) {
+  const refusals = (result) => result.error?.errors ?? [];
+  // An input that one target lacks is no fault of the sample.
+  const isWish = ({ error }, { field }) =>
+    error.code === "invalid_sample" && !(field in sample) && results.some((each) => !each.error);
+  const gather = (tone, listOf) =>
+    results.flatMap((result, index) =>
+      listOf(result).map((note) => {
+        const isShared = results.every((other) =>
+          listOf(other).some(({ message }) => message === note.message),
+        );
+        const about = isShared ? "" : `${reference.targets[index].quantity.label}: `;
+        return { tone, field: note.field, message: about + forPeople(note) };
+      }),
+    );
+  return [
+    ...faults.map((fault) => ({ tone: "bad", ...fault })),
+    ...gather("bad", (result) => refusals(result).filter((error) => !isWish(result, error))),
+    ...gather("warn", refusals),
+    ...gather("warn", (result) => result.warnings ?? []),
+  ];
+}

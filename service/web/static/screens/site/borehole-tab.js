@@ -1,0 +1,126 @@
+// The borehole that was selected last: its log beside its profile.
+
+import { boreholeChart } from "../../charts/borehole.js";
+import { legend, line, swatch } from "../../charts/frame.js";
+import { waterEntry } from "../../charts/log.js";
+import { qualifierEntries } from "../../charts/marks.js";
+import { savePicture } from "../../charts/picture.js";
+import { latestOnly } from "../../core/api.js";
+import { h, svg } from "../../core/dom.js";
+import { button, field, select } from "../../parts/controls.js";
+import { empty, load } from "../../parts/states.js";
+import { table } from "../../parts/table.js";
+import { axisControl, isLogarithmic } from "./evidence-plot.js";
+import {
+  describeLayer,
+  describePoint,
+  sourceNote,
+  span,
+  swatchMark,
+  valueTitle,
+} from "./wording.js";
+
+export function boreholeTab(view) {
+  const { boreholes, choices } = view;
+  if (!boreholes.size) return { element: empty("The files name no borehole.") };
+  const chooser = select(
+    [...boreholes.keys()].map((name) => [name, name]),
+    { name: "shown borehole", onchange: () => view.select([chooser.value]) },
+  );
+  const body = h("div.stack.tall");
+  const nextSignal = latestOnly();
+
+  function showSelection() {
+    const borehole = boreholes.get(choices.boreholes.at(-1)) ?? bestKnown(view);
+    chooser.value = borehole.name;
+    load(body, nextSignal(), "Loading the profile…", async () => {
+      const { points } = await view.get("profile", { ...view.query, borehole: borehole.name });
+      return boreholeView(view, borehole, points);
+    });
+  }
+
+  showSelection();
+  const controls = h("div.row.inline", field("Borehole", chooser), axisControl(view));
+  return { element: h("div.stack", controls, body), showSelection };
+}
+
+function bestKnown({ boreholes, evidence }) {
+  const byBorehole = Map.groupBy(evidence, (point) => point.borehole);
+  const known = ({ name }) => byBorehole.get(name)?.length ?? 0;
+  return [...boreholes.values()].reduce((best, each) => (known(each) > known(best) ? each : best));
+}
+
+function boreholeView(view, borehole, profile) {
+  const { length, labels, marker, colourOf, site } = view;
+  const evidence = view.evidence.filter(
+    (point) => point.borehole === borehole.name && point.depth_m != null,
+  );
+  const chart = boreholeChart(borehole, profile, evidence, {
+    length,
+    marker,
+    colourOf,
+    valueTitle: valueTitle(view),
+    log: isLogarithmic(view),
+    describe: describePoint(view),
+    describeLayer: describeLayer(view),
+  });
+  const hasProfile = profile.some(({ value }) => value != null);
+  const kinds = Object.keys(labels).filter((kind) => evidence.some((point) => point.kind === kind));
+  const key = legend([
+    hasProfile && [line("mean-line", 0, 8, 16, 8), "The site's prediction"],
+    hasProfile && [svg("rect.band", { y: 2, width: 16, height: 12 }), "90% interval of a test"],
+    ...kinds.map((kind) => [marker({ kind }, 8, 8), labels[kind]]),
+    ...qualifierEntries(evidence),
+    borehole.water_strikes_m.length > 0 && waterEntry(),
+  ]);
+  const about = [
+    borehole.ground_level_m != null &&
+      `Ground level ${length.text(borehole.ground_level_m)} ${length.unit}.`,
+    !borehole.logged && "It has no log, so its layers are inferred from its samples.",
+    !hasProfile && "This parameter applies to none of its soils.",
+  ].filter(Boolean);
+  const save = () =>
+    savePicture(chart, {
+      title: `${site.name}: ${borehole.name}`,
+      legend: key,
+      notes: [
+        ...about,
+        `${view.results.measurement}. A prediction is not a characteristic value.`,
+        sourceNote(view),
+      ],
+      name: `${site.name} ${borehole.name} ${view.parameter.name}`,
+    });
+  return [
+    chart,
+    key,
+    h(
+      "p.quiet.links",
+      about.length > 0 && h("span", about.join(" ")),
+      button("Save the log", save, "link"),
+    ),
+    borehole.layers.length > 0 && layerTable(view, borehole.layers),
+  ];
+}
+
+function layerTable({ length, colourOf, choose, revealTabs }, layers) {
+  const open = (stratum) => {
+    choose({ stratum, tab: null });
+    revealTabs();
+  };
+  const name = ({ stratum }) =>
+    h(
+      "span.named",
+      swatch(swatchMark(colourOf(stratum))),
+      button(stratum, () => open(stratum), "link"),
+    );
+  const columns = [
+    {
+      head: ["Depth", h("small", length.unit)],
+      cell: (layer) => span(layer.top_m, layer.base_m, length),
+      kind: "number",
+    },
+    { head: "Stratum", cell: name, kind: "wrapped" },
+    { head: "Description", cell: (layer) => layer.description, kind: "prose long" },
+  ];
+  return table("layers", columns, layers);
+}

@@ -1,0 +1,65 @@
+// The site's own check, and where its evidence disagrees.
+
+import { h } from "../../core/dom.js";
+import { count, fixed, percent } from "../../core/format.js";
+import { button } from "../../parts/controls.js";
+import { notice } from "../../parts/states.js";
+import { pagedTable, table } from "../../parts/table.js";
+import { said } from "./wording.js";
+
+const FLAGS_A_PAGE = 15;
+const RIVALS = {
+  site_model: "The site model",
+  model_alone: "The model without this site's tests",
+  stratum_mean: "The mean of the stratum's other tests",
+};
+
+export function checkTab(view) {
+  const { check, flags } = view.results;
+  const scored = Object.keys(RIVALS).filter((name) => check[name]);
+  const method = `Each borehole's tests were predicted without that borehole: ${count(check.tests, "test")} in ${count(check.boreholes, "borehole")}.`;
+  const element = h(
+    "div.stack",
+    h("h2", `${view.parameter.label}: the site's own check`),
+    notice(check.wins ? "good" : "warn", said(check.verdict, view)),
+    scored.length > 0 && [h("p.quiet", method), scores(check, scored)],
+    h("h3", "Where the evidence disagrees"),
+    flags.length ? flagTable(view, flags) : h("p.quiet", "Nothing is flagged."),
+  );
+  return { element };
+}
+
+function scores(check, names) {
+  const score = (head, cell) => ({ head, cell: (name) => cell(check[name]), kind: "number" });
+  const columns = [
+    { head: "Predicted by", cell: (name) => RIVALS[name], kind: "prose" },
+    score(["Typical error", h("small", "a factor of")], ({ rmse_ln }) =>
+      fixed(Math.exp(rmse_ln), 2),
+    ),
+    score(["RMSE", h("small", "of ln(value)")], ({ rmse_ln }) => fixed(rmse_ln, 3)),
+    score(["Tests within", h("small", "the 90% interval")], ({ coverage }) =>
+      coverage == null ? "–" : percent(coverage),
+    ),
+  ];
+  return table("scores", columns, names);
+}
+
+function flagTable(view, flags) {
+  const open = ({ stratum, tests }) => {
+    const named = view.evidence.filter(({ key, borehole }) => borehole && tests.includes(key));
+    view.choose({
+      stratum,
+      tab: null,
+      boreholes: [...new Set(named.map(({ borehole }) => borehole))],
+    });
+  };
+  const columns = [
+    {
+      head: "Stratum",
+      cell: (flag) => button(flag.stratum, () => open(flag), "link"),
+      kind: "wrapped",
+    },
+    { head: "Finding", cell: (flag) => said(flag.message, view), kind: "prose long" },
+  ];
+  return pagedTable("findings", columns, flags, FLAGS_A_PAGE);
+}

@@ -1,0 +1,122 @@
+// The engineer's edits. Each asks what it needs, and makes one revision.
+
+import { formDialog } from "../../core/dialog.js";
+import { h } from "../../core/dom.js";
+import { count, heading, withUnit } from "../../core/format.js";
+import { readNumber } from "../../core/typed-number.js";
+import { button, checkbox, field, select } from "../../parts/controls.js";
+import { nameInput } from "../../parts/manage.js";
+import { pointPlace, pointValue, span } from "./wording.js";
+
+/** `read()` gives the edit. The stratum that it names is shown afterwards. */
+async function ask(view, dialog, read) {
+  const submit = async () => {
+    const edit = read();
+    await view.revise({ edits: [edit] });
+    return edit;
+  };
+  const edit = await formDialog({ ...dialog, submit });
+  if (edit) await view.refresh(edit.name ? { stratum: edit.name } : { editedTest: edit.test });
+}
+
+export const stratumButtons = (view, stratum) =>
+  h(
+    "div.row.tight",
+    button("Rename", () => rename(view, stratum)),
+    view.site.strata.length > 1 && button("Merge", () => merge(view, stratum)),
+    button("Split", () => split(view, stratum)),
+  );
+
+function rename(view, stratum) {
+  const name = nameInput(stratum.name);
+  const dialog = { title: `Rename ${stratum.name}`, label: "Rename", content: field("Name", name) };
+  ask(view, dialog, () => ({ kind: "rename", stratum: stratum.name, name: name.value.trim() }));
+}
+
+function merge(view, stratum) {
+  const { site, length } = view;
+  const name = nameInput(stratum.name);
+  const others = site.strata
+    .filter((other) => other !== stratum)
+    .map((other) => {
+      const depths = span(other.top_m, other.base_m, length);
+      const about = [depths && `${depths} ${length.unit}`, count(other.boreholes, "borehole")];
+      const label = h("span", other.name, " ", h("small", about.filter(Boolean).join(" · ")));
+      return { name: other.name, ...checkbox(label) };
+    });
+  const content = [
+    h(
+      "fieldset",
+      h("legend", "With"),
+      h(
+        "div.choices",
+        others.map((other) => other.element),
+      ),
+    ),
+    field("Name of the merged stratum", name),
+  ];
+  ask(view, { title: `Merge ${stratum.name}`, label: "Merge", content }, () => {
+    const chosen = others.filter(({ input }) => input.checked).map((other) => other.name);
+    if (!chosen.length) throw new Error("Tick at least one stratum to merge it with.");
+    return { kind: "merge", strata: [stratum.name, ...chosen], name: name.value.trim() };
+  });
+}
+
+function split(view, stratum) {
+  const { length, choices, boreholes } = view;
+  const hasLevels = [...boreholes.values()].some((each) => each.ground_level_m != null);
+  const kinds = [
+    ["below_depth_m", "Below a depth"],
+    hasLevels && ["below_level_m", "Below a level"],
+  ];
+  const [kind, height] = [select(kinds.filter(Boolean)), h("input", { inputmode: "decimal" })];
+  const only = checkbox(`Only in the ${count(choices.boreholes.length, "selected borehole")}`);
+  const name = nameInput(`${stratum.name} 2`);
+  const content = [
+    h(
+      "div.row.even",
+      field("Take the part", kind),
+      field(heading("Depth or level", length.unit), height),
+    ),
+    choices.boreholes.length
+      ? [only.element, h("small", "Leave the depth empty to take all of it in those boreholes.")]
+      : h("small", "To split it by area, first select boreholes on the plan."),
+    field("Name of that part", name),
+  ];
+  ask(view, { title: `Split ${stratum.name}`, label: "Split", content }, () => {
+    const { value, fault } = readNumber(height.value);
+    if (fault || (value === undefined && !only.input.checked))
+      throw new Error(fault ?? "Type the depth or the level at which to split it.");
+    return {
+      kind: "split",
+      stratum: stratum.name,
+      name: name.value.trim(),
+      ...(value !== undefined && { [kind.value]: value * length.metres }),
+      ...(only.input.checked && { boreholes: choices.boreholes }),
+    };
+  });
+}
+
+export const canExclude = ({ kind }) => kind !== "predicted";
+
+/** Excludes the point, or takes its exclusion back. */
+export function exclusionButton(view, point) {
+  if (view.isPast || !canExclude(point)) return null;
+  const what = `${view.labels[point.kind]}, ${withUnit(pointValue(point), view.unit)}: ${pointPlace(point, view)}`;
+  const label = point.excluded ? "Include" : "Exclude";
+  const press = () => {
+    const reason = nameInput();
+    const content = point.excluded
+      ? h("p", `It was excluded for this reason: ${point.excluded}`)
+      : field("Reason", reason, "The chapter lists each excluded test with its reason.");
+    ask(view, { title: `${label} a test`, label, content: [h("p", what), content] }, () =>
+      point.excluded
+        ? { kind: "include", test: point.key }
+        : { kind: "exclude", test: point.key, reason: reason.value.trim() },
+    );
+  };
+  return Object.assign(button(label, press, "link"), {
+    ariaLabel: `${label} ${what}`,
+    name: `test ${point.key}`,
+  });
+}

@@ -1,0 +1,154 @@
+// A stratum's plot, with its axes' controls, its legend, and the point that was picked.
+
+import { evidenceChart, lineEntries } from "../../charts/evidence.js";
+import { legend, swatch } from "../../charts/frame.js";
+import { qualifierEntries } from "../../charts/marks.js";
+import { savePicture } from "../../charts/picture.js";
+import { fill, h } from "../../core/dom.js";
+import { count, heading } from "../../core/format.js";
+import { symbols } from "../../parts/answers.js";
+import { button, field, select } from "../../parts/controls.js";
+import { empty, notice } from "../../parts/states.js";
+import { exclusionButton } from "./edits.js";
+import { describePoint, sourceNote, valueTitle } from "./wording.js";
+
+const BEYOND = "Marks in the grey strip lie beyond the axis.";
+
+export const isLogarithmic = ({ choices, results }) =>
+  // Compressibility spans decades, from stiff clay to peat.
+  choices.axis ? choices.axis === "log" : results.cautious_side === "upper";
+
+export function axisControl(view) {
+  const axis = select(
+    [
+      ["linear", "Linear"],
+      ["log", "Logarithmic"],
+    ],
+    { name: "axis", onchange: () => view.choose({ axis: axis.value }) },
+    isLogarithmic(view) ? "log" : "linear",
+  );
+  return field("Axis", axis);
+}
+
+export function evidencePlot(view, values, all) {
+  const { choices, length } = view;
+  const hasLevels = values.level_line.length > 0 || all.some((point) => point.level_m != null);
+  const byLevel = hasLevels && choices.against === "level";
+  const [name, height, stations] = byLevel
+    ? ["Level", "level_m", values.level_line]
+    : ["Depth", "depth_m", values.line];
+  const placed = all.filter((point) => point[height] != null);
+  if (!placed.length && !stations.length)
+    return { element: empty("It has nothing to plot for this parameter."), showSelection() {} };
+
+  const picked = h("div");
+  const content = () => {
+    const selected = new Set(choices.boreholes);
+    return {
+      evidence: placed.filter(({ kind }) => !choices.hiddenKinds.has(kind)),
+      isSelected: ({ borehole }) => selected.has(borehole),
+    };
+  };
+  const onPick = (point, adds) => {
+    view.select([...(adds ? choices.boreholes : []), point.borehole]);
+    const words = describePoint(view)(point)
+      .filter(Boolean)
+      .map((line, index) => [index > 0 && " · ", line]);
+    fill(
+      picked,
+      notice(
+        "info",
+        { "aria-label": "Picked point", role: "group" },
+        words,
+        " ",
+        exclusionButton(view, point),
+      ),
+    );
+  };
+  const chart = evidenceChart(`Evidence in ${values.name}`, stations, content, {
+    axes: {
+      heightOf: (point) => length.of(point[height]),
+      downward: !byLevel,
+      heightTitle: heading(name, length.unit),
+      valueTitle: valueTitle(view),
+      log: isLogarithmic(view),
+    },
+    marker: view.marker,
+    describe: describePoint(view),
+    onPick,
+    onArea: (points) => view.select(points.map(({ borehole }) => borehole)),
+  });
+  const key = h(
+    "div",
+    kindSwitches(view, placed, chart),
+    legend([...lineEntries(stations, lineNames(values)), ...qualifierEntries(placed)]),
+  );
+  const save = () =>
+    savePicture(chart, {
+      title: `${view.site.name}: ${values.name}`,
+      legend: key,
+      notes: [
+        chart.querySelector(".faded") &&
+          `Faint marks are from boreholes other than ${choices.boreholes.join(", ")}.`,
+        chart.querySelector(".beyond") && BEYOND,
+        ...view.results.caveats,
+        sourceNote(view),
+      ],
+      name: `${view.site.name} ${values.name} ${view.parameter.name} by ${name.toLowerCase()}`,
+    });
+  const against = select(
+    [
+      ["depth", "Depth"],
+      ["level", "Level"],
+    ],
+    { name: "against", onchange: () => view.choose({ against: against.value }) },
+    name.toLowerCase(),
+  );
+  const lost = all.length - placed.length;
+  const element = h(
+    "div.stack",
+    h(
+      "div.row.inline",
+      hasLevels && field("Against", against),
+      axisControl(view),
+      button("Save the plot", save, "link"),
+    ),
+    chart,
+    picked,
+    key,
+    h("small.beyond-note", BEYOND),
+    lost > 0 &&
+      h("small", `Not shown, for want of a ${name.toLowerCase()}: ${count(lost, "point")}.`),
+  );
+  const showSelection = () => {
+    fill(picked);
+    chart.redraw();
+  };
+  return { element, showSelection };
+}
+
+const lineNames = ({ status }) => ({
+  value: status === "preliminary" ? "Preliminary mean" : "Mean",
+  characteristic: "Characteristic mean",
+  local: "Characteristic local",
+});
+
+/** The legend of the kinds of evidence, each of which can be hidden. */
+function kindSwitches({ labels, marker, choices: { hiddenKinds } }, evidence, chart) {
+  const byKind = Map.groupBy(evidence, (point) => point.kind);
+  const entry = (kind) => {
+    const onchange = ({ target }) => {
+      hiddenKinds[target.checked ? "delete" : "add"](kind);
+      chart.redraw();
+    };
+    const input = h("input", { type: "checkbox", checked: !hiddenKinds.has(kind), onchange });
+    const name = h("span", symbols(`${labels[kind]} (${byKind.get(kind).length})`));
+    return h("li", h("label", input, swatch(marker({ kind }, 8, 8)), name));
+  };
+  return h(
+    "ul.legend",
+    Object.keys(labels)
+      .filter((kind) => byKind.has(kind))
+      .map(entry),
+  );
+}

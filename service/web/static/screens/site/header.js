@@ -1,0 +1,104 @@
+// The site's name, what is done to it as a whole, and its chapter.
+
+import { remove } from "../../core/api.js";
+import { formDialog } from "../../core/dialog.js";
+import { h } from "../../core/dom.js";
+import { download } from "../../core/download.js";
+import { count } from "../../core/format.js";
+import { preferredUnit, reference } from "../../core/reference.js";
+import { action, button, checkbox } from "../../parts/controls.js";
+import { renameButton } from "../../parts/manage.js";
+import { notice } from "../../parts/states.js";
+import { readingNotices } from "./files-tab.js";
+
+export function siteHeader(view) {
+  const { site, path, boreholes, samples, isPast, refresh } = view;
+  const faults = h("div");
+  const about = [
+    count(boreholes.size, "borehole"),
+    count(site.strata.length, "stratum", "strata"),
+    count(samples.length, "sample"),
+  ];
+  const undo = async () => {
+    await view.revise({ revert_to: site.undo_to });
+    await refresh();
+  };
+  const change = h(
+    "p.quiet",
+    { role: "status" },
+    `Revision ${site.revision}: ${site.change} `,
+    !isPast && site.undo_to != null && action("Undo", faults, undo, "link"),
+  );
+  const title = h(
+    "div",
+    h("h2", site.name),
+    h(
+      "p.quiet.links",
+      h("span", about.join(" · ")),
+      renameButton(
+        "site",
+        () => ({ path, name: site.name }),
+        () => refresh(),
+        "link",
+      ),
+      button("Delete the site", () => askToDelete(view), "link danger"),
+    ),
+    change,
+  );
+  return h(
+    "section.card.stack",
+    { "aria-label": "This site" },
+    h("header", title, chapterButtons(view, faults)),
+    faults,
+    isPast &&
+      notice(
+        "warn",
+        `This is revision ${site.revision} as it was made, and cannot be edited. `,
+        button("Show the latest", () => refresh({ revision: null }), "link"),
+      ),
+    readingNotices(view),
+  );
+}
+
+function chapterButtons({ site, path, length }, faults) {
+  // The chapter's other units follow that of strength.
+  const unit = preferredUnit(reference.parameters[0].quantity);
+  const query = { revision: site.revision, unit, depth_unit: length.unit };
+  const save = ({ name, label }, index) =>
+    action(
+      label,
+      faults,
+      () => download(`${path}/report`, { query: { ...query, format: name } }),
+      index ? "" : "primary",
+    );
+  return h(
+    "div.field",
+    { role: "group", "aria-label": "Download the chapter" },
+    h("span", "Download the chapter"),
+    h("div.row.tight", reference.site_formats.map(save)),
+  );
+}
+
+async function askToDelete({ site, path }) {
+  const files = checkbox("Delete its files too. Otherwise they stay as a dataset, under Train.");
+  const submit = async () => {
+    // The files go first: if they are in use, the site stays and says so.
+    if (files.input.checked) await remove(`datasets/${site.dataset_id}`);
+    await remove(path);
+  };
+  const content = [
+    h("p", h("strong", site.name)),
+    h("p", "Its edits and revisions go with it, so its chapters can no longer be reproduced."),
+    site.dataset_id && files.element,
+  ];
+  if (
+    await formDialog({
+      title: "Delete the site?",
+      label: "Delete",
+      style: "danger",
+      content,
+      submit,
+    })
+  )
+    location.hash = "#/sites";
+}

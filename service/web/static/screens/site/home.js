@@ -1,0 +1,113 @@
+// Files → a new site; and the sites that are there already.
+
+import { call, listAll, post, remove } from "../../core/api.js";
+import { fill, h } from "../../core/dom.js";
+import { count, moment } from "../../core/format.js";
+import { field } from "../../parts/controls.js";
+import { dropzone } from "../../parts/dropzone.js";
+import { Reading } from "../../parts/reading.js";
+import { stagedFiles, takeHandedFiles } from "../../parts/staged-files.js";
+import { failed, load, loading } from "../../parts/states.js";
+import { pagedTable } from "../../parts/table.js";
+
+const SITES_A_PAGE = 15;
+
+/** Keeps the files as a dataset for `use`. If that fails, nothing stays behind. */
+export async function withDataset(body, use) {
+  const dataset = await call("datasets", { body });
+  try {
+    return await use(dataset);
+  } catch (error) {
+    // Without an answer, the use may yet have succeeded.
+    if (error.status) await remove(`datasets/${dataset.id}`);
+    throw error;
+  }
+}
+
+export function sitesHome() {
+  let isReading = false;
+  const [start, list] = [h("div.stack"), h("div")];
+  const reset = (...above) => fill(start, above, dropzone(open, "synthetic-site.ags"));
+
+  async function create(body, site) {
+    const { id } = await withDataset(body, (dataset) =>
+      post("sites", { json: { dataset_id: dataset.id, site } }),
+    );
+    reset();
+    if (start.isConnected) location.hash = `#/sites/${id}`;
+  }
+
+  const stage = (upload) =>
+    fill(
+      start,
+      stagedFiles(upload, {
+        label: "Open the site",
+        oneSite: true,
+        onAccept: create,
+        onDiscard: reset,
+      }),
+    );
+
+  async function open(files) {
+    if (isReading) return;
+    isReading = true;
+    fill(
+      start,
+      loading(`Reading ${files.length > 1 ? count(files.length, "file") : files[0].name}…`),
+    );
+    try {
+      await create(new Reading().form("files", files));
+    } catch (error) {
+      if (error.report || error.code === "several_sites") stage({ files });
+      else reset(failed(error, () => open(files)));
+    }
+    isReading = false;
+  }
+
+  function enter(signal) {
+    const handed = takeHandedFiles();
+    if (handed) stage(handed);
+    load(list, signal, "Loading the sites…", async () =>
+      siteList(await listAll("sites", { signal })),
+    );
+  }
+
+  reset();
+  const welcome = h(
+    "section.card.stack",
+    { "aria-label": "New site" },
+    h("h2", "From a site investigation to design parameters"),
+    h(
+      "p",
+      "Drop an investigation's files to see its boreholes, its strata and their parameters. " +
+        "The files and the site are kept until you delete them.",
+    ),
+    start,
+  );
+  return { element: h("div.stack.home", welcome, list), enter, open };
+}
+
+function siteList(sites) {
+  if (!sites.length) return null;
+  const columns = [
+    {
+      head: "Site",
+      cell: ({ id, name }) => h("a", { href: `#/sites/${id}` }, name),
+      kind: "prose",
+    },
+    { head: "Revision", cell: (site) => site.revision, kind: "number" },
+    { head: "Made", cell: (site) => moment(site.created_at) },
+  ];
+  const found = h("div");
+  const show = () => {
+    const sought = search.value.trim().toLowerCase();
+    const named = sites.filter(({ name, site }) =>
+      `${name} ${site}`.toLowerCase().includes(sought),
+    );
+    fill(found, pagedTable("sites", columns, named, SITES_A_PAGE));
+  };
+  const search = h("input", { type: "search", oninput: show });
+  show();
+  const finder = sites.length > SITES_A_PAGE && field("Find a site", search);
+  return h("section.card.stack", h("header", h("h2", "Your sites"), finder), found);
+}

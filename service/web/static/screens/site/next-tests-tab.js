@@ -1,0 +1,54 @@
+// The untested samples whose tests would narrow a cautious value most.
+
+import { h } from "../../core/dom.js";
+import { percent } from "../../core/format.js";
+import { button } from "../../parts/controls.js";
+import { empty, loaded } from "../../parts/states.js";
+import { table } from "../../parts/table.js";
+
+const COUNT = 15;
+
+export function nextTestsTab(view) {
+  const body = loaded("Loading…", async () => {
+    const { samples } = await view.get("next-tests", { target: view.parameter.name, count: COUNT });
+    return samples.length
+      ? advice(view, samples)
+      : empty("No untested sample would narrow a value.");
+  });
+  return { element: h("div.stack", h("h2", `${view.parameter.label}: what to test next`), body) };
+}
+
+function advice({ length, select }, samples) {
+  const boreholes = samples.map(({ borehole }) => borehole).filter(Boolean);
+  const columns = [
+    { head: "Borehole", cell: (sample) => sample.borehole },
+    {
+      head: ["Depth", h("small", length.unit)],
+      cell: (sample) => length.text(sample.depth_m),
+      kind: "number",
+    },
+    { head: "Sample", cell: (sample) => sample.id, kind: "wrapped" },
+    { head: "Stratum", cell: (sample) => sample.stratum, kind: "prose" },
+    {
+      head: "Undisturbed",
+      cell: ({ undisturbed }) => ({ true: "Yes", false: "No" })[undisturbed] ?? "Not known",
+    },
+    {
+      head: "Expected gain",
+      cell: ({ gain }) => (gain < 0.005 ? "under 1%" : percent(gain)),
+      kind: "number",
+    },
+  ];
+  return [
+    h(
+      "p.quiet",
+      "The most useful first. The gain is the change to expect in the stratum's cautious mean; a real result may move it either way.",
+    ),
+    table("samples to test", columns, samples),
+    boreholes.length > 0 &&
+      h(
+        "p",
+        button("Select their boreholes on the plan", () => select(boreholes), "link"),
+      ),
+  ];
+}

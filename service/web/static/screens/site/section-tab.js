@@ -1,0 +1,72 @@
+// A section through the selected boreholes, in the order of their selection.
+
+import { legend } from "../../charts/frame.js";
+import { waterEntry } from "../../charts/log.js";
+import { savePicture } from "../../charts/picture.js";
+import { alongALine, isPlaced, sectionChart } from "../../charts/section.js";
+import { fill, h } from "../../core/dom.js";
+import { button } from "../../parts/controls.js";
+import { empty, notice } from "../../parts/states.js";
+import { describeLayer, sourceNote, swatchMark } from "./wording.js";
+
+const MOST_LOGS = 40;
+
+export function sectionTab(view) {
+  const element = h("div.stack");
+  const showSelection = () => {
+    const chosen = view.choices.boreholes.map((name) => view.boreholes.get(name));
+    const advice =
+      "Select boreholes on the plan, or by name, in the order that the section takes them.";
+    fill(element, chosen.length ? sectionView(view, chosen) : empty(advice));
+  };
+  showSelection();
+  return { element, showSelection };
+}
+
+function sectionView(view, chosen) {
+  const { site, length, colourOf } = view;
+  const shown = chosen.slice(0, MOST_LOGS);
+  const unlevelled = shown
+    .filter((borehole) => borehole.ground_level_m == null)
+    .map(({ name }) => name);
+  const chart = sectionChart(shown, !unlevelled.length, {
+    length,
+    colourOf,
+    describeLayer: describeLayer(view),
+  });
+  const met = new Set(shown.flatMap(({ layers }) => layers.map((layer) => layer.stratum)));
+  const key = legend([
+    ...site.strata
+      .filter(({ name }) => met.has(name))
+      .map(({ name }) => [swatchMark(colourOf(name)), name]),
+    shown.some((borehole) => borehole.water_strikes_m.length) && waterEntry(),
+  ]);
+  const byDepth =
+    unlevelled.length > 0 &&
+    `Drawn by depth, for want of a ground level at ${unlevelled.join(", ")}.`;
+  const note =
+    "The logs are evenly spaced, not to scale. Numbers beside a log are SPT N, where there is room; excluded ones are in brackets.";
+  const save = () =>
+    savePicture(chart, {
+      title: `${site.name}: section`,
+      legend: key,
+      notes: [byDepth, note, sourceNote(view)],
+      name: `${site.name} section ${shown[0].name} to ${shown.at(-1).name}`,
+    });
+  const straighten = () => view.select(alongALine(chosen).map(({ name }) => name));
+  return [
+    h(
+      "p.links",
+      chosen.length > 2 &&
+        chosen.every(isPlaced) &&
+        button("Order them along a line", straighten, "link"),
+      button("Save the section", save, "link"),
+    ),
+    chosen.length > shown.length &&
+      notice("warn", `Only the first ${MOST_LOGS} of the ${chosen.length} selected are shown.`),
+    byDepth && notice("warn", byDepth),
+    h("div.scroller", chart),
+    key,
+    h("small", note),
+  ];
+}

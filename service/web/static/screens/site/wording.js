@@ -1,0 +1,74 @@
+// How a site's values, places and points are put into words, alike in every part of the page.
+
+import { CHARACTER } from "../../charts/frame.js";
+import { h, svg } from "../../core/dom.js";
+import { heading, plain, significant, withUnit, words } from "../../core/format.js";
+import { inUnits } from "../../core/messages.js";
+import { preferredUnit, quantityNamed } from "../../core/reference.js";
+import { symbols } from "../../parts/answers.js";
+
+/** As the chapter rounds: two digits, or three from 100. */
+const rounded = (value, mode) => significant(value, value >= 100 && value < 1000 ? 3 : 2, mode);
+
+export const central = (value) => rounded(value);
+
+/** Rounding never makes a cautious value less cautious. */
+export const cautious = (value, { cautious_side: side }) =>
+  rounded(value, side === "lower" ? "floor" : "ceil");
+
+export const range = ({ lower, upper }) =>
+  `${rounded(lower, "floor")} to ${rounded(upper, "ceil")}`;
+
+/** Gives the title of a value's axis that is `pixels` long. */
+export const valueTitle =
+  ({ parameter: { label, symbol }, unit }) =>
+  (pixels) => {
+    const whole = heading(label, unit);
+    return whole.length * CHARACTER < pixels ? whole : heading(symbol.replace("_", ""), unit);
+  };
+
+export const span = (top, base, length) =>
+  top != null && `${length.text(top)} to ${length.text(base)}`;
+
+/** A message of the service, in the units that the page shows. */
+export function said(message, { parameters }) {
+  const quantities = [quantityNamed("depth_m"), ...parameters.map(({ quantity }) => quantity)];
+  return symbols(
+    inUnits(
+      message,
+      quantities.map((each) => [each, preferredUnit(each)]),
+    ),
+  );
+}
+
+export const pointValue = ({ value, lower_bound }) =>
+  `${lower_bound ? "≥ " : ""}${plain(value, 3)}`;
+
+export function pointPlace({ borehole, depth_m, level_m }, { length }) {
+  const depth = depth_m != null && `${length.text(depth_m)} ${length.unit} deep`;
+  const level = level_m != null && `level ${length.text(level_m)} ${length.unit}`;
+  return [borehole, depth, level].filter(Boolean).join(", ");
+}
+
+export const pointRemark = ({ excluded, wild }) =>
+  excluded ? `Excluded: ${excluded}` : wild && "Far from the rest, so it has little weight";
+
+export const describePoint = (view) => (point) => [
+  h("strong", `${view.labels[point.kind]}: ${withUnit(pointValue(point), view.unit)}`),
+  point.sample && `Sample ${point.sample}`,
+  pointPlace(point, view),
+  pointRemark(point),
+];
+
+export const describeLayer =
+  ({ length }) =>
+  (layer, borehole) => [
+    h("strong", layer.stratum),
+    `${borehole.name}, ${span(layer.top_m, layer.base_m, length)} ${length.unit}`,
+    layer.description ?? (layer.soil_type && words(layer.soil_type)),
+  ];
+
+export const swatchMark = (fill) => svg("rect.layer", { x: 1, y: 2, width: 13, height: 12, fill });
+
+/** What a saved picture says of where it is from. */
+export const sourceNote = ({ site }) => `Soilcast: ${site.name}, revision ${site.revision}.`;

@@ -1,0 +1,56 @@
+// One job or study: its state, its progress, and what was asked of it.
+
+import { post } from "../../core/api.js";
+import { fill, h } from "../../core/dom.js";
+import { moment, percent, words } from "../../core/format.js";
+import { targetNamed } from "../../core/reference.js";
+import { action } from "../../parts/controls.js";
+import { deleteButton } from "../../parts/manage.js";
+import { notice } from "../../parts/states.js";
+import { describeSpec } from "./recipe.js";
+
+const TONES = { queued: "", running: "info", succeeded: "good", failed: "bad", cancelled: "" };
+
+export const isActive = ({ state }) => state === "queued" || state === "running";
+
+export const stateBadge = ({ state }) => h("span.badge", { class: TONES[state] }, words(state));
+
+/** Its buttons stay in place through the updates, so that a click or the keyboard's focus is not lost. */
+export function workPanel(path, noun, onDeleted) {
+  let name;
+  const [title, about, stage] = [h("h2"), h("div.quiet"), h("p", { role: "status" })];
+  const [faults, body] = [h("div"), h("div.stack")];
+  const bar = h("progress", { max: 1, "aria-label": "Progress" });
+  const cancel = action("Cancel", faults, () => post(`${path}/cancel`));
+  const forget = deleteButton(
+    noun,
+    () => ({ path, name, consequence: "It leaves the history. Its models stay." }),
+    onDeleted,
+  );
+  return {
+    elements: [h("header", h("div", title, about), cancel, forget), stage, bar, faults, body],
+    show(work, kind, dataset, content) {
+      name = `${kind}, queued ${moment(work.created_at)}`;
+      fill(title, kind);
+      fill(
+        about,
+        h("p", `${targetNamed(work.target).quantity.label} · ${dataset}`),
+        h("p", describeSpec(work.spec)),
+      );
+      fill(
+        stage,
+        stateBadge(work),
+        work.state === "running" && ` ${work.stage ?? "Fitting"}: ${percent(work.progress)}`,
+      );
+      bar.value = work.progress;
+      bar.hidden = cancel.hidden = !isActive(work);
+      forget.hidden = isActive(work);
+      fill(
+        body,
+        work.notice && notice("warn", work.notice),
+        work.error && notice("bad", work.error.detail),
+        content,
+      );
+    },
+  };
+}
