@@ -1,20 +1,54 @@
-"""A real Chromium on the workbench, watched for errors and for calls to other hosts."""
+"""A real browser on the workbench, watched for errors and for calls to other hosts."""
 
+import base64
 import os
 import re
 import shutil
+from xml.etree import ElementTree
 
 import pytest
+from playwright.sync_api import expect
 
 _NARROW = {"width": 360, "height": 740}
+# Playwright turns off updates and most background traffic. These stop the rest.
+_CHROMIUM_ARGUMENTS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+_FIREFOX_PREFERENCES = {
+    "network.dns.disabled": True,
+    "network.proxy.type": 0,
+    "network.captive-portal-service.enabled": False,
+    "toolkit.telemetry.enabled": False,
+}
+_DROP = """(element, files) => {
+    const dataTransfer = new DataTransfer();
+    const bytes = (content) => Uint8Array.from(atob(content), (letter) => letter.charCodeAt());
+    for (const [name, content] of files) dataTransfer.items.add(new File([bytes(content)], name));
+    element.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
+_ROWS = """(rows) => rows.map((row) => [
+    ...[...row.cells].map((cell) => cell.innerText.trim()),
+    row.nextSibling?.matches(".remark") ? row.nextSibling.textContent : "",
+])"""
 
 
 def launch_chromium(playwright):
     path = os.environ.get("SOILCAST_TEST_CHROMIUM") or shutil.which("chromium")
     if not path:
         pytest.skip("Put chromium on PATH, or its path in SOILCAST_TEST_CHROMIUM.")
-    return playwright.chromium.launch(
-        executable_path=path, args=["--disable-gpu", "--disable-quic"]
+    return playwright.chromium.launch(executable_path=path, args=_CHROMIUM_ARGUMENTS)
+
+
+def launch_firefox(playwright):
+    """An ordinary Firefox, over WebDriver BiDi."""
+    path = shutil.which("firefox-esr") or shutil.which("firefox")
+    if not path:
+        pytest.skip("Put firefox or firefox-esr on PATH.")
+    return playwright.firefox.launch(
+        channel="moz-firefox", executable_path=path, firefox_user_prefs=_FIREFOX_PREFERENCES
     )
 
 
@@ -23,7 +57,9 @@ class Visit:
 
     def __init__(self, browser, url):
         self.url, self.errors, self.requests, self._expected = url, [], [], []
-        self.context = browser.new_context(base_url=url, viewport={"width": 1280, "height": 900})
+        self.context = browser.new_context(
+            base_url=f"{url}/", viewport={"width": 1280, "height": 900}
+        )
         self.context.set_default_timeout(120_000)
         self.context.on("console", self._log)
         self.context.on("weberror", lambda failure: self.errors.append(str(failure.error)))
@@ -39,7 +75,7 @@ class Visit:
             assert [
                 e for e in self.errors if not any(re.search(p, e) for p in self._expected)
             ] == []
-            own = (f"{self.url}/", f"blob:{self.url}/", "data:")
+            own = (f"{self.url}/", "blob:", "data:")
             assert [url for url in self.requests if not url.startswith(own)] == []
 
     def allow(self, cause):
@@ -51,16 +87,51 @@ class Visit:
             self.errors.append(f"{message.text} at {message.location['url']}")
 
 
+def region(page, name):
+    return page.get_by_role("region", name=name, exact=True)
+
+
+def button(scope, name):
+    return scope.get_by_role("button", name=name, exact=True)
+
+
+def table_rows(page, name):
+    """Each row as its heads' first lines → its texts, with what stands below it as Remarks."""
+    rows = region(page, name).locator("tr:not(.remark)")
+    expect(rows.first).to_be_visible()
+    expect(page.locator("[aria-busy]")).to_have_count(0)
+    heads, *body = rows.evaluate_all(_ROWS)
+    names = [head.split("\n")[0] for head in heads[:-1]]
+    return [dict(zip([*names, "Remarks"], row, strict=True)) for row in body]
+
+
+def _bytes(content):
+    return content.encode() if isinstance(content, str) else content
+
+
 def choose_file(page, label, name, content):
-    content = content.encode() if isinstance(content, str) else content
-    file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": _bytes(content)}
     page.get_by_label(label).set_input_files(file)
 
 
-def downloaded(page, button):
+def drop_files(target, files):
+    """`files` is name → content."""
+    encoded = [[name, base64.b64encode(_bytes(each)).decode()] for name, each in files.items()]
+    target.evaluate(_DROP, encoded)
+
+
+def downloaded(page, name):
     with page.expect_download() as download:
-        page.get_by_role("button", name=button, exact=True).click()
+        button(page, name).click()
     return download.value
+
+
+def saved_picture(page, name):
+    """The file's name, its root element and its words."""
+    download = downloaded(page, name)
+    root = ElementTree.parse(download.path()).getroot()
+    texts = ("".join(text.itertext()).strip() for text in root.iterfind(".//{*}text"))
+    return download.suggested_filename, root, " ".join(texts)
 
 
 def opened_report(page):
@@ -72,6 +143,7 @@ def opened_report(page):
 def fits_a_phone(page):
     wide = page.viewport_size
     page.set_viewport_size(_NARROW)
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
     width = page.evaluate("document.documentElement.scrollWidth")
     page.set_viewport_size(wide)
     return width <= _NARROW["width"]

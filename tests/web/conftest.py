@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from service.examples import SYNTHETIC_SITE
 from tests.support.browser import Visit, launch_chromium
 from tests.support.service import Service
 
@@ -30,3 +31,19 @@ def visit(browser, service):
 @pytest.fixture
 def page(visit):
     return visit.page
+
+
+@pytest.fixture(scope="session")
+def site_dataset(service):
+    files = {"files": (SYNTHETIC_SITE.name, SYNTHETIC_SITE.read_bytes())}
+    return service.client.post("/datasets", files=files).raise_for_status().json()["id"]
+
+
+@pytest.fixture
+def site(service, site_dataset, page):
+    """The path of a new synthetic site, which the page shows."""
+    made = service.client.post("/sites", json={"dataset_id": site_dataset}).raise_for_status()
+    path = f"/sites/{made.json()['id']}"
+    page.goto(f"/#{path}")
+    expect(page.get_by_role("tablist")).to_be_visible()
+    return path

@@ -8,7 +8,7 @@ from tests.support.browser import Visit
 @pytest.fixture(scope="module")
 def run(browser, service):
     with Visit(browser, service.url) as visit:
-        visit.page.goto("/")
+        visit.page.goto("/#/sample")
         script = "async ([path, name, values]) => (await import(path))[name](...values)"
         yield lambda path, name, *values: visit.page.evaluate(
             script, [f"/static/{path}.js", name, list(values)]
@@ -26,6 +26,37 @@ def test_a_number_is_read_as_people_type_it(run, typed, value):
 @pytest.mark.parametrize("typed", ["1,950", "1.950,5", "12 5", "0x10", "1e999", "wet"])
 def test_a_doubtful_number_is_not_guessed(run, typed):
     assert list(run("core/typed-number", "readNumber", typed)) == ["fault"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "values"),
+    [
+        ("1 to 4", [1, 2, 3, 4]),
+        ("2, 4;8 8", [2, 4, 8]),
+        ("10 to 35 by 10, 50", [10, 20, 30, 50]),
+        ("3-5", [3, 4, 5]),
+        ("5 to 3", None),
+        ("1 to 5 by 0", None),
+        ("1 to 999999999", None),
+        ("2.5", None),
+        ("some", None),
+    ],
+)
+def test_a_list_of_whole_numbers_may_hold_ranges(run, typed, values):
+    assert run("core/typed-number", "readWholeNumbers", typed).get("values") == values
+
+
+@pytest.mark.parametrize(
+    ("message", "shown"),
+    [
+        ("It has seen 0.3048 to 30.48 m.", "It has seen 1 to 100 ft."),
+        ("At -3.048 m, 0.2 m2/MN and 12 mm.", "At −10 ft, 0.2 m²/MN and 12 mm."),
+        ("BH3 m has 4 more", "BH3 m has 4 more"),
+    ],
+)
+def test_only_amounts_in_a_message_are_converted(run, message, shown):
+    feet = [{"unit": "m", "units": {"m": 1, "ft": 0.3048}}, "ft"]
+    assert run("core/messages", "inUnits", message, [feet]) == shown
 
 
 @pytest.mark.parametrize(

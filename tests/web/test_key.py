@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import downloaded, opened_report
+from tests.support.browser import button, downloaded, opened_report
 from tests.support.service import Service
 
 
@@ -16,7 +16,7 @@ def service(tmp_path_factory):
 @pytest.fixture(scope="module")
 def keys(service):
     scopes = ("full", "predict")
-    return {s: service.run("keys", "create", "--scope", s).stdout.strip() for s in scopes}
+    return {scope: service.create_key(scope) for scope in scopes}
 
 
 def enter_key(page, key):
@@ -55,13 +55,18 @@ def test_the_key_is_asked_for_and_goes_with_every_kind_of_request(visit, page, k
 
 def test_a_predict_only_key_predicts_and_can_be_exchanged(visit, page, keys):
     visit.allow("40[13]")
-    page.goto("/")
+    page.goto("/#/sample")
+    button(page, "Cancel").click()
+    button(page, "Enter a key").click()
     enter_key(page, keys["predict"])
     page.get_by_role("textbox", name="Moisture content").fill("25")
-    expect(page.locator("output")).to_have_count(2)
+    expect(page.locator("output")).to_have_count(3)
 
     page.get_by_role("link", name="Studies").click()
-    page.get_by_role("button", name="Enter another key").first.click()
+    button(page, "Enter another key").first.click()
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    button(page, "Enter another key").first.click()
     enter_key(page, keys["full"])
     expect(page.get_by_text("Nothing yet")).to_be_visible()
     expect(page.get_by_role("alert")).to_have_count(0)

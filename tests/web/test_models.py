@@ -5,7 +5,14 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import choose_file, downloaded, fits_a_phone, opened_report
+from tests.support.browser import (
+    button,
+    choose_file,
+    downloaded,
+    fits_a_phone,
+    opened_report,
+    region,
+)
 
 NAME = "<script>alert(1)</script>"
 
@@ -40,12 +47,30 @@ def test_a_model_is_compared_promoted_and_taken_back(page, service, model):
     expect(row).to_contain_text("Default")
     assert default_id(service) == model["id"]
 
-    page.get_by_role("link", name="One sample").click()
-    expect(page.get_by_label("Model", exact=True).first).to_have_value(model["id"])
-    page.go_back()
+    expect(button(detail, "Delete the model")).to_be_disabled()
+    expect(detail).to_contain_text(
+        service.client.get(f"/models/{model['id']}").json()["undeletable"]
+    )
+
+    promotions = len(service.client.get("/models/promotions").json())
     page.get_by_role("button", name="Go back to Starter").click()
     expect(row).not_to_contain_text("Default")
+    # The second click of a slow double click lands on the button that has taken the first's place.
+    page.get_by_role("button", name="Go back to <script>").dispatch_event("click", {"detail": 2})
+    expect(page.locator("[aria-disabled]:not(.pager *)")).to_have_count(0)
     assert default_id(service) == starter
+    assert len(service.client.get("/models/promotions").json()) == promotions + 1
+
+
+def test_the_default_is_the_services_though_another_tab_promotes(page, service, model):
+    page.goto("/#/sample")
+    shown = region(page, "Shear strength").get_by_label("Model").locator(":checked")
+    expect(shown).to_contain_text("Default: Starter")
+    service.client.post(f"/models/{model['id']}/promote").raise_for_status()
+    with page.expect_response("**/shear-strength/batch?*") as response:
+        page.get_by_role("textbox", name="Moisture content").fill("25")
+    assert response.value.json()["results"][0]["model"]["id"] == model["id"]
+    expect(shown).to_contain_text(f"Default: {NAME}")
 
 
 def test_the_report_opens_without_scripts_and_the_formula_downloads(page, service, model):
@@ -61,17 +86,25 @@ def test_the_report_opens_without_scripts_and_the_formula_downloads(page, servic
     assert openpyxl.load_workbook(io.BytesIO(workbook)).worksheets
 
 
-def test_a_model_is_exported_imported_and_deleted(visit, page, service, model):
+def test_a_model_keeps_its_name_through_export_and_import_and_is_deleted(
+    visit, page, service, model
+):
     visit.allow("422")
     page.goto(f"/#/models/{model['id']}")
-    content = downloaded(page, "Export the model").path().read_bytes()
+    button(page, "Rename the model").click()
+    page.keyboard.type("Quay till\n")
+    expect(page.get_by_role("heading", name="Quay till")).to_be_visible()
+    export = downloaded(page, "Export the model")
+    assert re.match("Quay.till", export.suggested_filename)
+    content = export.path().read_bytes()
     choose_file(page, "Import a model", "broken.json", content[:100])
     expect(page.get_by_role("alert")).to_be_visible()
     choose_file(page, "Import a model", "copy.json", content)
-    expect(page.get_by_role("heading", name="copy.json")).to_be_visible()
+    links = page.get_by_role("link", name="Quay till")
+    expect(links).to_have_count(2)
 
     copy = page.url.rpartition("/")[2]
-    page.once("dialog", lambda dialog: dialog.accept())
-    page.get_by_role("button", name="Delete").click()
-    expect(page.get_by_role("link", name="copy.json")).to_have_count(0)
+    button(page, "Delete the model").click()
+    button(page, "Delete").click()
+    expect(links).to_have_count(1)
     assert service.client.get(f"/models/{copy}").status_code == 404

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 
 from service import web
 
@@ -21,6 +22,14 @@ def test_every_file_is_served_and_never_cached(service):
 def test_a_page_may_run_only_its_own_scripts(service, path):
     policy = service.client.get(path).headers["content-security-policy"].split("; ")
     assert {"default-src 'none'", "script-src 'self'", "connect-src 'self'"} <= set(policy)
+
+
+def test_a_remembered_key_does_not_shut_a_service_that_needs_none(visit, page):
+    visit.allow("401")
+    visit.context.add_init_script("localStorage.setItem('soilcast.key', 'from-another-time')")
+    page.goto("/")
+    expect(page.get_by_text("Drop files here")).to_be_visible()
+    expect(page.get_by_role("button", name="Forget the key")).to_be_hidden()
 
 
 def test_a_missing_file_is_a_problem_document(service):

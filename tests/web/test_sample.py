@@ -3,14 +3,14 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import fits_a_phone
+from tests.support.browser import button, fits_a_phone, region
 
 CLAY = {"Moisture content": "28", "Depth": "6", "Liquid limit": "52", "Plastic limit": "23"}
 RECORD = {"moisture_content_pct": 28, "depth_m": 6, "liquid_limit_pct": 52, "plastic_limit_pct": 23}
 
 
 def box(page, label):
-    return page.get_by_role("textbox", name=label)
+    return page.get_by_role("textbox", name=label, exact=True)
 
 
 def type_in(page, values):
@@ -19,14 +19,14 @@ def type_in(page, values):
 
 
 def card(page, name="Shear strength"):
-    return page.get_by_role("region", name=name)
+    return region(page, name)
 
 
-def assert_shows(region, answer):
+def assert_shows(shown, answer):
     """The value to two digits, within an interval that holds the service's."""
-    expect(region.page.locator("[aria-busy]")).to_have_count(0)
-    assert float(region.locator("output").inner_text()) == float(f"{answer['value']:.2g}")
-    bounds = re.search(r"interval: (\S+) to (\S+)", region.inner_text()).groups()
+    expect(shown.page.locator("[aria-busy]")).to_have_count(0)
+    assert float(shown.locator("output").inner_text()) == float(f"{answer['value']:.2g}")
+    bounds = re.search(r"interval: (\S+) to (\S+)", shown.inner_text()).groups()
     lower, upper = answer["interval"]["lower"], answer["interval"]["upper"]
     assert 0.9 * lower < float(bounds[0]) <= lower
     assert upper <= float(bounds[1]) < 1.1 * upper
@@ -39,13 +39,14 @@ def predict(service):
     ).json()
 
 
-def test_both_answers_appear_as_the_user_types(page, predict):
-    page.goto("/")
-    expect(card(page)).to_contain_text("Type the moisture content")
+def test_every_answer_appears_as_the_user_types(page, predict):
+    page.goto("/#/sample")
+    expect(card(page)).to_contain_text("Begin with any of")
     type_in(page, CLAY)
 
     assert_shows(card(page), predict())
     assert_shows(card(page, "Compression coefficient"), predict("compression-coefficient"))
+    assert_shows(card(page, "Compression index"), predict("compression-index"))
     expect(card(page)).to_contain_text("unconsolidated triaxial test")
     expect(card(page)).to_contain_text("Inside")
     expect(card(page).get_by_role("list", name="Factors")).to_contain_text("Moisture content")
@@ -56,7 +57,7 @@ def test_both_answers_appear_as_the_user_types(page, predict):
 
 
 def test_the_users_units_are_converted_and_remembered(page, predict):
-    page.goto("/")
+    page.goto("/#/sample")
     page.get_by_label("Unit of depth").select_option("ft")
     page.get_by_label("Unit of wet density").select_option("kN/m3")
     page.get_by_label("Unit of shear strength").select_option("psf")
@@ -72,7 +73,7 @@ def test_the_users_units_are_converted_and_remembered(page, predict):
 
 
 def test_a_fault_stands_beside_its_field_and_leaves_no_old_answer(page):
-    page.goto("/")
+    page.goto("/#/sample")
     type_in(page, CLAY)
     expect(card(page).locator("output")).to_be_visible()
     for text, message in (("60", "above liquid limit"), ("2x", "Type a number")):
@@ -83,17 +84,108 @@ def test_a_fault_stands_beside_its_field_and_leaves_no_old_answer(page):
 
 
 def test_a_soil_outside_the_domain_is_answered_only_on_request(page):
-    page.goto("/")
+    page.goto("/#/sample")
     type_in(page, {"Moisture content": "20", "Plastic limit": "NP"})
     expect(card(page)).to_contain_text("no undrained value")
     expect(card(page).locator("output")).to_have_count(0)
+    expect(page.get_by_label("Non-plastic")).to_have_attribute("aria-invalid", "true")
     page.get_by_label("Extrapolate").check()
     expect(card(page)).to_contain_text("This is an extrapolation")
 
 
+def test_a_log_and_an_spt_need_no_laboratory_and_stand_beside_the_textbook(page, predict):
+    page.goto("/#/sample")
+    type_in(page, {"Description": "Stiff brown sandy CLAY", "SPT N": "20", "Depth": "6"})
+    record = {"consistency": "stiff", "soil_type": "clay", "spt_n": 20, "depth_m": 6}
+    assert_shows(card(page), predict(record=record))
+    expect(page.get_by_label("Consistency").locator(":checked")).to_have_text("= Stiff")
+    expect(card(page)).to_contain_text(re.compile(r"90 kPa\s*su = 4.5 N.*Stroud"))
+    expect(card(page, "Compression index")).to_contain_text(re.compile("moisture", re.I))
+
+    page.get_by_label("Consistency").select_option("Soft to firm")
+    assert_shows(card(page), predict(record=record | {"consistency": "soft_to_firm"}))
+
+
+def test_compressibility_follows_the_load_step(page, predict):
+    page.goto("/#/sample")
+    type_in(page, CLAY | {"Load step from": "200", "Load step to": "400"})
+    step = {"stress_from_kpa": 200, "stress_to_kpa": 400}
+    answer = predict("compression-coefficient", RECORD | step)
+    shown = card(page, "Compression coefficient")
+    assert_shows(shown, answer)
+    expect(shown).to_contain_text(f"mv: {answer['mv_m2_per_mn']:#.2g} m²/MN")
+    expect(shown).to_contain_text("from 200 to 400 kPa")
+
+
+def test_a_likely_slip_stands_at_its_field_and_is_never_extrapolated(page):
+    page.goto("/#/sample")
+    type_in(page, {"Moisture content": "0.24"})
+    expect(box(page, "Moisture content")).to_have_attribute("aria-invalid", "true")
+    expect(box(page, "Moisture content")).to_have_accessible_description(re.compile("24"))
+    expect(card(page)).not_to_contain_text("Extrapolate")
+    page.get_by_label("Extrapolate").check()
+    expect(page.locator("[aria-busy]")).to_have_count(0)
+    expect(page.locator("output")).to_have_count(0)
+
+    page.get_by_label("Extrapolate").uncheck()
+    type_in(page, {"Moisture content": "24"})
+    page.get_by_label("Soil type").select_option("Sand")
+    expect(page.get_by_label("Soil type")).to_have_attribute("aria-invalid", "true")
+    expect(box(page, "Moisture content")).not_to_have_attribute("aria-invalid", "true")
+
+
+def test_messages_stand_at_their_fields_in_the_users_units(page):
+    page.goto("/#/sample")
+    for name, unit in (("depth", "ft"), ("wet density", "pcf"), ("dry density", "pcf")):
+        page.get_by_label(f"Unit of {name}").select_option(unit)
+    type_in(page, CLAY | {"Depth": "200"})
+    expect(box(page, "Depth")).to_have_accessible_description(re.compile(r"\d ft"))
+
+    type_in(page, {"Depth": "20", "Wet density": "100", "Dry density": "125"})
+    expect(box(page, "Dry density")).to_have_accessible_description(re.compile("wet density"))
+    expect(page.get_by_role("form")).not_to_contain_text(re.compile(r"2\.00|1\.60"))
+
+
+def test_a_comma_is_read_the_one_way_that_is_possible(page, predict):
+    page.goto("/#/sample")
+    type_in(page, {"Moisture content": "28", "Wet density": "2,002"})
+    record = {"moisture_content_pct": 28, "wet_density_g_cm3": 2.002}
+    assert_shows(card(page), predict(record=record))
+    page.get_by_label("Unit of wet density").select_option("kg/m3")
+    assert_shows(card(page), predict(record=record))
+
+
+def test_the_sample_outlives_a_reload_and_a_look_at_the_api(page, predict):
+    page.goto("/#/sample")
+    type_in(page, CLAY)
+    page.get_by_label("Interval", exact=True).select_option("80%")
+    page.goto("/health/live")
+    page.go_back()
+    page.reload()
+    expect(box(page, "Liquid limit")).to_have_value("52")
+    assert_shows(card(page), predict(coverage=0.8))
+
+    button(page, "Clear the form").click()
+    page.reload()
+    expect(card(page)).to_contain_text("Begin with any of")
+
+
+def test_when_the_service_hangs_the_old_numbers_go_and_a_message_follows(page):
+    page.clock.install()
+    page.goto("/#/sample")
+    type_in(page, CLAY)
+    expect(page.locator(".readout")).to_contain_text("kPa")
+    page.route("**/batch?*", lambda _: None)
+    with page.expect_request("**/batch?*"):
+        type_in(page, {"Moisture content": "60"})
+    page.clock.run_for(10_000)
+    expect(page.locator("output")).to_have_count(0)
+    expect(page.locator(".readout")).to_have_text(re.compile(r"^\D*has not answered yet\D*$"))
+
+
 def test_a_late_answer_does_not_replace_a_newer_one(page, predict):
-    page.goto("/")
-    expect(card(page)).to_contain_text("Type the moisture content")
+    page.goto("/#/sample")
+    expect(card(page)).to_contain_text("Begin with any of")
     held = []
     page.route("**/shear-strength/batch?*", lambda route: held.append(route), times=1)
     with page.expect_response("**/compression-coefficient/batch?*"):
@@ -109,8 +201,8 @@ def test_a_late_answer_does_not_replace_a_newer_one(page, predict):
 
 def test_the_keyboard_reaches_the_form_and_an_outage_offers_a_retry(visit, page):
     visit.allow("ERR_INTERNET_DISCONNECTED")
-    page.goto("/")
-    expect(card(page)).to_contain_text("Type the moisture content")
+    page.goto("/#/sample")
+    expect(card(page)).to_contain_text("Begin with any of")
     visit.context.set_offline(True)
     page.get_by_role("link", name="API").focus()
     page.keyboard.press("Tab")

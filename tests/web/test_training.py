@@ -4,13 +4,26 @@ import pytest
 from playwright.sync_api import expect
 
 from service.soil.synthetic import EXAMPLE_FILE
-from tests.support.browser import choose_file, fits_a_phone, opened_report
+from tests.support.browser import (
+    button,
+    choose_file,
+    drop_files,
+    fits_a_phone,
+    opened_report,
+    region,
+)
+from tests.support.files import investigation
+from tests.support.servers import wait_until
+
+
+def add_dataset(service, name):
+    files = {"files": (name, EXAMPLE_FILE.read_bytes())}
+    return service.client.post("/datasets", files=files).json()["id"]
 
 
 @pytest.fixture(scope="module")
 def dataset(service):
-    files = {"files": (EXAMPLE_FILE.name, EXAMPLE_FILE.read_bytes())}
-    return service.client.post("/datasets", files=files).json()["id"]
+    return add_dataset(service, EXAMPLE_FILE.name)
 
 
 def set_options(page, options):
@@ -25,23 +38,27 @@ def test_files_become_a_dataset_and_a_model(page, service, dataset):
     choose_file(page, "Choose files", EXAMPLE_FILE.name, EXAMPLE_FILE.read_bytes())
     page.get_by_label("Dataset name").fill("=1+1")
     page.get_by_role("button", name="Add the dataset").click()
-    expect(page.get_by_label("Dataset", exact=True).locator(":checked")).to_have_text("=1+1")
+    expect(page.get_by_label("Dataset", exact=True).locator(":checked")).to_contain_text("=1+1")
 
     page.get_by_label("Target").select_option("compression-coefficient")
     expect(page.get_by_label("Algorithm")).to_have_value("lca-anfis")
     set_options(page, {"Population": 8, "Iterations": 20, "Ensemble members": 1})
+    jobs = service.client.get("/train").json()["total"]
     with page.expect_response(lambda response: response.status == 202) as queued:
-        page.get_by_role("button", name="Start training").click()
+        page.get_by_role("button", name="Start training").dblclick()
 
     job = page.get_by_role("region", name="This job")
     expect(page).to_have_url(re.compile(queued.value.json()["id"]))
-    expect(job).to_contain_text(re.compile(r"=1\+1.*Succeeded.*held-out"))
+    expect(job).to_contain_text(
+        re.compile(r"=1\+1.*Population 8 · Iterations 20.*Succeeded.*held-out")
+    )
     expect(job.get_by_role("img", name="Convergence")).to_be_visible()
     stored = service.wait_for_job(queued.value.json()["id"])
     assert (stored["spec"]["options"]["iterations"], stored["spec"]["options"]["rules"]) == (
         20,
         None,
     )
+    assert service.client.get("/train").json()["total"] == jobs + 1
     assert fits_a_phone(page)
     page.get_by_role("link", name="Compare and promote").click()
     expect(page).to_have_url(re.compile(stored["model_id"]))
@@ -74,13 +91,82 @@ def test_a_refused_job_says_why(visit, page, dataset):
     page.get_by_role("button", name="Start training").click()
     expect(page.get_by_role("alert")).to_contain_text("Use auto with the robust preset")
 
+    page.get_by_label("Algorithm").select_option("alo-ann")
+    set_options(page, {"Population": 1})
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_have_text("Population: Must be at least 2.")
+    expect(page.get_by_label("Population")).to_have_attribute("aria-invalid", "true")
+
+
+def test_the_chosen_dataset_stays_chosen_and_is_the_one_deleted(page, service, dataset):
+    mine = add_dataset(service, "mine.csv")
+    page.goto("/#/train")
+    chosen = page.get_by_label("Dataset", exact=True)
+    chosen.select_option(dataset)
+    page.get_by_text("Its import report").click()
+    expect(region(page, "Data")).to_contain_text("In reading")
+    theirs = add_dataset(service, "theirs.csv")
+    page.get_by_role("link", name="Models").click()
+    page.get_by_role("link", name="Train").click()
+    expect(chosen).to_contain_text("theirs.csv")
+    expect(chosen).to_have_value(dataset)
+
+    page.route(f"**/datasets/{mine}", lambda _: None, times=1)  # its report never arrives
+    chosen.select_option(mine)
+    button(page, "Rename the dataset").click()
+    page.keyboard.type("Doomed\n")
+    expect(chosen.locator(":checked")).to_contain_text("Doomed")
+    button(page, "Delete the dataset").click()
+    expect(page.get_by_role("dialog")).to_contain_text("Doomed")
+    button(page, "Delete").click()
+    expect(chosen).not_to_contain_text("Doomed")
+    assert service.client.get(f"/datasets/{mine}").status_code == 404
+    assert service.client.get(f"/datasets/{dataset}").status_code == 200
+
+    chosen.select_option(theirs)
+    service.client.delete(f"/datasets/{theirs}")
+    page.get_by_role("link", name="Models").click()
+    page.get_by_role("link", name="Train").click()
+    expect(region(page, "Data")).to_contain_text("has been deleted")
+    expect(chosen).to_have_value("")
+
+
+def test_the_sites_of_joined_files_are_shown_and_merged(page):
+    page.goto("/#/train")
+    phases = {
+        f"{n}.ags": investigation(project=f"Phase {n}").replace("BH1", f"BH{n}") for n in (1, 2)
+    }
+    drop_files(region(page, "Data"), phases)
+    expect(region(page, "sites found")).to_contain_text(re.compile("Phase 1.*Phase 2"))
+    button(page, "Make them all one site").click()
+    expect(region(page, "Data")).to_contain_text("1 site.")
+    with page.expect_response("**/datasets") as response:
+        button(page, "Add the dataset").click()
+    assert response.value.json()["sites"] == ["Phase 1"]
+
+
+def test_a_cancelled_study_keeps_its_report_and_tells_of_its_deleted_dataset(page, service):
+    doomed = add_dataset(service, "doomed.csv")
+    options = {"population": 8, "iterations": 5, "members": 1}
+    body = {"kind": "hidden", "target": "shear-strength", "dataset_id": doomed, "seeds": 50}
+    study = service.client.post("/studies", json=body | {"options": options}).json()["id"]
+    page.goto(f"/#/studies/{study}")
+    shown = region(page, "This study")
+    expect(region(page, "candidates")).to_be_visible()
+    button(shown, "Cancel").click()
+    service.wait_for_study(study)
+    wait_until(lambda: service.client.delete(f"/datasets/{doomed}").is_success, "its trials to end")
+    page.reload()
+    expect(shown).to_contain_text(re.compile("Dataset since deleted.*Cancelled"))
+    expect(opened_report(page).locator("table").first).to_be_visible()
+
 
 def test_a_study_finds_a_winner_which_is_then_trained(page, service, dataset):
     page.goto("/#/studies")
     page.get_by_label("Dataset", exact=True).select_option(dataset)
-    page.get_by_label("Kind of study").select_option("Fuzzy rules")
+    page.get_by_label("Kind of study").select_option("rules")
     options = {"Population": 8, "Iterations": 5, "Ensemble members": 1, "Runs of each": 2}
-    set_options(page, options | {"Values to try": "2, 3"})
+    set_options(page, options | {"Values to try": "2 to 3"})
     page.get_by_role("button", name="Start the study").click()
 
     expect(page.get_by_role("button", name="Train the winner")).to_be_visible()
