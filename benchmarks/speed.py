@@ -4,11 +4,11 @@
 
 Rows not called real are synthetic. BLAS has one thread on every side, and kernels are compiled
 before they are timed. Times are CPU seconds, the best of a few runs; threads are timed by the
-clock, the best of 30. Our side is always a whole `fit`, unless the row names a kernel.
+clock, the best of 5. Our side is always a whole `fit`, unless the row names a kernel.
 
 At the first paper's size a run of mealpy takes up to half an hour, so its first iterations are
-timed and the rest is extrapolated. Each optimizer therefore also makes a short run to the end, in
-which ours gets as many evaluations as mealpy's used; both final fitnesses are of one seed. The
+timed and the rest is extrapolated. For the like-for-like figure our ALO gives up its pool, and
+makes as many new walks in every iteration as the paper and mealpy do. The
 batched NumPy objective gets the batch size at which it is fastest. Memory is the peak resident
 size of a fresh process, imports included; "added" is what the fit adds to that of a tiny fit.
 """
@@ -24,30 +24,34 @@ from itertools import product
 from multiprocessing import get_context
 from time import perf_counter, process_time
 from timeit import Timer
+from unittest.mock import patch
 
 import numpy as np
 from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
 from benchmarks import speed_numpy as plain
-from benchmarks.accuracy_data import load_table
-from benchmarks.harness import ROOT, data_dir, machine, peer_python, print_table
+from benchmarks.harness import ROOT, machine, peer_python, print_table
+from benchmarks.papers import FILES, samples_of
 from optim import AnfisRegressor, AnnRegressor
 from optim.models.fuzzy_problems import PaperFuzzy
 from optim.models.network_problems import WEIGHT_BOUND, PaperNetwork, RobustNetwork
 from optim.models.rows import Rows
+from optim.search.alo import Walks
 from optim.search.registry import OPTIMIZERS
 from service.progress import ignore_progress
-from service.soil.targets import TARGETS
 from service.training.spec import TrainingSpec
 from service.training.train import fit_only
 
 NETWORK_SHAPE, FUZZY_SHAPE = (252, 10), (397, 12)
 PAPER_RUN = {"population": 400, "iterations": 1000}
-SHORT_RUN = {"population": 50, "iterations": 200}
 PAPER_ANN = AnnRegressor(preset="paper", random_state=0)
 PAPER_ANFIS = AnfisRegressor(preset="paper", random_state=0)
-DEFAULTS = {"ALO-ANN": AnnRegressor(random_state=0), "LCA-ANFIS": AnfisRegressor(random_state=0)}
+# The robust preset's smallest size: a given number of iterations keeps a model from growing.
+SMALLEST = {
+    "ALO-ANN": AnnRegressor(iterations=100, random_state=0),
+    "LCA-ANFIS": AnfisRegressor(iterations=70, random_state=0),
+}
 
 
 def best_time(call, repeats=3, number=1, clock=process_time):
@@ -118,13 +122,32 @@ def fuzzy_objective_time():
     return best_time(call, 10, 100)
 
 
+class NewWalks:
+    """In place of ALO's pool: two walks for each coordinate of each ant, in every iteration."""
+
+    def __init__(self, pool, length, rng):
+        weights = plain.HIDDEN * (NETWORK_SHAPE[1] + 2) + 1
+        self.make = partial(Walks, 2 * PAPER_RUN["population"] * weights, length, rng)
+        self.taken = 0
+
+    def step(self):
+        self.taken += 1
+        walks = self.make()
+        for _ in range(self.taken):
+            shares = walks.step()
+        return shares
+
+
 def headline():
     (mealpy,) = mealpy_runs({"method": "alo", "sampled": 3, **PAPER_RUN})
     ann = best_time(warm_fit(PAPER_ANN, NETWORK_SHAPE), 5)
+    with patch("optim.search.alo.Walks", NewWalks):
+        unpooled = best_time(warm_fit(PAPER_ANN, NETWORK_SHAPE), 1)
     anfis = best_time(warm_fit(PAPER_ANFIS, FUZZY_SHAPE), 5)
     kernel, batched = network_kernel_times()
     lines = [
         ("ALO-ANN, 400 × 1000", ann, "mealpy OriginalALO, extrapolated", mealpy["seconds"], "s"),
+        ("ALO-ANN without pooled walks", unpooled, "The same", mealpy["seconds"], "s"),
         ("Network kernel, a candidate", kernel * 1e6, "batched float32 NumPy", batched * 1e6, "µs"),
         ("LCA-ANFIS, 200 × 1000", anfis, "NumPy objective, extrapolated",
          200_000 * fuzzy_objective_time(), "s"),
@@ -145,22 +168,11 @@ def headline():
 
 def optimizers():
     def line(method):
-        long, short = mealpy_runs(
-            {"method": method, "sampled": 2, **PAPER_RUN}, {"method": method, **SHORT_RUN}
-        )
-        fit = partial(warm_fit, PAPER_ANN, NETWORK_SHAPE, optimizer=method)
-        whole = best_time(fit(), 1)
-        brief = fit(population=SHORT_RUN["population"], max_evaluations=short["evaluations"])
-        seconds = best_time(brief)
-        return (
-            method,
-            *(f"{whole:.2f}", f"{long['seconds']:.0f}", f"{long['seconds'] / whole:.0f}"),
-            *(f"{seconds:.3f}", f"{short['seconds']:.2f}", f"{short['seconds'] / seconds:.0f}"),
-            *(f"{brief().history_[-1]:.4f}", f"{short['fitness']:.4f}"),
-        )
+        (mealpy,) = mealpy_runs({"method": method, "sampled": 2, **PAPER_RUN})
+        ours = best_time(warm_fit(PAPER_ANN, NETWORK_SHAPE, optimizer=method), 1)
+        return method, f"{ours:.2f}", f"{mealpy['seconds']:.0f}", f"{mealpy['seconds'] / ours:.0f}"
 
     header = ["Optimizer", "400 × 1000, s", "mealpy, extrapolated", "Times as fast"]
-    header += ["50 × 200, s", "mealpy", "Times as fast", "Final RMSE", "mealpy's"]
     print_table(header, map(line, (method for method in OPTIMIZERS if method != "lca")))
 
 
@@ -178,34 +190,34 @@ def kernel_calls(threads):
 
 def threads():
     def line(name, rows, fits):
-        rounds = [[best_time(fit, 1, clock=perf_counter) for fit in fits] for _ in range(30)]
+        rounds = [[best_time(fit, 1, clock=perf_counter) for fit in fits] for _ in range(5)]
         one, two = np.min(rounds, axis=0)
         return name, rows, f"{one:.3f}", f"{two:.3f}", f"{one / two:.2f}"
 
     def lines():
-        for target in TARGETS:
-            table, spec = load_table(data_dir(), target), TrainingSpec(target=target)
-            fit = partial(fit_only, spec, table.samples(table.folds > 0), ignore_progress)
-            rows = f"{len(table.records)} real tests"
+        for target in FILES:
+            samples = samples_of(target)
+            fit = partial(fit_only, TrainingSpec(target=target), samples, ignore_progress)
+            rows = f"{len(samples)} real tests"
             yield line(f"The service's, {target}", rows, [partial(fit, 1), partial(fit, 2)])
-        for (name, estimator), count in product(DEFAULTS.items(), (368, 702, 3000)):
+        for (name, estimator), count in product(SMALLEST.items(), (702, 3000)):
             fits = [warm_fit(estimator, (count, 12), n_jobs=jobs) for jobs in (1, 2)]
             yield line(name, f"{count:,} × 12", fits)
         yield line("Control: long kernel calls alone", "", [kernel_calls(1), kernel_calls(2)])
 
-    header = ["Default fit", "Rows", "One thread, s", "Two threads, s", "Times as fast"]
+    header = ["Fit", "Rows", "One thread, s", "Two threads, s", "Times as fast"]
     print_table(header, lines())
 
 
 def rows():
     def line(name, count):
-        seconds, peak, added = measure_alone(DEFAULTS[name], (count, 12))
+        seconds, peak, added = measure_alone(SMALLEST[name], (count, 12))
         each = f"{seconds / count * 1e6:.0f}"
         return name, f"{count:,}", f"{seconds:.2f}", each, f"{peak:.0f}", f"{added:.0f}"
 
     print_table(
-        ["Default fit", "Rows", "Seconds", "µs a row", "Peak MB", "Added MB"],
-        (line(name, count) for name in DEFAULTS for count in (1000, 10_000, 100_000)),
+        ["Smallest size", "Rows", "Seconds", "µs a row", "Peak MB", "Added MB"],
+        (line(name, count) for name in SMALLEST for count in (1000, 10_000, 100_000)),
     )
 
 
