@@ -4,6 +4,7 @@ from importlib.metadata import version
 
 import numpy as np
 
+from service import limits
 from service.site.averages import StratumBelief
 from service.site.check import own_check
 from service.site.definition import SiteDefinition
@@ -16,7 +17,7 @@ from service.site.observations import INDICATIVE, KIND_LABELS, Findings
 from service.site.overview import site_boreholes, site_samples, site_strata
 from service.site.parameters import PARAMETERS, Parameter
 from service.site.results import EvidencePoint, ParameterResults, SiteAnalysis, SiteStratum
-from service.site.size import SITE_EDITS, SITE_STRATA, check_count, check_site
+from service.site.size import check_count, check_site
 from service.site.soils import COHESIVE
 from service.site.wording import METHOD, caveats
 
@@ -27,9 +28,9 @@ _LABELS = KIND_LABELS | {PREDICTED: "Predicted for an untested sample"}
 def analyse(definition: SiteDefinition) -> SiteAnalysis:
     """Raises InvalidInput for an edit that does not fit, and TooLarge past a limit."""
     check_site(definition.investigation)
-    check_count(len(definition.edits), SITE_EDITS, "edits")
+    check_count(len(definition.edits), limits.SITE_EDITS, "edits")
     findings = Findings(definition)
-    check_count(len(findings.layout.strata), SITE_STRATA, "strata")
+    check_count(len(findings.layout.strata), limits.SITE_STRATA, "strata")
     strata = site_strata(findings.layout)
     return SiteAnalysis(
         product_version=version("soilcast"),

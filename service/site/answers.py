@@ -4,10 +4,12 @@ from math import exp
 from typing import Any, NotRequired, cast
 
 from service.model.document import ModelDocument
+from service.prediction.additions import model_reference
 from service.prediction.answer import Answer, Interval
 from service.soil.checking import labels_of
 from service.soil.quantities import MOISTURE
 from service.soil.sample import Sample
+from service.soil.targets import TARGETS
 
 _NO_INDEX_TESTS = "There are no index tests here, so those nearby in the stratum stand in."
 
@@ -18,7 +20,6 @@ class SiteAnswer(Answer):
 
 def blank_answer(sample: Sample, model_id: str, document: ModelDocument, coverage: float) -> Answer:
     """For a place that the model could not answer by itself. Its value is yet to be set."""
-    model = {"id": model_id, "algorithm": document.algorithm, "measurement": document.measurement}
     answer: dict[str, Any] = {
         "value": 1.0,
         "unit": "",
@@ -26,8 +27,11 @@ def blank_answer(sample: Sample, model_id: str, document: ModelDocument, coverag
         "applicability": "edge",
         "warnings": [{"code": "no_index_tests", "field": MOISTURE, "message": _NO_INDEX_TESTS}],
         "derived": sample.derived.copy(),
-        "model": model,
+        "model": model_reference(document, model_id),
     }
+    if TARGETS[document.target].gives_mv:
+        start, end = sample.load_step
+        answer["load_step"] = {"stress_from_kpa": start, "stress_to_kpa": end}
     return cast(Answer, answer | labels_of(sample.record))
 
 
@@ -49,3 +53,5 @@ def scale(answer: Answer, factor: float, unit: str) -> None:
     answer["unit"] = unit
     if contributions := answer.get("contributions"):
         contributions["typical"] *= factor
+    for correlation in answer.get("correlations", ()):
+        correlation["value"] *= factor

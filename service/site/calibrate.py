@@ -1,181 +1,207 @@
-"""A model and a few local tests → a model for that site."""
+"""A model and a few local tests → a model for that site, which holds none of the tests."""
 
+import hashlib
+from collections import Counter
 from collections.abc import Sequence
 from importlib.metadata import version
-from math import hypot
+from math import hypot, sqrt
 from typing import Literal
 
 import numpy as np
 
-from optim.arrays import Floats, Integers
-from optim.validation.shrinkage import Correction, Spreads, fit_correction
+from optim.arrays import Flags, Floats, Integers
 from optim.validation.splits import group_folds
+from service import limits
 from service.errors import refusal
-from service.model.document import LINEAGE_STEPS, ModelDocument, parse_document
-from service.model.equation import Adjustment
-from service.model.evaluator import Evaluator
+from service.ground.investigation import Investigation
+from service.model.bounded import has_shape
+from service.model.document import LINEAGE_STEPS, ModelDocument
+from service.model.estimates import Estimator
 from service.model.history import Calibration
-from service.model.inputs import input_matrix
 from service.model.intervals import Intervals, Scatter
-from service.prediction.explain import typical_output
-from service.prediction.plausibility import OUTSIDE, number_findings, soil_type_finding
-from service.soil.sample import Sample
+from service.model.plausibility import OUTSIDE, findings
+from service.site.correction import Correction, basis, fit_correction, prior_covariance
+from service.site.observations import identity
+from service.site.process import PRIOR_TESTS
+from service.site.size import check_count, check_one_site
+from service.soil.quantities import MOISTURE
+from service.soil.sample import Sample, same_name
 from service.soil.targets import TARGETS
 from service.training.outcome import Trained
 from service.training.rows import TrainingRows, training_rows
-from service.training.spec import tested_samples
 
-_SLOPE_SPREAD = 0.15  # how far a site's ln(measured) against ln(predicted) departs from 1 to 1
-_SLOPE_LIMITS = (0.25, 2.0)
-# A site's offset, as a share of the scatter within it: the least that is assumed, and what is
-# assumed of a parent that was never validated across sites
-_LEAST_OFFSET, _UNKNOWN_OFFSET = 0.2, 0.7
-_LEFT_OUT_FOLDS = 20
+_MOST_FOLDS, _ROWS_OVER_ALL_FOLDS = 20, 8000
+_START_AGAIN = "Calibrate the original model with all the tests."
 
 
 def calibrate(
     parent: ModelDocument, parent_id: str, samples: Sequence[Sample], measurement: str | None = None
 ) -> Trained:
-    """Shifts and tilts the parent's ln(value) toward the tests, as far as they warrant."""
-    evaluator = Evaluator(parent.equation)
-    tested = tested_samples(parent.target, samples)
-    table = training_rows(parent.target, _usable(parent, evaluator, tested))
-    _check_lineage(parent, table)
-    before = np.log(evaluator.values(input_matrix(table.samples, parent.equation.particle_density)))
-    errors = np.log(table.measured) - before
-    with np.errstate(all="ignore"):
-        pivot = float(evaluator.logs(typical_output(evaluator))[0])
-    # The line turns about the parent's average soil, which a `paper` model may not have.
-    pivot = pivot if before.min() - 5 < pivot < before.max() + 5 else float(before.mean())
-    positions, clusters = before - pivot, _clusters(table)
-
-    spreads = _spreads(parent)
-    correction = fit_correction(errors, positions, clusters, spreads)
-    shifts = _shifts(correction, positions)
-    left_out, folds, unseen_shifts = _leave_out(errors, positions, clusters, spreads)
+    """Moves the parent toward the tests, as far as they warrant. Each test counts once."""
+    field = TARGETS[parent.target].field
+    tested = [sample for sample in samples if field in sample.measured]
+    site = _site(parent, tested)
+    distinct = _distinct(tested, field)
+    usable = _usable(parent, distinct)
+    start, start_id, new = _starting_point(parent, parent_id, usable)
+    check_count(len(new), limits.SITE_TESTS, "tests")
+    table = training_rows(parent.target, new)
+    fit = _Fit(start, table)
+    correction = fit.correction(np.ones(len(table), dtype=bool))
+    shifts = fit.rows @ correction.weights
+    left_out, folds, unseen_shifts = fit.leave_out()
     step = Calibration(
-        parent_id=parent_id,
+        parent_id=start_id,
         data_sha256=table.checksum(),
         tests=len(table),
         boreholes=table.named("borehole"),
-        unused=len(tested) - len(table),
+        unused=len(distinct) - len(usable),
         factor=float(np.exp(shifts.mean())),
-        error_before=_root_mean_square(errors),
-        error_after=_root_mean_square(errors - unseen_shifts) if left_out else None,
+        error_before=_root_mean_square(fit.errors),
+        error_after=_root_mean_square(fit.errors - unseen_shifts) if left_out else None,
         left_out=left_out,
         product_version=version("soilcast"),
+        site=site,
+        test_marks=sorted(_mark(sample, field) for sample in new),
+        covariance=correction.next_prior().tolist(),
     )
-    adjustment = _compose(parent.equation.adjustment, correction, pivot)
-    changes = {
-        "measurement": measurement or parent.measurement,
-        "equation": parent.equation.model_copy(update={"adjustment": adjustment}),
-        "intervals": _intervals(parent.intervals, correction),
-        "lineage": [*parent.lineage, step],
-    }
-    document = parse_document(parent.model_copy(update=changes).model_dump())
-    fitted, held_out = np.exp(before + shifts), np.exp(before + unseen_shifts)
-    return Trained(document, table.results(fitted, held_out, folds))
+    adjustment = correction.adjusted(start.equation.adjustment)
+    intervals = _intervals(start, correction, fit.rows)
+    document = start.calibrated(adjustment, intervals, step, measurement or parent.measurement)
+    before = np.log(table.measured) - fit.errors
+    rows = table.results(np.exp(before + shifts), np.exp(before + unseen_shifts), folds)
+    return Trained(document, rows)
 
 
-def _usable(parent: ModelDocument, evaluator: Evaluator, tested: list[Sample]) -> list[Sample]:
+class _Fit:
+    def __init__(self, model: ModelDocument, table: TrainingRows) -> None:
+        estimator = Estimator(model)
+        matrix = estimator.matrix(table.samples)
+        usual = estimator.estimate(matrix)
+        steps = np.array([sample.load_step for sample in table.samples], dtype=float)
+        self.rows = basis(usual.logs, usual.features)
+        self.errors = np.log(table.measured) - estimator.estimate(matrix, steps).logs
+        # A test with no borehole stands alone.
+        alone = len(table) + np.arange(len(table))
+        named = np.where(table.has("borehole"), table.boreholes, alone)
+        self._boreholes = np.unique(named, return_inverse=True)[1]
+        # The line turns about the average soil, for which a `paper` model may have no value.
+        pivot = estimator.estimate(np.full_like(matrix[:1], np.nan)).logs[0]
+        self._pivot = pivot if abs(pivot - usual.logs.mean()) < 5 else usual.logs.mean()
+        self._model = model
+
+    def correction(self, kept: Flags) -> Correction:
+        prior = prior_covariance(self._model, self._pivot, int(kept.sum()))
+        known = self.rows[kept], self.errors[kept], self._boreholes[kept]
+        return fit_correction(self._model, prior, *known)
+
+    def leave_out(self) -> tuple[Literal["borehole", "test"] | None, Integers, Floats]:
+        """What was left out, each test's fold, and its shift from the other folds alone."""
+        count = len(self.errors)
+        by_borehole = 0 < self._boreholes.max() < count - 1
+        groups = self._boreholes if by_borehole else np.arange(count)
+        most = min(_MOST_FOLDS, _ROWS_OVER_ALL_FOLDS // count)
+        folds, shifts = group_folds(groups, most, np.random.default_rng(0)), np.full(count, np.nan)
+        if count == 1:
+            return None, folds, shifts
+        for fold in range(folds.max() + 1):
+            shifts[folds == fold] = (
+                self.rows[folds == fold] @ self.correction(folds != fold).weights
+            )
+        return "borehole" if by_borehole else "test", folds, shifts
+
+
+def _site(parent: ModelDocument, tested: list[Sample]) -> str | None:
+    sites = Investigation(tested, []).sites
+    check_one_site(sites)
+    if sites and parent.site and same_name(sites[0]) != same_name(parent.site):
+        message = f"This model is calibrated to {parent.site}, and these tests are from {sites[0]}."
+        raise refusal("other_site", "site", message)
+    return parent.site or next(iter(sites), None)
+
+
+def _distinct(tested: list[Sample], field: str) -> list[Sample]:
+    """A copy is known by its place, or by its numbers whatever its labels."""
+    by_place = {identity(each, field, each.measured[field]): each for each in tested}.values()
+    return list({(e.measured[field], *sorted(e.values.items())): e for e in by_place}.values())
+
+
+def _usable(parent: ModelDocument, tested: list[Sample]) -> list[Sample]:
     """Tests beyond the parent's ranges count: such ground needs calibration most."""
-    target = TARGETS[parent.target]
+    field, estimator = TARGETS[parent.target].field, Estimator(parent)
     if not tested:
-        raise refusal("no_tests", target.field, f"No sample has {target.field}.")
-    values = evaluator.values(input_matrix(tested, parent.equation.particle_density)).tolist()
+        raise refusal("no_tests", field, f"No sample has {field}.")
+    kinds = [sample.details.get("strength_test", "triaxial") for sample in tested]
+    usual_kind = Counter(kinds).most_common(1)[0][0]
+    logs = estimator.estimate(estimator.matrix(tested)).logs.tolist()
     usable, reasons = [], []
-    for sample, value in zip(tested, values, strict=True):
-        findings = [
-            *number_findings(sample),
-            soil_type_finding(sample, target, parent.domain.soil_types),
-        ]
-        if faults := [each[1]["message"] for each in findings if each and each[0] == OUTSIDE]:
+    for sample, kind, value in zip(tested, kinds, logs, strict=True):
+        found = findings(sample, parent)
+        if faults := [notice["message"] for severity, notice in found if severity >= OUTSIDE]:
             reasons += faults
-        elif not 1e-9 < value < 1e9:
+        elif sample.values.keys().isdisjoint(parent.domain.needs_one_of):
+            reasons.append("It has none of the inputs that the model needs.")
+        elif not abs(value) < 20:
             reasons.append("The model gives no possible value for it.")
-        else:
+        elif kind == usual_kind or parent.target != "shear-strength":
             usable.append(sample)
     if not usable:
-        message = f"None of the tests can be used. The first: {reasons[0]}"
-        raise refusal("no_tests", target.field, message)
+        raise refusal("no_tests", field, f"None of the tests can be used. The first: {reasons[0]}")
     return usable
 
 
-def _check_lineage(parent: ModelDocument, table: TrainingRows) -> None:
-    earlier = (parent.provenance.data_sha256, *(step.data_sha256 for step in parent.lineage))
-    if table.checksum() in earlier:
+def _starting_point(
+    parent: ModelDocument, parent_id: str, tests: list[Sample]
+) -> tuple[ModelDocument, str, list[Sample]]:
+    """The model to correct, its id, and the tests that it has not yet learned from."""
+    field, original = TARGETS[parent.target].field, parent.uncalibrated()
+    size = 2 + len(parent.equation.features)
+    if original is None or (
+        parent.lineage and not has_shape(parent.lineage[-1].covariance, size, size)
+    ):
+        message = "This model does not record which tests it has used, so some might count twice."
+        raise refusal("tests_already_used", "samples", f"{message} {_START_AGAIN}")
+    used = {mark for step in parent.lineage for mark in step.test_marks}
+    marks = [_mark(sample, field) for sample in tests]
+    checksum = training_rows(parent.target, tests).checksum()
+    if used.issuperset(marks) or checksum == parent.provenance.data_sha256:
         message = (
             "This model already rests on these tests; using them again would count them twice."
         )
         raise refusal("tests_already_used", "samples", message)
+    if used and used.issubset(marks):
+        return original, parent.lineage[0].parent_id, tests
     if len(parent.lineage) == LINEAGE_STEPS:
-        message = (
-            f"This model has {LINEAGE_STEPS} calibrations. Calibrate the first with all tests."
-        )
+        message = f"This model has {LINEAGE_STEPS} calibrations. {_START_AGAIN}"
         raise refusal("lineage_too_long", "model", message)
+    return parent, parent_id, [e for e, mark in zip(tests, marks, strict=True) if mark not in used]
 
 
-def _clusters(table: TrainingRows) -> Integers:
-    """A test with no borehole stands alone."""
-    alone = len(table) + np.arange(len(table))
-    labelled = np.where(table.has("borehole"), table.boreholes, alone)
-    return np.unique(labelled, return_inverse=True)[1]
+def _mark(sample: Sample, field: str) -> int:
+    """Knows a test again under other labels, yet is too short to be turned back into it."""
+    numbers = sample.measured[field], sample.values.get("depth_m"), sample.values.get(MOISTURE)
+    text = " ".join(f"{number or 0:.4g}" for number in numbers)
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:3])
 
 
-def _spreads(parent: ModelDocument) -> Spreads:
-    scatter = parent.intervals.scatter
-    share = _LEAST_OFFSET if parent.metrics.validation.split == "site" else _UNKNOWN_OFFSET
-    offset = max(scatter.site, share * hypot(scatter.borehole, scatter.test))
-    return Spreads(offset, _SLOPE_SPREAD, scatter.borehole, scatter.test)
-
-
-def _tilt(correction: Correction) -> float:
-    return min(max(1 + correction.slope, _SLOPE_LIMITS[0]), _SLOPE_LIMITS[1])
-
-
-def _shifts(correction: Correction, positions: Floats) -> Floats:
-    return correction.offset + (_tilt(correction) - 1) * positions
-
-
-def _leave_out(
-    errors: Floats, positions: Floats, clusters: Integers, spreads: Spreads
-) -> tuple[Literal["borehole", "test"] | None, Integers, Floats]:
-    """What was left out, each test's fold, and its shift from the other folds alone."""
-    by_borehole = 0 < clusters.max() < len(errors) - 1
-    groups = clusters if by_borehole else np.arange(len(errors))
-    folds = group_folds(groups, _LEFT_OUT_FOLDS, np.random.default_rng(0))
-    shifts = np.full(len(errors), np.nan)
-    if len(errors) == 1:
-        return None, folds, shifts
-    for fold in range(folds.max() + 1):
-        kept = folds != fold
-        correction = fit_correction(errors[kept], positions[kept], clusters[kept], spreads)
-        shifts[~kept] = _shifts(correction, positions[~kept])
-    return "borehole" if by_borehole else "test", folds, shifts
-
-
-def _compose(earlier: Adjustment, correction: Correction, pivot: float) -> Adjustment:
-    tilt = _tilt(correction)
-    intercept = pivot + correction.offset + tilt * (earlier.intercept - pivot)
-    return Adjustment.model_construct(intercept=intercept, slope=tilt * earlier.slope)
-
-
-def _intervals(parent: Intervals, correction: Correction) -> Intervals:
+def _intervals(model: ModelDocument, correction: Correction, rows: Floats) -> Intervals:
     """The site's share of the scatter gives way to the doubt left in the correction."""
-    old = parent.scatter
+    old = model.intervals.scatter
+    earlier, now = sum(step.tests for step in model.lineage), PRIOR_TESTS + len(rows)
+    roughness = sqrt((earlier + now * correction.roughness**2) / (earlier + now))
     new = Scatter.model_construct(
-        site=correction.doubt,
-        borehole=old.borehole * correction.noise_scale,
-        test=max(old.test * correction.noise_scale, 1e-3),
+        site=sqrt(max(np.sum(rows @ correction.covariance * rows) / len(rows), 0)),
+        borehole=old.borehole * roughness,
+        test=max(old.test * roughness, 1e-3),
     )
     ratio = hypot(new.site, new.borehole, new.test) / hypot(old.site, old.borehole, old.test)
     # What a gap in the inputs adds to the error is no smaller for knowing the site.
-    widths = np.array(parent.half_widths)
+    widths = np.array(model.intervals.half_widths)
     widths = np.sqrt(
         np.maximum(widths**2 + (ratio**2 - 1) * widths[-1] ** 2, (ratio * widths) ** 2)
     )
     widths = np.minimum(np.maximum.accumulate(widths, axis=1), 100)
-    return parent.model_copy(update={"half_widths": widths.tolist(), "scatter": new})
+    return model.intervals.model_copy(update={"half_widths": widths.tolist(), "scatter": new})
 
 
 def _root_mean_square(errors: Floats) -> float:

@@ -15,10 +15,16 @@ class Constants(BaseModel, frozen=True):
     terms: dict[str, float]  # see covariance.py
     scatter: dict[str, float]  # of one result, by kind of test
 
+    def variance(self, shape: str) -> float:
+        """Of one shape, among reference tests."""
+        return sum(self.terms.get(f"{shape}.{reach}", 0) ** 2 for reach in ("all", "tests"))
+
 
 CONSTANTS_BY_TARGET = TypeAdapter(dict[str, Constants])
 
 
 @cache
 def constants_for(target: str) -> Constants:
-    return CONSTANTS_BY_TARGET.validate_json(FILE.read_bytes())[target]
+    """A target that has none of its own borrows those of compressibility."""
+    known = CONSTANTS_BY_TARGET.validate_json(FILE.read_bytes())
+    return known.get(target, known["compression-coefficient"])

@@ -130,12 +130,26 @@ BROAD = frozenset({"site", "stratum", "site_trend", "stratum_trend"})
 class Adaptation:
     """How a site has shown itself to be unusual."""
 
-    site_offset: float  # further variance, where tests are far from the model
-    offsets: Floats  # likewise, by stratum
+    surprises: Floats  # further variance in each of `directions`, where the tests call for it
     roughness: Floats  # by stratum, as a multiple of the usual standard deviation
+
+    def loadings(self, points: Points) -> Floats:
+        found = self.surprises > 0
+        return directions(points, len(self.roughness))[:, found] * np.sqrt(self.surprises[found])
 
     def roughness_at(self, kind: Integers, stratum: Integers) -> Floats:
         return np.where(kind == SPT_KIND, 1.0, self.roughness[stratum])
+
+
+def directions(points: Points, strata: int) -> Floats:
+    """The ways in which a site may overrule the model by far more than sites usually do. First the
+    levels, of the site and of each stratum; then each stratum's trend, and the weights of the log
+    and of N."""
+    members = points.stratum[:, None] == np.arange(strata)
+    trends = members * points.stratum_depth[:, None]
+    columns = np.column_stack([np.ones(len(points)), members, trends, points.logged, points.blows])
+    columns[points.kind == SPT_KIND] = 0
+    return columns
 
 
 class Covariance:
@@ -159,10 +173,12 @@ class Covariance:
         matrix = np.empty((len(a), len(b)))
         for rows in _blocks(len(a), len(b)):
             matrix[rows] = self._adapted(Pairs(a[rows], b), adaptation)
+        matrix += adaptation.loadings(a) @ adaptation.loadings(b).T
         return matrix
 
     def variances(self, points: Points, adaptation: Adaptation) -> Floats:
-        return self._adapted(Pairs(points), adaptation)
+        surprise: Floats = (adaptation.loadings(points) ** 2).sum(axis=1)
+        return self._adapted(Pairs(points), adaptation) + surprise
 
     def _parts(self, pairs: Pairs) -> tuple[Floats, Floats]:
         left, right = pairs.sides("kind")
@@ -179,9 +195,7 @@ class Covariance:
         broad, rough = self._parts(pairs)
         kinds, strata = pairs.sides("kind"), pairs.sides("stratum")
         rough *= np.multiply(*map(adaptation.roughness_at, kinds, strata))
-        offsets = adaptation.site_offset + adaptation.offsets[strata[0]] * pairs.stratum
-        total: Floats = broad + rough + REACHES["tests"](*kinds) * offsets
-        return total
+        return broad + rough
 
 
 def unknown_part(pairs: Pairs) -> Floats:

@@ -20,7 +20,6 @@ from service.site.parameters import PARAMETERS, VOLUME_COMPRESSIBILITY
 from service.site.results import ProfilePoint
 from service.site.soils import COHESIVE
 from service.site.wording import short_caveat
-from service.soil.quantities import EVIDENCE, MOISTURE
 from service.soil.sample import Sample
 
 _PROFILE_STEP_M, _MOST_PROFILE_STEPS = 0.25, 400
@@ -119,8 +118,7 @@ class SitePredictor:
         return place
 
     def _model_can_answer(self, sample: Sample) -> bool:
-        needed = EVIDENCE if self._parameter.is_strength else (MOISTURE,)
-        return not sample.values.keys().isdisjoint(needed)
+        return not sample.values.keys().isdisjoint(self._document.domain.needs_one_of)
 
     def _model_answers(
         self, places: list[Located | Problem], options: AnswerOptions

@@ -11,8 +11,9 @@ from scipy.special import stdtrit
 from optim.arrays import Flags, Floats
 from service.model.document import ModelDocument
 from service.site.constants import Constants, constants_for
-from service.site.covariance import REFERENCE, SPT_KIND, Covariance, Points
+from service.site.covariance import REFERENCE, SPT_KIND, Covariance, Points, directions
 from service.site.layout import Spot
+from service.site.load_steps import StressSlopes
 from service.site.observations import (
     KIND_LABELS,
     OTHER_STEP,
@@ -54,7 +55,7 @@ class SiteModel:
         document: ModelDocument,
         constants: Constants | None = None,
     ) -> None:
-        self.findings, self.parameter = findings, parameter
+        self.findings, self.parameter, self.document = findings, parameter, document
         self.constants = constants or constants_for(parameter.target)
         self.prior = Prior(document, parameter)
         self.supports = supports(findings.layout)
@@ -69,6 +70,10 @@ class SiteModel:
     def process(self) -> Process:
         return Process(self.evidence, self.describer.strata, self.parameter.caution)
 
+    @cached_property
+    def _stress_slopes(self) -> StressSlopes:
+        return StressSlopes(self.used, self.parameter, self.prior, self.describer.numbers)
+
     def knowing(self, rows: Flags) -> "SiteModel":
         """The same site with only these of its results."""
         rows = rows & (rows & (self.points.kind != SPT_KIND)).any()
@@ -79,7 +84,9 @@ class SiteModel:
         return other
 
     def describe(self, spots: Sequence[Spot], steps: Sequence[Step] | None = None) -> Points:
-        return self.describer.describe(spots, steps)
+        if not (steps and self.parameter.has_load_step):
+            return self.describer.describe(spots)
+        return self._stress_slopes.applied(self.describer.describe(spots, steps), steps)
 
     def means(self, points: Points) -> Floats:
         means = points.mean.copy()
@@ -143,6 +150,7 @@ class SiteModel:
         scatter = np.array([self.constants.scatter[each.kind] for each in used])
         return Evidence(
             *self._covariance.parts(points),
+            directions(points, self.describer.strata),
             np.log([each.value for each in used]) - points.mean,
             (scatter * points.spread) ** 2,
             points.own,

@@ -1,19 +1,20 @@
 """Which samples to test next: each in turn the one that would narrow a stratum's bound most."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from heapq import merge
 from itertools import islice
 
 import numpy as np
 
 from service.site.averages import StratumBelief
-from service.site.layout import Spot
+from service.site.layout import Layout, Spot
 from service.site.model import SiteModel
 from service.site.observations import INDICATIVE
 from service.site.results import NextTest
 from service.site.soils import COHESIVE
 
 MOST_NEXT_TESTS = 100
+_MINOR_SHARE = 0.1  # of the cohesive ground that was logged
 _MOST_CANDIDATES = 200  # in one stratum
 # A disturbed sample cannot be tested as it is: it marks where to take an undisturbed one.
 _PREFERENCE = {True: 1.0, None: 0.5, False: 0.1}
@@ -31,8 +32,19 @@ def next_tests(model: SiteModel, beliefs: dict[str, StratumBelief]) -> list[Next
         ranked(model, beliefs[name], _shortlist(list(spots.values())))
         for name, spots in untested.items()
     ]
-    best = merge(*queues, key=lambda test: -test.gain * _PREFERENCE[test.undisturbed])
+    weights = _weights(model.findings.layout, beliefs)
+    best = merge(*queues, key=lambda e: -e.gain * _PREFERENCE[e.undisturbed] * weights[e.stratum])
     return list(islice(best, MOST_NEXT_TESTS))
+
+
+def _weights(layout: Layout, strata: Collection[str]) -> dict[str, float]:
+    """A lens that few boreholes met matters less than the main strata."""
+    logged = dict.fromkeys(strata, 0.0)
+    for layer in (layer for log in layout.logs for layer in log.layers):
+        if layer.logged and layer.stratum in logged:
+            logged[layer.stratum] += layer.base_m - layer.top_m
+    minor = _MINOR_SHARE * sum(logged.values())
+    return {name: min(metres / minor, 1) if metres else 1 for name, metres in logged.items()}
 
 
 def ranked(model: SiteModel, belief: StratumBelief, spots: Sequence[Spot]) -> Iterator[NextTest]:

@@ -1,8 +1,8 @@
 """The site's test results for one parameter. Each counts once, under a key that lasts."""
 
+import math
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
-import math
 
 from service.site.definition import SiteDefinition
 from service.site.edits import exclusions
@@ -90,8 +90,7 @@ def results_of(sample: Sample, parameter: Parameter) -> Iterator[tuple[str, floa
             yield OEDOMETER, value, DEFAULT_LOAD_STEP_KPA
     elif steps := measured_steps(sample, parameter):
         step = min(steps, key=lambda each: abs(stress_position(each)))
-        is_usual = abs(stress_position(step)) < math.log(1.35)
-        yield OEDOMETER if is_usual else OTHER_STEP, steps[step], step
+        yield OEDOMETER if is_usual(step) else OTHER_STEP, steps[step], step
 
 
 def measured_steps(sample: Sample, parameter: Parameter) -> dict[Step, float]:
@@ -113,6 +112,10 @@ def measured_steps(sample: Sample, parameter: Parameter) -> dict[Step, float]:
 def stress_position(step: Step) -> float:
     """ln of the step's middle stress over the usual step's."""
     return math.log(sum(step) / sum(DEFAULT_LOAD_STEP_KPA))
+
+
+def is_usual(step: Step) -> bool:
+    return abs(stress_position(step)) < math.log(1.35)
 
 
 def identity(sample: Sample, kind: str, value: float) -> Hashable:

@@ -12,7 +12,6 @@ import numpy as np
 
 from optim.arrays import Flags, Floats, Integers
 from service.model.inputs import COLUMNS
-from service.prediction.plausibility import OUTSIDE, number_findings
 from service.site.covariance import Points
 from service.site.layout import Layout, Spot
 from service.site.observations import Step
@@ -67,6 +66,7 @@ class Describer:
         self._spread = max(prior.usual_deviation / usual_deviation, 1.0)
         self._loose = {spot.key: -1 - row for row, spot in enumerate(layout.spots)}
         self._lone = -len(layout.spots)
+        self._unsound = {spot.key for spot in layout.spots if not prior.is_sound(spot.sample)}
         donors = [spot for spot in layout.spots if spot.behaviour in COHESIVE]
         self._weighed_peat = [
             self.numbers[spot.stratum]
@@ -116,7 +116,8 @@ class Describer:
     def _read(self, spots: Sequence[Spot], steps: Sequence[Step] | None = None) -> _Known:
         inputs = self._prior.inputs([spot.sample for spot in spots])
         columns = [[COLUMNS[n] for n, q in INPUTS.items() if q.group in each] for each in _STAGES]
-        is_unsound = np.array([_is_unsound(spot) for spot in spots], dtype=bool)
+        # Index tests that cannot be right say nothing, though the sample's other tests may.
+        is_unsound = np.array([spot.key in self._unsound for spot in spots], dtype=bool)
         inputs[np.ix_(is_unsound, [column for each in columns for column in each])] = np.nan
         strata = np.array([self.numbers.get(e.stratum, self.strata - 1) for e in spots], np.int64)
         is_peat = np.array([spot.behaviour == "peat" for spot in spots], dtype=bool)
@@ -189,11 +190,6 @@ def _nearness(known: _Known, rows: Integers, own: _Known, near: Integers) -> Flo
     is_beside = known.borehole[rows, None] == own.borehole[near]
     weights: Floats = 0.05 + fading + 20 * is_beside * fading**2
     return weights
-
-
-def _is_unsound(spot: Spot) -> bool:
-    """Index tests that cannot be right say nothing, though the sample's other tests may."""
-    return bool(spot.key) and any(level == OUTSIDE for level, _ in number_findings(spot.sample))
 
 
 def _middle(columns: Floats, otherwise: Floats) -> Floats:

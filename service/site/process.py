@@ -19,7 +19,8 @@ _DOUBTED, WILD = 2.5, 3.2
 # A result on the cautious side may be a real weak spot: it takes this many to outvote it.
 _TO_OUTVOTE = 3
 # The squared distance from the model at which ground is taken as unusual: sooner if it is worse
-_SURPRISE_IF_WORSE, _SURPRISE_IF_BETTER = 1.0, 4.0
+_SURPRISE_IF_WORSE, _SURPRISE_IF_BETTER, _SURPRISE_OF_A_SLOPE = 1.0, 4.0, 2.0
+_MOST_SURPRISE = 9.0
 _SILENT = 1e4  # the variance of a result that says nothing
 
 
@@ -27,6 +28,7 @@ _SILENT = 1e4  # the variance of a result that says nothing
 class Evidence:
     broad: Floats  # the two parts of the covariance
     rough: Floats
+    directions: Floats  # see covariance.py: the first is the level of all, then each stratum's
     errors: Floats  # ln(measured) − the model's
     scatter: Floats  # each result's usual variance
     own: Floats  # further variance, which the site does not rescale
@@ -37,7 +39,7 @@ class Evidence:
     def only(self, rows: Flags) -> "Evidence":
         return Evidence(
             *(each[np.ix_(rows, rows)] for each in (self.broad, self.rough)),
-            *(each[rows] for each in (self.errors, self.scatter, self.own)),
+            *(each[rows] for each in (self.directions, self.errors, self.scatter, self.own)),
             self.kind[rows],
             self.stratum[rows],
             self.lower_bound[rows],
@@ -52,12 +54,12 @@ class Process:
         self._members[evidence.kind == SPT_KIND] = 0
         self._kind_scales = np.ones(evidence.kind.max(initial=0) + 1)  # of the scatter's variance
         self._doubt = np.zeros(len(evidence.errors))  # variance that takes weight away
-        self.adaptation = Adaptation(0.0, np.zeros(strata), np.ones(strata))
+        self.adaptation = Adaptation(np.zeros(evidence.directions.shape[1]), np.ones(strata))
         self.departures = np.zeros(len(evidence.errors))
         self._solve()
         for done in range(_PASSES if len(evidence.errors) else 0):
             if done:  # not before wild results have lost their say
-                self._adapt_to_level()
+                self._adapt_to_surprises()
             self._doubt_results()
             self._adapt_to_scatter()
             self._solve()
@@ -77,11 +79,10 @@ class Process:
         evidence = self.evidence
         adaptation = self.adaptation
         roughness = adaptation.roughness_at(evidence.kind, evidence.stratum)
-        shared = adaptation.site_offset + np.diag(adaptation.offsets)
         matrix = evidence.rough * roughness
         matrix *= roughness[:, None]
         matrix += evidence.broad
-        matrix += self._members @ shared @ self._members.T
+        matrix += evidence.directions * adaptation.surprises @ evidence.directions.T
         scatter = evidence.scatter * roughness**2 * self._kind_scales[evidence.kind]
         matrix[np.diag_indices_from(matrix)] += scatter + evidence.own + self._doubt
         self.precision = inverse(matrix)
@@ -100,16 +101,15 @@ class Process:
         doubt[evidence.lower_bound & (self.departures < 0)] = _SILENT
         self._doubt = np.minimum(doubt, _SILENT)
 
-    def _adapt_to_level(self) -> None:
-        """Heavy tails for the site's and the strata's offsets."""
-        groups = np.column_stack([self._members, self._members.sum(axis=1)])
-        added = np.append(self.adaptation.offsets, self.adaptation.site_offset)
-        precisions = np.maximum(np.sum(groups * (self.precision @ groups), axis=0), 1e-9)
-        offsets = self.weights @ groups / precisions
-        is_worse = offsets * self._caution > 0
-        threshold = np.where(is_worse, _SURPRISE_IF_WORSE, _SURPRISE_IF_BETTER)
-        added = added + np.maximum(offsets**2 / threshold - 1 / precisions, 0)
-        self.adaptation = replace(self.adaptation, site_offset=added[-1], offsets=added[:-1])
+    def _adapt_to_surprises(self) -> None:
+        """Heavy tails: a direction that the results pull far along is given more room."""
+        directions, levels = self.evidence.directions, 1 + self._members.shape[1]
+        precisions = np.maximum(np.sum(directions * (self.precision @ directions), axis=0), 1e-9)
+        pulls = self.weights @ directions / precisions
+        thresholds = np.where(pulls * self._caution > 0, _SURPRISE_IF_WORSE, _SURPRISE_IF_BETTER)
+        thresholds[levels:] = _SURPRISE_OF_A_SLOPE
+        added = np.clip(pulls**2 / thresholds - 1 / precisions, 0, _MOST_SURPRISE)
+        self.adaptation = replace(self.adaptation, surprises=self.adaptation.surprises + added)
 
     def _adapt_to_scatter(self) -> None:
         """The reference tests set each stratum's roughness. Other kinds set their own scatter."""

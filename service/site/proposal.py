@@ -1,5 +1,6 @@
 """The strata that a site starts from, before the engineer's edits."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from service.ground.investigation import Location, Stratum
-from service.site.soils import Behaviour, logged_behaviour, named_behaviour, sample_behaviour
+from service.site.soils import (
+    COHESIVE,
+    Behaviour,
+    logged_behaviour,
+    named_behaviour,
+    sample_behaviour,
+)
 from service.soil.quantities import CONSISTENCY, MOISTURE
 from service.soil.sample import Sample, same_name
 
@@ -19,14 +26,14 @@ _SOURCES = {
 STATED, BY_SAMPLES = "The samples' stratum", "The samples' soil and index tests"
 # What sets a part of a named unit apart from the rest of it
 _PARTS: dict[Behaviour, str] = {
-    "fine": "clay and silt",
+    "fine": "cohesive",
     "peat": "peat",
     "fill": "cohesive",
     "rubble": "granular",
     "coarse": "granular",
     "rock": "rock",
-    "topsoil": "topsoil",
 }
+_PART = re.compile(rf" \((?:{'|'.join(_PARTS.values())})\)$")
 _SOILS: dict[Behaviour, str] = {
     "peat": "Peat",
     "fill": "Made ground (cohesive)",
@@ -48,8 +55,9 @@ class Unit:
 
 
 def layer_behaviour(layer: Stratum) -> Behaviour:
-    if named_behaviour(layer.unit) == "topsoil":
-        return "topsoil"
+    named = named_behaviour(layer.unit)
+    if named == "topsoil" or not (layer.description or layer.soil_type or layer.consistency):
+        return named
     return logged_behaviour(layer.soil_type, layer.description, layer.consistency is not None)
 
 
@@ -61,7 +69,7 @@ class Proposal:
         self._spellings: dict[str, str] = {}
         thickness: dict[str, Counter[Behaviour]] = defaultdict(Counter)
         for layer in (layer for location in locations for layer in location.strata):
-            if (behaviour := layer_behaviour(layer)) != "unknown":
+            if (behaviour := layer_behaviour(layer)) not in ("unknown", "topsoil"):
                 centimetres = round(100 * (layer.base_m - layer.top_m))
                 thickness[self.spelled(layer.unit)][behaviour] += centimetres
         self._main = {unit: found.most_common(1)[0][0] for unit, found in thickness.items()}
@@ -76,11 +84,10 @@ class Proposal:
 
     def of_layer(self, layer: Stratum) -> Unit:
         name, behaviour = self.spelled(layer.unit), layer_behaviour(layer)
-        # Clay in "Glacial Sand" must say so, and made ground must say which kind it is.
-        misleads = behaviour == "fine" and named_behaviour(name) in ("coarse", "rock")
-        is_made = behaviour in ("fill", "rubble") and name in self._mixed
-        if misleads or is_made or behaviour not in ("unknown", self._main.get(name)):
-            name = self.spelled(f"{name[:180]} ({_PARTS[behaviour]})")
+        if behaviour == "topsoil":
+            name = self.spelled(_SOILS[behaviour])
+        elif self._needs_part(name, behaviour):
+            name = self.spelled(f"{_PART.sub('', name)[:180]} ({_PARTS[behaviour]})")
         return Unit(name, _SOURCES[layer.unit_source])
 
     def of_sample(self, sample: Sample, layer: Stratum | None = None) -> Unit:
@@ -90,6 +97,15 @@ class Proposal:
         if stated:
             return Unit(self.spelled(sample.details["stratum"]), STATED)
         return Unit(self.spelled(self._by_soil(sample)), BY_SAMPLES)
+
+    def _needs_part(self, name: str, behaviour: Behaviour) -> bool:
+        """Clay in "Glacial Sand" must say so, and made ground must say which kind it is."""
+        main = self._main.get(name, behaviour)
+        if behaviour in ("fill", "rubble") and name in self._mixed:
+            return True
+        if behaviour == "fine" and named_behaviour(name) in ("coarse", "rock"):
+            return True
+        return behaviour not in ("unknown", main) and not COHESIVE.isdisjoint((behaviour, main))
 
     def _by_soil(self, sample: Sample) -> str:
         """Never by a test's result, which would pick the tests that each stratum is judged on."""

@@ -6,21 +6,18 @@ from service.ground.investigation import Investigation
 from service.site.observations import results_of
 from service.site.parameters import PARAMETERS
 
-SITE_TESTS, SITE_SAMPLES, SITE_BOREHOLES, SITE_LAYERS, SITE_SPTS = 4000, 20000, 2000, 30000, 30000
-SITE_STRATA, SITE_EDITS = 200, 1000
-
 
 def check_site(investigation: Investigation) -> None:
     """Quick enough to run before any work is queued."""
     samples, locations = investigation.samples, investigation.locations
-    check_count(len(samples), SITE_SAMPLES, "samples")
+    check_count(len(samples), limits.SITE_SAMPLES, "samples")
     boreholes = {sample.label("borehole") for sample in samples} | {e.key[1] for e in locations}
-    check_count(len(boreholes - {""}), SITE_BOREHOLES, "boreholes")
-    check_count(sum(len(each.strata) for each in locations), SITE_LAYERS, "logged layers")
-    check_count(sum(len(each.spts) for each in locations), SITE_SPTS, "SPTs")
+    check_count(len(boreholes - {""}), limits.SITE_BOREHOLES, "boreholes")
+    check_count(sum(len(each.strata) for each in locations), limits.SITE_LAYERS, "logged layers")
+    check_count(sum(len(each.spts) for each in locations), limits.SITE_SPTS, "SPTs")
     for parameter in PARAMETERS.values():
         tests = sum(1 for sample in samples for _ in results_of(sample, parameter))
-        check_count(tests, SITE_TESTS, f"tests of {parameter.label.lower()}")
+        check_count(tests, limits.SITE_TESTS, f"tests of {parameter.label.lower()}")
     check_one_site(investigation.sites)
     if not samples and not any(each.strata for each in locations):
         raise InvalidInput("empty_site", "A site needs at least one sample or one log.")

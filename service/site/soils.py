@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal
 
+from service.ground.geological_units import UNCLASSIFIED
 from service.soil.descriptions.principal import principal
 from service.soil.descriptions.words import TOPSOIL
 from service.soil.sample import Sample
@@ -60,6 +61,9 @@ def sample_behaviour(sample: Sample) -> Behaviour:
         return named
     if named in ("coarse", "rock") and not is_plastic:
         return named
+    is_tested = is_plastic or sample.measured or sample.load_steps
+    if sample.details.get("stratum") == UNCLASSIFIED and not is_tested:
+        return "unknown"
     fines = values.get("silt_pct", 100) + values.get("clay_pct", 100)
     is_clean = sample.details.get("fines_pct", fines) < _COARSE_BELOW_FINES_PCT
     return "coarse" if sample.non_plastic or (is_clean and not is_plastic) else "fine"

@@ -9,7 +9,7 @@ CONFIDENCE = 0.95
 
 
 def bounds(values: Floats, caution: int) -> tuple[float, float]:
-    """Of the mean, and of a single result. `caution` is −1 for lower bounds. It needs two values."""
+    """Of the mean, and of a single result. `caution` is −1 for lower bounds."""
     count = len(values)
     step = caution * stdtrit(count - 1, CONFIDENCE) * values.std(ddof=1)
     middle = values.mean()

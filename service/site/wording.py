@@ -14,17 +14,18 @@ METHOD = [
     "A model trained on other sites gives a first estimate at every depth, from the logged "
     "consistency, the SPTs and the index tests. Where a depth has no index tests, those nearby in "
     "the same stratum stand in.",
-    "The site's own results then correct that estimate, by Gaussian process regression (kriging) on "
-    "the logarithm of the value. The correction varies with stratum, position, depth and soil, so "
-    "it can overrule the model's trend with depth and its reliance on the logs and SPTs. Each kind "
-    "of test has its own offset and scatter. SPTs show how strength varies, but only other tests "
-    "set its level; a refusal counts as a lower bound. A result far from all else is named and "
-    "given little weight.",
-    "A stratum's mean is taken over its logged thickness, or over its samples if there are no logs. "
-    "Following EN 1997-1, 2.4.5.2, the characteristic mean is a 95% confidence bound on that mean, "
-    "for limit states that involve much ground. The local value is the 5% fractile of single "
-    "results, for local failure. Neither is ever less cautious than the mean of the stratum's own "
-    "tests. A stratum with no test of its own gets only a preliminary estimate.",
+    "The site's own results then correct that estimate, by Gaussian process regression (kriging) "
+    "on the logarithm of the value. The correction varies with stratum, position, depth and soil, "
+    "so it can overrule the model's trend with depth and its reliance on the logs and SPTs. Each "
+    "kind of test has its own offset and scatter. SPTs show how strength varies, but only other "
+    "tests set its level; a refusal counts as a lower bound. A result far from all else is named "
+    "and given little weight.",
+    "A stratum's mean is taken over its logged thickness, or over its samples if there are no "
+    "logs. Following EN 1997-1, 2.4.5.2, the characteristic mean is a 95% confidence bound on that "
+    "mean, for limit states that involve much ground. The local value is the 5% fractile of "
+    "single results, for local failure. Neither is ever less cautious than the mean of the "
+    "stratum's own tests. "
+    "A stratum with no test of its own gets only a preliminary estimate.",
     "The bounds from the tests alone are the textbook's, on the logarithms of n tests of one kind: "
     "mean ± t·s·√(1/n) for the mean, and mean ± t·s·√(1 + 1/n) for a single result, where t is "
     "Student's 95% value for n − 1 degrees of freedom. They use no logs, SPTs or experience.",

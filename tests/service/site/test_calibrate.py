@@ -67,17 +67,51 @@ def test_one_test_claims_no_error_after():
     assert (step.error_after, step.left_out) == (None, None)
 
 
-def test_a_calibrated_model_can_be_calibrated_again_but_not_on_the_same_tests():
-    first = child(local_tests(5, 2))
-    more = check_samples(local_tests(5, 2, start=5))
-    second = calibrate(first.document, "first", more)
-    assert [step.parent_id for step in second.document.lineage] == [starter().model_id, "first"]
-    served = Predictor(second.document, "second")
-    assert ratio(first) < ratio(served) < 2
-    np.testing.assert_allclose(served.values(more), [row["fitted"] for row in second.rows])
-    with pytest.raises(InvalidInput) as refusal:
-        child(local_tests(5, 2), first)
-    assert refusal.value.code == "tests_already_used"
+def test_new_tests_add_to_a_calibration_as_if_all_had_come_at_once():
+    early, late = local_tests(6, 2), local_tests(6, 2, start=5)
+    first = child(early)
+    second = calibrate(first.document, "first", check_samples([early[0], *late]))
+    steps = [(step.parent_id, step.tests) for step in second.document.lineage]
+    assert steps == [(starter().model_id, 6), ("first", 6)]
+    served, at_once = Predictor(second.document, "second"), child(early + late)
+    assert ratio(served) == pytest.approx(ratio(at_once), rel=0.05)
+    assert factor(ask(served, CLAY)) == pytest.approx(factor(ask(at_once, CLAY)), rel=0.2)
+    fitted = [row["fitted"] for row in second.rows]
+    np.testing.assert_allclose(served.values(check_samples(late)), fitted)
+
+
+def test_each_test_counts_once():
+    ten, eleven = local_tests(10, 2), local_tests(11, 2)
+    first = child(ten)
+    assert ask(child(eleven, first), CLAY) == ask(child(eleven), CLAY)
+    pasted = [ten[0] | {"id": row, "borehole": row} for row in range(30)]
+    assert ask(child(pasted), CLAY) == ask(child(ten[:1]), CLAY)
+    for again in (ten, ten[:3]):
+        with pytest.raises(InvalidInput) as refusal:
+            child(again, first)
+        assert refusal.value.code == "tests_already_used"
+
+
+def test_it_knows_its_site_and_takes_no_tests_from_another():
+    def at(site, records):
+        return [each | {"site": site} for each in records]
+
+    local = child(at("Mill Lane", local_tests(5, 2)))
+    assert ask(local, CLAY | {"site": "mill lane"})["value"] > 0
+    assert ask(local, CLAY | {"site": "Harbour Road"}).code == "other_site"
+    mixed = at("Mill Lane", local_tests(3, 2)) + at("Harbour Road", local_tests(3, 2, start=5))
+    for records, parent, code in ((mixed, None, "several_sites"), (mixed[3:], local, "other_site")):
+        with pytest.raises(InvalidInput) as refusal:
+            child(records, parent)
+        assert refusal.value.code == code
+
+
+def test_it_can_overrule_the_trend_with_depth_and_shrugs_off_a_wild_test():
+    records = [CLAY | {"depth_m": 1.0 + row, "borehole": row % 5} for row in range(25)]
+    records = [each | {FIELD: 160 / each["depth_m"] ** 0.4} for each in records]
+    records[3][FIELD] *= 20
+    top, base = child(records).values(check_samples([records[3], records[-1]]))
+    assert (top, base) == pytest.approx((160 / 4**0.4, 160 / 25**0.4), rel=0.25)
 
 
 def test_tests_on_soil_that_the_model_cannot_describe_are_left_out_and_counted():
@@ -92,7 +126,7 @@ def test_tests_on_soil_that_the_model_cannot_describe_are_left_out_and_counted()
 
 def test_a_paper_model_is_calibrated_too():
     parent = Predictor(trained(preset="paper").document, "parent")
-    records = [each | {FIELD: each[FIELD] * 3} for each in synthetic_records(20, 5)]
+    records = [each | {FIELD: each[FIELD] * 3, "site": "Mill"} for each in synthetic_records(20, 5)]
     step = child(records, parent).document.lineage[0]
     assert step.factor > 1.5
     assert step.error_after < step.error_before
