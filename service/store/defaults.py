@@ -14,22 +14,24 @@ _STARTERS = select(models.c.target, models.c.id).where(models.c.starter).order_b
 
 
 class Serving(NamedTuple):
-    """The ids of the caller's own defaults, and of those of every project that it can see."""
+    """Ids of models."""
 
-    here: set[str]
-    anywhere: set[str]
+    here: set[str]  # the caller's own defaults
+    anywhere: set[str]  # those of every project that it can see
+    starters: set[str]  # each target's newest
 
 
 def current(connection: Connection, project: str | None) -> dict[str, str]:
     """A project begins with the newest starters: others' defaults may rest on others' data."""
     promoted = connection.execute(_PROMOTED.filter_by(project=project))
     own = {row.target: row.model_id for row in promoted}
-    return own if project is None else dict(connection.execute(_STARTERS).all()) | own
+    return own if project is None else _starters(connection) | own
 
 
 def serving(connection: Connection, project: str | None) -> Serving:
     anywhere = {row.model_id for row in connection.execute(_PROMOTED)}
-    return Serving(set(current(connection, project).values()), anywhere)
+    here = set(current(connection, project).values())
+    return Serving(here, anywhere, set(_starters(connection).values()))
 
 
 def choose(connection: Connection, project: str | None, target: str, model_id: str) -> None:
@@ -56,6 +58,10 @@ def history(connection: Connection, project: str | None, target: str | None) -> 
     ).where(promotions.c.project == project, *([promotions.c.target == target] if target else []))
     found = connection.execute(query.order_by(promotions.c.number.desc()))
     return [Promotion.model_validate(row) for row in found.mappings()]
+
+
+def _starters(connection: Connection) -> dict[str, str]:
+    return dict(connection.execute(_STARTERS).all())
 
 
 def _record(connection: Connection, target: str, model_id: str, chosen: bool) -> None:

@@ -7,6 +7,7 @@ from sqlalchemy import Connection, RowMapping, func, select
 
 from service.errors import Conflict
 from service.model.document import ModelDocument, parse_document
+from service.soil.targets import TARGETS
 from service.store import defaults, rows
 from service.store.database import Database
 from service.store.tables import datasets, model_rows, models, promotions
@@ -14,7 +15,9 @@ from service.store.views import ModelSummary, Page, Promotion
 from service.text import storable
 from service.training.outcome import RowResult
 
-_SUMMARISED = ("algorithm", "preset", "measurement", "metrics")
+Starters = Sequence[tuple[str, ModelDocument]]
+
+_SUMMARISED = ("algorithm", "preset", "measurement", "metrics", "integrity")
 _ITS_DATASET = (
     model_rows.c.model_id == models.c.id,
     model_rows.c.dataset_id == datasets.c.id,
@@ -50,15 +53,18 @@ class Models:
             model_id = insert_model(connection, document, tests, dataset_id, name=name)
             return self._get(connection, model_id)
 
-    def install_starters(self, starters: Sequence[tuple[str, ModelDocument]]) -> None:
-        """A new starter becomes the default, unless somebody has chosen its target's."""
-        if {model_id for model_id, _ in starters} <= self.ids():
+    def install_starters(self, current: Starters, retired: Starters = ()) -> None:
+        """A new current one becomes the default, unless somebody has chosen its target's."""
+        starters = dict((*retired, *current))
+        if starters.keys() <= self.ids():
             return
         with self._database.exclusive() as connection:
             present = set(connection.scalars(select(models.c.id)))
-            for model_id, document in starters:
+            for model_id, document in starters.items():
                 if model_id not in present:
                     insert_model(connection, document, id=model_id, starter=True, name="Starter")
+            for model_id, document in current:
+                if model_id not in present:
                     defaults.offer(connection, document.target, model_id)
 
     def get(self, model_id: str) -> ModelSummary:
@@ -70,6 +76,13 @@ class Models:
         with self._database.read() as connection:
             content = rows.find(connection, query, "model")["document"]
         return parse_document(content)
+
+    def exported(self, model_id: str) -> ModelDocument:
+        """With the name that it was given, and never its dataset's."""
+        query = select(models.c.name, models.c.document).where(rows.has_id(models, model_id))
+        with self._database.read() as connection:
+            found = rows.find(connection, query, "model")
+        return parse_document(found["document"]).model_copy(update={"name": found["name"]})
 
     def rows(self, model_id: str) -> list[RowResult]:
         """Empty for a model that was not trained here, or whose samples were deleted."""
@@ -164,9 +177,9 @@ def insert_model(
     dataset_id: str | None = None,
     **values: Any,
 ) -> str:
-    content = document.model_dump(mode="json")
+    content = document.model_dump(mode="json", exclude={"name"})
     summary = {name: content[name] for name in _SUMMARISED}
-    summary["calibrated"] = bool(document.lineage)
+    summary |= {"calibrated": document.is_calibrated, "site": document.site}
     values = {"starter": False, "target": document.target, "summary": summary, **values}
     model_id = rows.insert_new(connection, models, "model", document=content, **values)
     if tests:
@@ -184,5 +197,10 @@ def _view(row: RowMapping, serving: defaults.Serving) -> ModelSummary:
         undeletable = "This is the default model. Promote another first."
     elif row["id"] in serving.anywhere:
         undeletable = f"This is a default of the project {row['project']}. Promote another there."
-    found = {**row["summary"], **row, "default": default, "undeletable": undeletable}
-    return ModelSummary.model_validate(found)
+    return ModelSummary(
+        **{**row["summary"], **row},
+        unit=TARGETS[row["target"]].quantity.unit,
+        default=default,
+        retired=row["starter"] and row["id"] not in serving.starters,
+        undeletable=undeletable,
+    )

@@ -1,12 +1,13 @@
 """What the store returns, which is also what the API answers."""
 
 from datetime import datetime
-from typing import Generic, Literal, TypeVar
+from typing import Generic, Literal, Self, TypeVar
 
 from pydantic import BaseModel, Field
 
 from service.intake.report import ImportReport, UnreadFile
 from service.model.history import Metrics
+from service.soil.targets import TARGETS
 from service.studies.spec import StudySpec
 from service.training.spec import TrainingSpec
 
@@ -91,14 +92,23 @@ class ModelSummary(BaseModel):
     measurement: str
     default: bool
     starter: bool
+    retired: bool = Field(description="A starter that a newer one has replaced. It still answers.")
+    integrity: Literal["intact", "unverified"] = Field(
+        default="intact", description="Unverified: imported from a file that has no checksum."
+    )
     calibrated: bool
     site: str | None = Field(None, description="The site that it was calibrated to.")
     project: str | None
     undeletable: str | None = Field(description="Why it cannot be deleted; null if it can.")
     dataset_id: str | None = Field(description="The dataset that it was trained or calibrated on.")
     job_id: str | None
+    unit: str = Field(description="Of its errors, other than those in ln(target).")
     metrics: Metrics
     created_at: datetime
+
+    def in_unit(self, unit: str | None) -> Self:
+        metrics = self.metrics.in_unit(TARGETS[self.target].per_unit(unit))
+        return self.model_copy(update={"unit": unit or self.unit, "metrics": metrics})
 
 
 class Promotion(BaseModel):

@@ -3,7 +3,7 @@
 from contextlib import closing
 
 from service.settings import Settings
-from service.starters import starter_models
+from service.starters import retired_starters, starter_models
 from service.store import Store
 from service.store.schema import migrate
 
@@ -12,4 +12,4 @@ def prepare(settings: Settings) -> None:
     """Migrates, and installs the starter models."""
     with closing(Store(settings)) as store:
         migrate(store.database)
-        store.models.install_starters(starter_models())
+        store.models.install_starters(starter_models(), retired_starters())

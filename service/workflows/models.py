@@ -12,28 +12,24 @@ from service.store.views import ModelSummary
 
 
 def promote_model(store: Store, model_id: str, force: bool = False) -> ModelSummary:
-    check_promotable(store.models.document(model_id), force)
+    _check_promotable(store.models.document(model_id), force)
     return store.models.promote(model_id)
 
 
-def check_promotable(document: ModelDocument, force: bool) -> None:
+def _check_promotable(document: ModelDocument, force: bool) -> None:
     """A default answers everyone who names no model."""
-    if document.lineage:
+    if document.is_calibrated:
         message = (
             "A calibrated model holds for its own site only, so it cannot be the default. "
             "Name it when you predict for that site."
         )
         raise Conflict("site_model_cannot_be_default", message)
-    if not force and not _beats_the_mean(document):
+    if not force and not document.beats_the_mean:
         message = (
             "On tests that it had not seen, this model did worse than their plain mean. "
             "It becomes the default only if you force that."
         )
         raise Conflict("model_worse_than_mean", message)
-
-
-def _beats_the_mean(document: ModelDocument) -> bool:
-    return all(rival.beaten for rival in document.baselines.models if rival.name == "mean")
 
 
 def calibrate_model(

@@ -14,7 +14,7 @@ from service.soil.checking import restore_sample
 from service.soil.fields import FIELDS, QUANTITIES
 from service.soil.quantities import ALIASES
 from service.soil.sample import Record
-from service.starters import starter_models
+from service.starters import retired_starters
 from service.store import Store, tables
 from service.store.backup import damaged, open_backup
 from service.store.copying import read_everything, replace_rows
@@ -105,7 +105,7 @@ def _check_model(copy: Store, model_id: str) -> None:
         _require(getattr(summary, name) == getattr(document, name))
     _require(summary.metrics.held_out == document.metrics.held_out)
     # A starter's id is made from its content, so the one that ships can vouch for it.
-    _require(not summary.starter or dict(starter_models()).get(model_id, document) == document)
+    _require(not summary.starter or dict(retired_starters()).get(model_id, document) == document)
 
 
 def _require(holds: bool) -> None:

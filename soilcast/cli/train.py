@@ -100,7 +100,7 @@ def train(
             _show_scores(trained.document)
             use = "" if promote else f" Predict with --model {model_id}"
             typer.echo(f"Stored as {model_id} in {store.database.name}.{use}\n")
-            _write(output, trained.document)
+            _write(output, trained.document.model_copy(update={"name": name}))
         if promote:
             _promote(store, stored, force)
 
@@ -170,8 +170,7 @@ def _show_scores(document: "ModelDocument") -> None:
     quantity, metrics = TARGETS[document.target].quantity, document.metrics
     table = Table(
         "Model",
-        f"RMSE ({quantity.unit})",
-        f"MAE ({quantity.unit})",
+        *(f"{error} ({quantity.unit})" if quantity.unit else error for error in ("RMSE", "MAE")),
         "R²",
         "RMSE of ln",
         title=f"{quantity.label}: {document.provenance.rows} tests, scored when held out",

@@ -6,7 +6,14 @@ from fastapi import Query
 from pydantic import Field
 
 from service.model.document import ModelDocument
-from service.model.history import Baselines, Calibration, Candidate, Importance, Provenance
+from service.model.history import (
+    Baselines,
+    Calibration,
+    Candidate,
+    Importance,
+    Provenance,
+    SearchGain,
+)
 from service.model.intervals import InputRange
 from service.soil.targets import TARGETS
 from service.store.views import ModelSummary
@@ -18,7 +25,7 @@ Unit = Annotated[ShortText | None, Query(description="One of the target's units 
 class Model(ModelSummary):
     """How a model was made and how well it did. Its weights are in its export."""
 
-    unit: str = Field(description="Of its errors, other than those in ln(target).")
+    search_gain: SearchGain | None = Field(description="What the search gained over its plane.")
     baselines: Baselines
     selection: list[Candidate] = Field(description="What `auto` chose among.")
     convergence: list[float]
@@ -29,12 +36,12 @@ class Model(ModelSummary):
     lineage: list[Calibration] = Field(description="Its calibrations, the oldest first.")
 
 
-def model_record(summary: ModelSummary, document: ModelDocument) -> Model:
+def model_record(summary: ModelSummary, document: ModelDocument, unit: str | None = None) -> Model:
     return Model.model_validate(
         {
             **dict(document),
-            **dict(summary),
-            "unit": TARGETS[document.target].quantity.unit,
+            **dict(summary.in_unit(unit)),
+            "baselines": document.baselines.in_unit(TARGETS[document.target].per_unit(unit)),
             "ranges": document.domain.ranges,
             "highest_coverage": document.intervals.coverages[-1],
         }

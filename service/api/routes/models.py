@@ -21,13 +21,14 @@ from service.api.routes.naming import (
 )
 from service.api.schemas import EXAMPLE_SAMPLE, Id, SampleSource, TargetPaging
 from service.api.uploads import also_as, attachment, printable_page, read_upload
-from service.errors import InvalidInput
+from service.errors import InvalidInput, refusal
 from service.export.formula.text import formula_text
 from service.export.formula.workbook import formula_workbook
 from service.export.printable import draw_model_report
 from service.intake.options import Upload
-from service.model.document import ModelDocument, parse_document
-from service.soil.targets import TargetName
+from service.model.document import ModelDocument
+from service.model.importing import import_document
+from service.soil.targets import TARGETS, TargetName
 from service.store import Store
 from service.store.views import ModelSummary, Page, Promotion
 from service.text import ShortText
@@ -51,6 +52,7 @@ _MODEL_FILE = {
 class ModelsQuery(TargetPaging):
     name: NameFilter = None
     site: ShortText | None = Field(None, description="Only those calibrated to this site.")
+    unit: ShortText | None = Field(None, description="For the metrics. It needs `target`.")
 
 
 class CalibrationRequest(SampleSource):
@@ -64,16 +66,22 @@ class CalibrationRequest(SampleSource):
     measurement: ShortText | None = Field(None, description="The test that the results came from.")
 
 
-def _record(store: Store, summary: ModelSummary) -> Model:
-    return model_record(summary, store.models.document(summary.id))
+def _record(store: Store, summary: ModelSummary, unit: str | None = None) -> Model:
+    return model_record(summary, store.models.document(summary.id), unit)
 
 
 @router.get("")
 def list_models(query: Annotated[ModelsQuery, Query()], backend: BackendDep) -> Page[ModelSummary]:
     """The newest first."""
-    return backend.store.models.list(
+    if query.unit is not None:
+        if query.target is None:
+            raise refusal("invalid_request", "unit", "Give `target` too: each has its own units.")
+        TARGETS[query.target].per_unit(query.unit)  # refused also when nothing is found
+    page = backend.store.models.list(
         query.target, query.limit, query.offset, query.name, query.site
     )
+    page.items = [model.in_unit(query.unit) for model in page.items]
+    return page
 
 
 @router.get("/promotions")
@@ -94,10 +102,11 @@ async def import_model(
     """Takes an exported model, as the body or as the form's `file`, and gives it a new id.
 
     Without `name`, it keeps the one that it was exported with, or else takes its file's.
+    A file that was edited is refused.
     """
     upload = await _model_file(request)
-    document = await run_in_threadpool(parse_document, upload.content)
-    name = name or without_ending(upload.name)
+    document = await run_in_threadpool(import_document, upload.content)
+    name = name or document.name or without_ending(upload.name)
     summary = await run_in_threadpool(backend.store.models.add, document, (), name)
     response.headers["Location"] = f"/models/{summary.id}"
     return model_record(summary, document)
@@ -117,9 +126,9 @@ async def _model_file(request: Request) -> Upload:
 
 
 @router.get("/{model_id}")
-def get_model(model_id: Id, backend: BackendDep) -> Model:
+def get_model(model_id: Id, backend: BackendDep, unit: Unit = None) -> Model:
     """Its scores beside the baselines, its domain and its provenance."""
-    return _record(backend.store, backend.store.models.get(model_id))
+    return _record(backend.store, backend.store.models.get(model_id), unit)
 
 
 @router.patch("/{model_id}", responses=documented(400, 409))
@@ -132,21 +141,21 @@ def rename_model(model_id: Id, request: Renaming, backend: BackendDep) -> Model:
 def export_model(model_id: Id, backend: BackendDep) -> Response:
     """The whole model as JSON. It holds no training row."""
     models = backend.store.models
-    content = models.document(model_id).model_dump_json().encode()
+    content = models.exported(model_id).model_dump_json().encode()
     return attachment(content, download_name(models.get(model_id).name, model_id, ".json"), "json")
 
 
 @router.get("/{model_id}/formula", response_class=PlainTextResponse, responses=also_as("xlsx"))
 def get_formula(
-    model_id: Id, backend: BackendDep, format: Literal["text", "xlsx"] = "text"
+    model_id: Id, backend: BackendDep, format: Literal["text", "xlsx"] = "text", unit: Unit = None
 ) -> Response:
     """Its equations or rules as text, or as a workbook with live formulas."""
     models = backend.store.models
     document, name = models.document(model_id), models.get(model_id).name
     if format == "text":
-        text = PlainTextResponse(formula_text(document, model_id))
+        text = PlainTextResponse(formula_text(document, model_id, unit))
         return saved_as(text, download_name(name, model_id, ".txt"))
-    workbook = formula_workbook(document, model_id)
+    workbook = formula_workbook(document, model_id, unit)
     return attachment(workbook, download_name(name, model_id, ".xlsx"), "xlsx")
 
 

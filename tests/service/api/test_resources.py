@@ -1,10 +1,14 @@
 import json
+import random
+from urllib.parse import quote
 
 import pytest
 
+from service.export.delimited import records_to_csv
 from service.soil.synthetic import EXAMPLE_FILE, synthetic_records
 from tests.support.problems import assert_problem
 from tests.support.service import tiny_training
+from tests.support.stored import unpacked
 
 PREDICT = "/predict/shear-strength"
 SAMPLE = synthetic_records(1, seed=5)[0]
@@ -41,6 +45,10 @@ def test_a_dataset_gives_back_its_samples_and_its_file(service, dataset):
     assert page["total"] == dataset["samples"]["shear-strength"] == len(whole.splitlines()) - 1
     assert len(page["items"]) == 7
     assert page["items"][0]["id"] in whole.splitlines()[6]
+    part = service.client.get(f"{path}/samples", params={**query, "format": "csv"}).text
+    assert [line.split(",")[0] for line in part.splitlines()[1:]] == [
+        s["id"] for s in page["items"]
+    ]
     assert service.client.get(f"{path}/files/0").content == EXAMPLE_FILE.read_bytes()
     assert_problem(service.client.get(f"{path}/files/1"), 404)
 
@@ -69,7 +77,7 @@ def test_promotion_takes_effect_at_once_and_can_be_undone(service, model_id):
 
     starter = serving()
     assert starter != model_id
-    assert service.client.post(f"/models/{model_id}/promote").json()["default"]
+    assert service.client.post(f"/models/{model_id}/promote?force=true").json()["default"]
     assert serving() == model_id
     assert_problem(service.client.delete(f"/models/{model_id}"), 409)
     earlier = service.client.get("/models/promotions?target=shear-strength").json()[1]["model_id"]
@@ -101,6 +109,116 @@ def test_calibration_makes_a_new_model_that_leans_toward_the_local_tests(service
         for model in (model_id, response.json()["id"])
     )
     assert after > 1.2 * before
+
+
+def test_a_calibrated_model_is_found_by_its_site_and_never_becomes_the_default(service, model_id):
+    local = [{**r, "site": "Mill Lane"} for r in synthetic_records(10, seed=3, sites=1)]
+    made = service.client.post(f"/models/{model_id}/calibrate", json={"samples": local}).json()
+    found = service.client.get("/models", params={"site": "mill  LANE"}).json()
+    assert [(model["id"], model["site"]) for model in found["items"]] == [(made["id"], "Mill Lane")]
+    refused = service.client.post(f"/models/{made['id']}/promote?force=true")
+    assert_problem(refused, 409, "site_model_cannot_be_default")
+
+
+def test_a_model_worse_than_the_mean_is_promoted_only_by_force(service):
+    rng, http = random.Random(0), service.client
+    noise = [{**r, "shear_strength_kpa": rng.uniform(10, 300)} for r in synthetic_records(40)]
+    body = {"target": "shear-strength", "algorithm": "anfis", "preset": "paper", "name": "Noise"}
+    job = http.post("/train", json={**body, "samples": noise}).json()
+    path = f"/models/{service.wait_for_job(job['id'])['model_id']}"
+    assert_problem(http.post(f"{path}/promote"), 409, "model_worse_than_mean")
+    promoted = http.post(f"{path}/promote?force=true").json()
+    assert (promoted["name"], promoted["default"]) == ("Noise", True)
+    assert promoted["undeletable"] == assert_problem(http.delete(path), 409)["detail"]
+    earlier = http.get("/models/promotions?target=shear-strength").json()[1]["model_id"]
+    http.post(f"/models/{earlier}/promote").raise_for_status()
+
+
+def test_an_edited_model_file_is_refused_and_one_that_cannot_be_checked_is_marked(
+    service, model_id
+):
+    http = service.client
+    edited = http.get(f"/models/{model_id}/export").json() | {"measurement": "Vane"}
+    assert_problem(http.post("/models/import", json=edited), 422, "edited_model")
+    old = {"file": ("Old one.json", unpacked("1.0.0", "model-3.json.gz"))}
+    assert http.post("/models/import", files=old).status_code == 201
+    (listed,) = http.get("/models?name=old one").json()["items"]
+    assert (listed["name"], listed["integrity"]) == ("Old one", "unverified")
+
+
+def test_names_can_change_travel_with_an_export_and_name_the_downloads(service, dataset, model_id):
+    http, path = service.client, f"/models/{model_id}"
+    assert http.get(path).json()["name"] == "a.csv"
+    assert "a.csv" not in http.get(f"{path}/export").text
+    assert http.patch(path, json={"name": "Quay: Süd/1"}).json()["name"] == "Quay: Süd/1"
+    copy = http.post(
+        "/models/import", files={"file": ("x.json", http.get(f"{path}/export").content)}
+    )
+    assert copy.json()["name"] == "Quay: Süd/1"
+    renamed = http.patch(f"/datasets/{dataset['id']}", json={"name": "Quay"}).json()
+    assert renamed == dataset | {"name": "Quay"}
+    for download, name in {
+        f"{path}/export": "Quay Süd 1.json",
+        f"{path}/formula": "Quay Süd 1.txt",
+        f"{path}/formula?format=xlsx": "Quay Süd 1.xlsx",
+        f"/datasets/{dataset['id']}/samples?format=csv": "Quay samples.csv",
+    }.items():
+        assert http.get(download).headers["content-disposition"].endswith(f"''{quote(name)}")
+    starter = http.get("/models?name=starter").json()["items"][0]["id"]
+    assert_problem(http.patch(f"/models/{starter}", json={"name": "Mine"}), 409, "starter_model")
+    assert_problem(http.patch(path, json={"name": "Mine", "target": "other"}), 422)
+
+
+def test_metrics_formulas_and_studies_come_in_the_unit_asked_for(service, model_id):
+    def in_both_units(path):
+        return [service.client.get(path, params=query) for query in ({}, {"unit": "kgf/cm2"})]
+
+    own, other = (reply.json() for reply in in_both_units(f"/models/{model_id}"))
+    query = {"target": "shear-strength", "unit": "kgf/cm2"}
+    listed = {m["id"]: m for m in service.client.get("/models", params=query).json()["items"]}
+    assert (other["unit"], other["metrics"]) == ("kgf/cm2", listed[model_id]["metrics"])
+    for scores in (lambda m: m["metrics"], lambda m: m["baselines"]["models"][0]):
+        kpa, kgf = (scores(model)["held_out"] for model in (own, other))
+        assert (kgf["rmse"] * 98.0665, kgf["r2"]) == pytest.approx((kpa["rmse"], kpa["r2"]))
+    assert ["kgf" in reply.text for reply in in_both_units(f"/models/{model_id}/formula")] == [
+        False,
+        True,
+    ]
+
+    body = tiny_training(kind="hidden", sizes=[1, 2], seeds=1, options={"iterations": 2})
+    study = service.wait_for_study(service.client.post("/studies", json=body).json()["id"])
+    tables = [reply.json()["table"] for reply in in_both_units(f"/studies/{study['id']}")]
+    assert [table["unit"] for table in tables] == ["kPa", "kgf/cm2"]
+    for path in (f"/models/{model_id}", f"/studies/{study['id']}"):
+        for part in ("", "/report"):
+            assert_problem(service.client.get(f"{path}{part}?unit=m"), 422, "unknown_unit")
+    assert_problem(service.client.get("/models?unit=kPa"), 422, field="unit")
+
+
+def test_a_damaged_file_among_several_leads_the_reply_and_a_preview_stores_nothing(service):
+    files = [("files", ("a.csv", EXAMPLE_FILE.read_bytes())), ("files", ("b.xlsx", b"PK\x03\x04"))]
+    stored = service.client.get("/datasets").json()["total"]
+    preview = service.client.post("/datasets/preview", files=files).json()
+    assert service.client.get("/datasets").json()["total"] == stored
+    made = service.client.post("/datasets", files=files)
+    assert made.text.startswith('{"unread_files":[{"name":"b.xlsx"')
+    assert made.json()["report"] == preview["report"]
+    assert len(made.json()["sites"]) == 12
+
+
+def test_a_model_answers_and_reports_after_its_dataset_is_deleted(service):
+    http = service.client
+    files = {"files": ("client.csv", records_to_csv(synthetic_records(40)))}
+    dataset_id = http.post("/datasets", files=files).json()["id"]
+    job = http.post("/train", json=tiny_training(samples=None, dataset_id=dataset_id)).json()
+    query = {"model": service.wait_for_job(job["id"])["model_id"]}
+    answer = http.post(PREDICT, json=SAMPLE, params=query).json()
+    assert http.delete(f"/datasets/{dataset_id}").status_code == 204
+    assert http.get(f"/train/{job['id']}").json()["dataset_deleted"]
+    assert http.post(PREDICT, json=SAMPLE, params=query).json() == answer
+    report = http.get(f"/models/{query['model']}/report").raise_for_status().text
+    assert "client.csv" not in report
+    assert "Synthetic site" not in report
 
 
 def test_the_formula_and_the_report_are_served(service, model_id):

@@ -57,8 +57,8 @@ def test_a_predict_key_sees_no_files_name(store):
 
 @pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 def test_no_copy_stays_where_a_row_once_moved_between_pages(store):
-    rng, kept = random.Random(0), {}
-    for number in range(120):
+    rng, kept = random.Random(11), {}  # with this seed, SQLite 3.40 leaves such a copy
+    for number in range(30):
         name = f"Client{number}x"
         records = [{"id": name + "a" * rng.randrange(400)} for _ in range(rng.choice([1, 3, 60]))]
         content = DatasetContent(records, [], [], {}, {"files": []})

@@ -9,7 +9,7 @@ from alembic import command
 from sqlalchemy import MetaData, create_engine, select
 
 from service.intake.importer import import_files
-from service.model.document import parse_document as import_document
+from service.model.importing import import_document
 from service.prediction.answer import AnswerOptions
 from service.prediction.predictor import Predictor
 from service.soil.checking import check_samples
