@@ -12,14 +12,21 @@ with 1 if the audit fails.
 """
 
 import argparse
+import shutil
 import sys
+import time
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 
 from benchmarks.harness import print_table
 from tests.support.cluster import Cluster
 from tests.support.service import DEPLOYMENTS
 from tests.support.storm import MUST_BE_ZERO, Storm
+
+
+def show_progress(fault: int) -> None:
+    if fault % 20 == 1:
+        print(f"{time.strftime('%X')} fault {fault}", file=sys.stderr)
 
 
 def main() -> None:
@@ -32,15 +39,17 @@ def main() -> None:
     if not set(arguments.deployments) <= set(DEPLOYMENTS):
         parser.error(f"The deployments are: {', '.join(DEPLOYMENTS)}.")
 
-    failed = False
     for deployment in arguments.deployments:
-        with TemporaryDirectory() as folder, Cluster(Path(folder), deployment) as cluster:
+        folder = Path(mkdtemp(prefix="soilcast-faults-"))
+        print(f"The data and logs stay in {folder} unless the audit passes.", flush=True)
+        with Cluster(folder, deployment) as cluster:
             storm = Storm(cluster, arguments.seed)
-            audit = storm.run(arguments.faults, arguments.jobs)
+            audit = storm.run(arguments.faults, arguments.jobs, show_progress)
         print_table(("Fault", deployment), sorted(storm.faults.items()))
         print_table(("Outcome", deployment), audit.items())
-        failed |= any(audit[name] for name in MUST_BE_ZERO)
-    sys.exit(failed)
+        if any(audit[name] for name in MUST_BE_ZERO):
+            sys.exit(1)
+        shutil.rmtree(folder)
 
 
 if __name__ == "__main__":

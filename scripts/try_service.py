@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 
 import httpx
 
+from service.examples import SYNTHETIC_SITE
 from service.soil.synthetic import EXAMPLE_FILE
 from soilcast.client import Client
 
@@ -69,7 +70,9 @@ def use(client: Client, url: str) -> str:
     assert client.predict_file(TARGET, EXAMPLE_FILE, "xlsx").startswith(b"PK")
     passed("predict")
     assert "<svg" in httpx.get(f"{url}/models/{model}/report", timeout=300).text
-    passed("report")
+    site = client.create_site(dataset_id=client.upload(SYNTHETIC_SITE)["id"])
+    assert client.site_report(site["id"], "docx").startswith(b"PK")
+    passed("report, and a site's chapter")
     return dataset
 
 

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 
+import docx
 import pytest
 
 from tests.support.servers import program
@@ -38,7 +39,9 @@ def venv(uv, tmp_path_factory):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_service_migrates_predicts_and_trains(source, uv, repository, venv, tmp_path):
+def test_once_installed_it_predicts_trains_and_writes_a_chapter(
+    source, uv, repository, venv, tmp_path
+):
     requirement = f"git+{repository.as_uri()}"
     if source == "wheel":
         run(uv, "build", "--wheel", "--out-dir", tmp_path, cwd=repository)
@@ -58,3 +61,9 @@ def test_an_installed_service_migrates_predicts_and_trains(source, uv, repositor
         assert own.json()["model"]["id"] == job["model_id"]
         for page in ("/", "/docs", f"/models/{job['model_id']}/report"):
             client.get(page).raise_for_status()
+        (tmp_path / "site.ags").write_bytes(client.get("/reference/synthetic-site.ags").content)
+
+    run(venv / "bin" / "soilcast", "site", "site.ags", "-o", "chapter.docx", cwd=tmp_path)
+    chapter = docx.Document(tmp_path / "chapter.docx")
+    assert chapter.tables
+    assert chapter.inline_shapes

@@ -37,14 +37,16 @@ class Storm:
         self._accepted = {}  # job id → its seed, which its model records too
         self._cancel_answers = {}
 
-    def run(self, faults, jobs):
+    def run(self, faults, jobs, on_fault=lambda number: None):
         """Each kind of fault comes once in a round, and waits for a job that it can hit."""
         kinds = [*self._cluster.faults(), CANCEL_RACE]
         rounds = (self._random.sample(kinds, len(kinds)) for _ in itertools.count())
         order = itertools.islice(itertools.chain.from_iterable(rounds), faults)
+        self._warm_up()
         sites = SiteMaker(self._cluster)
         with ThreadPoolExecutor(1) as submitter, sites.running():
             for done, name in enumerate(order):
+                on_fault(done + 1)
                 if name == CANCEL_RACE:
                     self._race_cancel()
                     continue
@@ -58,6 +60,10 @@ class Storm:
         with suppress(TimeoutError):  # the audit counts what is left as lost
             wait_until(lambda: not self._active(), "the queue to empty", timeout=240)
         return self._audit() | sites.audit()
+
+    def _warm_up(self):
+        """A first job compiles the kernels, which it could never finish between two faults."""
+        self._cluster.api.wait_for_job(self._submit(), timeout=600)
 
     def _submit(self):
         """As a client should: again with the same key, until one of the two APIs answers."""
@@ -117,7 +123,7 @@ class Storm:
             with suppress(Unavailable):
                 return store.jobs.get(job_id).state != "queued"
 
-        wait_until(begun, "the job to start", interval=0.01)
+        wait_until(begun, "the job to start", interval=0.03)
         time.sleep(self._random.uniform(0, self._usual_seconds() * 1.5))
         self._cancel_answers[job_id] = self._ask(f"/train/{job_id}/cancel", 200)["state"]
         self.faults[CANCEL_RACE] += 1

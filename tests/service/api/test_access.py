@@ -5,7 +5,7 @@ import pytest
 from service.settings import Settings
 from tests.support.problems import assert_problem
 from tests.support.servers import wait_until
-from tests.support.service import Service, bearer, tiny_training
+from tests.support.service import Service, bearer, tiny_site, tiny_training
 
 SAMPLE = {"moisture_content_pct": 25}
 PREDICT = "/predict/shear-strength"
@@ -53,11 +53,12 @@ def test_a_predict_only_key_changes_nothing_and_reads_no_samples(locked):
         "dataset_id": http.post("/datasets", files=table, headers=full).json()["id"],
         "job_id": http.post("/train", json=tiny_training(), headers=full).json()["id"],
         "study_id": "none",
+        "site_id": http.post("/sites", json=tiny_site(), headers=full).json()["id"],
         "model_id": http.get("/models", headers=full).json()["items"][0]["id"],
     }
 
     def everything():
-        lists = ("/datasets", "/train", "/studies", "/models", "/models/promotions")
+        lists = ("/datasets", "/train", "/studies", "/models", "/models/promotions", "/sites")
         return [http.get(path, headers=full).json() for path in lists]
 
     before, allowed = everything(), set()

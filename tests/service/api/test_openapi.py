@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from service.soil.synthetic import EXAMPLE_FILE
-from tests.support.service import Service, tiny_training
+from tests.support.service import Service, tiny_site, tiny_training
 
 
 def test_every_operation_is_named_described_and_lists_its_errors(idle_service):
@@ -40,6 +40,7 @@ def test_schemathesis_finds_no_server_error_and_no_answer_that_breaks_the_docume
             "job_id": http.post("/train", json=tiny_training()).json()["id"],
             "study_id": http.post("/studies", json=body).json()["id"],
             "model_id": http.get("/models").json()["items"][0]["id"],
+            "site_id": http.post("/sites", json=tiny_site()).json()["id"],
         }
         http.post(f"/train/{ids['job_id']}/cancel")  # or its event stream would never end
         known = "".join(f'"path.{name}" = "{value}"\n' for name, value in ids.items())

@@ -30,6 +30,14 @@ def test_a_repeated_or_misspelt_form_field_is_refused(idle_service):
         assert words in assert_problem(response, 422)["detail"]
 
 
+def test_a_list_in_a_form_is_a_repeated_field(idle_service):
+    table = ("a.csv", "moisture_content_pct,Gs,pH\n20,2.7,6\n")
+    form = {"files": {"files": table}, "data": {"extra_inputs": ["Gs", "pH"]}}
+    dataset = idle_service.client.post("/datasets", **form).raise_for_status().json()
+    (sample,) = idle_service.client.get(f"/datasets/{dataset['id']}/samples").json()["items"]
+    assert sample["extra_inputs"] == {"Gs": 2.7, "pH": 6}
+
+
 @pytest.mark.parametrize(
     ("population", "message"),
     [(-1, r"Must be at least \d+\."), ("many", r"Must be a whole number\.")],
