@@ -2,77 +2,76 @@
 
     python -m benchmarks.intake
 
-Speed: the real AGS4 files that python-ags4 accepts, read from disk by each side in a process of
-its own, with imports done beforehand. CPU time, best of five for each file. The two do different
-work: python-ags4 turns every group into a table of text; Soilcast parses the 16 groups that it
-needs, and also converts, joins, checks and reports.
+Speed: the real AGS4 files that python-ags4 accepts, read from disk by each side in turn. CPU time,
+each file's best of five passes. Soilcast's caches are emptied before each pass, so that it never
+meets a file twice. The two do different work: python-ags4 turns every group into a table of text;
+Soilcast parses the groups that it needs, reads each description, and converts, joins and checks.
 
-Growth: the largest file of each version, repeated up to ten times with its holes renamed, so that
+Growth: the largest file of each version, and ten copies of it with their holes renamed, so that
 the samples grow with the bytes. CPU time is the best of three. Memory is the peak that tracemalloc
 sees in a further run, without the upload itself.
 """
 
 import gc
-import json
 import re
-import subprocess
+import sys
 import time
 import tracemalloc
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
+from importlib.metadata import version as version_of
 from pathlib import Path
 
-from benchmarks.harness import data_dir, machine, peer_python, print_table
+from python_ags4 import AGS4
+
+from benchmarks.harness import data_dir, machine, print_table
 from service.errors import InvalidInput
 from service.intake.ags.syntax import ags_version, normalise_lines
 from service.intake.decoding import decode
 from service.intake.importer import import_files
 from service.intake.options import Upload
 
-PEER = "python-ags4==1.2.0"
-RUNS = 5
-PEER_SCRIPT = f"""
-import json, sys, time
-import pandas
-from python_ags4 import AGS4
-
-def seconds(path):
-    start = time.process_time()
-    AGS4.AGS4_to_dataframe(path)
-    return time.process_time() - start
-
-best = {{}}
-for path in sys.argv[1:]:
-    try:
-        best[path] = min(seconds(path) for _ in range({RUNS}))
-    except AGS4.AGS4Error:
-        pass
-print(json.dumps(best))
-"""
+PASSES = 5
 # The start of a data row's first value, which is its hole.
 ROW_START = {4: re.compile(r'\n"DATA","'), 3: re.compile(r'(?<!,)\n"(?![*<])')}
 
 
-def samples(content: bytes) -> int:
+def samples(source: Path | bytes) -> int:
+    content = source.read_bytes() if isinstance(source, Path) else source
     with suppress(InvalidInput):  # a file of logs alone is read to its end, and then refused
-        return len(import_files([Upload("site.ags", content)]).records)
+        return len(import_files([Upload("site.ags", content)]).investigation.samples)
     return 0
 
 
-def seconds(source: Path | bytes, runs: int) -> float:
-    times = []
-    for _ in range(runs):
-        gc.collect()
-        start = time.process_time()
-        samples(source.read_bytes() if isinstance(source, Path) else source)
-        times.append(time.process_time() - start)
-    return min(times)
+def forget() -> None:
+    modules = [module for name, module in sys.modules.items() if name.startswith("service.")]
+    for value in (value for module in modules for value in vars(module).values()):
+        if hasattr(value, "cache_clear"):
+            value.cache_clear()
+
+
+def seconds(read: Callable[[], object]) -> float:
+    gc.collect()
+    start = time.process_time()
+    read()
+    return time.process_time() - start
+
+
+def accepted(path: Path) -> bool:
+    with suppress(AGS4.AGS4Error):
+        return bool(AGS4.AGS4_to_dataframe(path))
+    return False
 
 
 def compare(paths: list[Path]) -> None:
-    command = [peer_python("python-ags4", PEER), "-c", PEER_SCRIPT, *paths]
-    output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
-    peer = {Path(name): best for name, best in json.loads(output.splitlines()[-1]).items()}
-    ours = {path: seconds(path, RUNS) for path in peer}
+    peer = dict.fromkeys(filter(accepted, paths), float("inf"))
+    ours = dict(peer)
+    for _ in range(PASSES):
+        forget()
+        for path in peer:
+            peer[path] = min(peer[path], seconds(partial(AGS4.AGS4_to_dataframe, path)))
+            ours[path] = min(ours[path], seconds(partial(samples, path)))
     ratios = {path: peer[path] / ours[path] for path in peer}
     groups = {
         f"All {len(peer)} of the {len(paths)} that it accepts": list(peer),
@@ -84,17 +83,24 @@ def compare(paths: list[Path]) -> None:
         megabytes = sum(path.stat().st_size for path in group) / 1e6
         theirs, mine = (sum(times[path] for path in group) * 1000 for times in (peer, ours))
         rows.append(
-            [label, f"{megabytes:.2f}", f"{theirs:.0f}", f"{mine:.0f}", f"{theirs / mine:.1f}×"]
+            [label, f"{megabytes:.2f}", f"{theirs:.0f}", f"{mine:.0f}", f"{theirs / mine:.2f}×"]
         )
-    print_table(["AGS4 files", "MB", f"{PEER} (ms)", "Soilcast (ms)", "Speed-up"], rows)
+    rival = f"python-ags4 {version_of('python-ags4')} (ms)"
+    print_table(["AGS4 files", "MB", rival, "Soilcast (ms)", "Speed-up"], rows)
+
+
+def cold_seconds(content: bytes) -> float:
+    forget()
+    return seconds(partial(samples, content))
 
 
 def growth(text: str, version: int) -> None:
     rows = []
-    for copies in (1, 2, 5, 10):
+    for copies in (1, 10):
         renamed = (ROW_START[version].sub(rf"\g<0>{copy}-", text) for copy in range(copies))
         content = "".join(renamed).encode()
-        megabytes, elapsed = len(content) / 1e6, seconds(content, 3)
+        megabytes, elapsed = len(content) / 1e6, min(cold_seconds(content) for _ in range(3))
+        forget()
         tracemalloc.start()
         count = samples(content)
         peak = tracemalloc.get_traced_memory()[1] / 1e6

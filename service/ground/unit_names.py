@@ -41,8 +41,8 @@ _SUFFIX = re.compile(
     re.IGNORECASE,
 )
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]{3,90})[)\]]")
-_HEADLINE = re.compile(r"([^:.()]{4,50}?)(?::| - )")
-_CAPITALS = re.compile(r"[A-Z]{3,}(?: [A-Z]{2,}){0,5}")
+_HEADLINE = re.compile(r"([^:.()-]{4,50}+)(?::|(?<= )- )")
+_CAPITALS = re.compile(r"[A-Z][A-Z][A-Z]++(?: [A-Z]{2,}+){0,5}")
 _RANK = re.compile(r" (?:formation|fm|group|member|deposits?)$|s$")
 _LONGEST_NAME_WORDS = 6
 _LONGEST_CODE = 4
@@ -76,7 +76,8 @@ def is_a_name(code: str) -> bool:
 
 def name_in_description(description: str) -> str | None:
     """In brackets, before a colon, or in capitals."""
-    for text in reversed(_BRACKETS.findall(description)):
+    has_brackets = "(" in description or "[" in description
+    for text in reversed(_BRACKETS.findall(description)) if has_brackets else ():
         last = description.rstrip(" .")[:-1].endswith(text)
         if name := _named(text, any_capitals=last and not description.isupper()):
             return name

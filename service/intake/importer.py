@@ -1,6 +1,8 @@
 """Several files → one investigation."""
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from service.errors import InvalidInput
@@ -37,6 +39,19 @@ class FileRows:
     report: ImportReport
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """An import only builds, so the garbage collector's passes over it would find nothing."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_uncollected()
 def import_files(uploads: Sequence[Upload], options: ImportOptions | None = None) -> Imported:
     """Raises InvalidInput, with the report, when nothing is usable or a choice is the user's."""
     journal, repeats = Journal(), Repeats()
@@ -54,6 +69,7 @@ def import_files(uploads: Sequence[Upload], options: ImportOptions | None = None
     return Imported(Investigation(samples, locations), journal.report(), measurements(kept))
 
 
+@_uncollected()
 def read_rows(uploads: Sequence[Upload], options: ImportOptions) -> FileRows:
     """Every row of every file, repeats and refused ones too. Raises as `import_files` does."""
     journal = Journal()

@@ -8,7 +8,7 @@ from operator import attrgetter
 from service.ground.investigation import Location
 from service.intake.ags.grading import FINES, GRAVEL
 from service.intake.ags.index_tests import LIQUID, PLASTIC
-from service.intake.ags.specimens import DRY, WET, SampleKey, Specimen
+from service.intake.ags.specimens import DRY, WET, SampleKey, Specimen, SpecimenKey
 from service.intake.parsed import Draft
 from service.soil import phases
 from service.soil.quantities import INPUTS, MOISTURE
@@ -17,7 +17,7 @@ from service.text import storable
 
 _SETS = ("moisture", "density", "limits", "grading")
 _BORROW_WITHIN_M = 1.0
-_SEARCH_WITHIN_M = 4.0  # a sample's specimens lie up to 3 m apart
+_SEARCH_WITHIN_M = 3.0  # a sample's specimens lie up to this far apart
 _NEIGHBOURS = 100  # on each side; bounds the work on a file with thousands of samples at one depth
 _HIGHEST_BORROWED_LI = 5
 
@@ -28,10 +28,12 @@ class Lenders:
     def __init__(self, specimens: list[Specimen], locations: Mapping[str, Location]) -> None:
         self.lent_limits: set[SampleKey] = set()
         self._locations = locations
+        self._on_the_specimen: dict[tuple[SpecimenKey, str], Specimen] = {}
         self._specimens: dict[tuple[str, str], list[Specimen]] = defaultdict(list)
         self._depths: dict[tuple[str, str], list[float]] = defaultdict(list)
         for specimen in sorted(specimens, key=attrgetter("key.depth")):
             for name in specimen.sets:
+                self._on_the_specimen.setdefault((specimen.key, name), specimen)
                 self._specimens[specimen.key.sample.hole, name].append(specimen)
                 self._depths[specimen.key.sample.hole, name].append(specimen.key.depth)
 
@@ -59,6 +61,8 @@ class Lenders:
         if name in specimen.sets:
             return specimen
         own = specimen.key
+        if near := self._on_the_specimen.get((own, name)):
+            return near
         if not (depths := self._depths.get((own.sample.hole, name))):
             return None
         middle = bisect.bisect_left(depths, own.depth)
@@ -70,7 +74,7 @@ class Lenders:
             key = lender.key
             distance = abs(key.depth - own.depth)
             if key.sample.top == own.sample.top:
-                rank = (2 if key.sample != own.sample else int(key != own), distance)
+                rank = (1 if key.sample == own.sample else 2, distance)
             elif distance > _BORROW_WITHIN_M + 1e-6:
                 continue
             elif stratum_at(key.depth) is stratum_at(own.depth):

@@ -61,7 +61,7 @@ def _grading(summary: list[AgsRow], curve: list[Run]) -> Record:
         f"{summary[0].text('GRAG_METH')} {summary[0].text('GRAG_REM')}"
     )
     if curve and (coarser or "clay_pct" not in stated or _fractions(stated) < len(GRADING)):
-        drawn = _from_curve([row for run in curve for row in run.rows])
+        drawn = _from_curve(curve)
         if _fractions(drawn) > _fractions(stated) or (coarser and "clay_pct" in drawn):
             return drawn
         stated = {name: drawn[name] for name in (FINES, GRAVEL) if name in drawn} | stated
@@ -95,14 +95,15 @@ def _from_summary(rows: list[AgsRow]) -> Record:
     return stated if any(stated.values()) else {}
 
 
-def _from_curve(rows: list[AgsRow]) -> Record:
-    size_heading, passing_heading = f"{rows[0].group}_SIZE", f"{rows[0].group}_PERP"
+def _from_curve(curve: list[Run]) -> Record:
     points = []
-    for row in rows:
-        size = row.number(size_heading, "depth_m", "mm")
-        passing = row.number(passing_heading, _PERCENT)
-        if size and size > 0 and passing is not None:
-            points.append((size, passing))
+    for run in curve:
+        sizes = run.numbers(f"{run.columns.group.name}_SIZE", "depth_m", "mm")
+        shares = run.numbers(f"{run.columns.group.name}_PERP", _PERCENT)
+        pairs = zip(sizes, shares, strict=True)
+        points += [
+            (size, share) for size, share in pairs if size and size > 0 and share is not None
+        ]
     points.sort()
     if not any(passing for _, passing in points):
         return {}

@@ -27,21 +27,22 @@ class Group:
 
 
 def fill_ags4(group: Group, body: str) -> None:
-    head, first, rest = body.partition('\n"DATA","')
-    line = group.line + head.count("\n") + 2
-    data = f"{first}{rest}"[1:].rstrip()
+    start = body.find('\n"DATA","') + 1 or len(body)
+    head, data = body[:start], body[start:].rstrip()
+    line = group.line + 1 + head.count("\n")
     if _fill_by_line(group, head, group.line + 1) and not _fill_at_once(group, data, line):
         _fill_by_line(group, data, line)
 
 
 def _fill_at_once(group: Group, data: str, line: int) -> bool:
     """Nearly every group is flawless, and is split in one pass. False for any other."""
-    width, rows = len(group.headings), data.count("\n") + 1
-    joined = data[1:-1].replace('"\n"', '","')
+    width, joined = len(group.headings), data.replace('"\n"', '","')
     cells = joined.split('","')
-    if len(cells) != rows * width or not data.endswith('"') or "\n" in joined:
+    rows = len(cells) // (width or 1)
+    if not width or len(cells) % width or not data.endswith('"') or "\n" in joined:
         return False
-    if cells[::width].count("DATA") != rows:
+    cells[0], cells[-1] = cells[0][1:], cells[-1][:-1]
+    if cells[::width].count("DATA") != rows or data.count("\n") + 1 != rows:
         return False
     if data.count('"') > 2 * len(cells):
         cells = [cell.replace('""', '"') for cell in cells]

@@ -23,9 +23,19 @@ class Run(NamedTuple):
     def first(self) -> AgsRow:
         return _rows(self.columns, self.indices[:1])[0]
 
-    @property
-    def rows(self) -> list[AgsRow]:
-        return _rows(self.columns, self.indices)
+    def numbers(self, heading: str, like: str, usual: str | None = None) -> list[float | None]:
+        """As each row's `number` would give them, but with no row made for a text seen before."""
+        columns, width = self.columns, len(self.columns.group.headings)
+        if (place := columns.places.get(heading)) is None:
+            return [None] * len(self.indices)
+        texts = columns.cells[
+            self.indices.start * width + place : self.indices.stop * width : width
+        ]
+        known = columns.numbers[heading].converted if heading in columns.numbers else {}
+        return [
+            known[text] if text in known else _rows(columns, [at])[0].number(heading, like, usual)
+            for at, text in zip(self.indices, texts, strict=True)
+        ]
 
 
 class Groups:

@@ -132,9 +132,7 @@ def _is_undisturbed_type(code: str, meaning: str) -> bool:
 def _descriptions(specimens: list[Specimen], sample_rows: list[AgsRow]) -> dict[SampleKey, str]:
     """They are written at the test, so they give the soil's type and never its consistency."""
     described = {
-        key.sample: text
-        for row in sample_rows
-        if (text := row.text("SAMP_DESC")) and (key := specimen_key(row))
+        key.sample: row.text("SAMP_DESC") for row in sample_rows if (key := specimen_key(row))
     }
     return described | {each.key.sample: each.description for each in specimens if each.description}
 

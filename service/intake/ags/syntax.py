@@ -32,24 +32,35 @@ def ags_version(text: str) -> int | None:
 
 def read_groups(text: str, version: int, log: Log, first_line: int = 1) -> Iterator[Group]:
     """`text` comes from normalise_lines. Other groups, most of a real file, are only named."""
-    marks = (_AGS3_GROUP if version == 3 else _AGS4_GROUP).finditer(text)
+    marks = _marks(text, *(("**", _AGS3_GROUP) if version == 3 else ("GROUP", _AGS4_GROUP)))
     mark, line, counted, rows = next(marks, None), first_line - 1, 0, 0
     while mark:
         following = next(marks, None)
         end = following.start() if following else len(text)
         if (name := mark[1].upper()) in READ:
             line += text.count("\n", counted, mark.end())
-            counted = mark.end()
-            rows += text.count("\n", counted, end)
+            body_lines = text.count("\n", mark.end(), end)
+            rows += body_lines
             if rows > limits.AGS_LINES:
                 message = f"There are more than {limits.AGS_LINES:,} lines of tests and strata."
                 raise TooLarge("file_too_large", f"{message} Split the file.")
             group = Group(name, line, log)
-            (fill_ags3 if version == 3 else fill_ags4)(group, text[counted + 1 : end])
+            (fill_ags3 if version == 3 else fill_ags4)(group, text[mark.end() + 1 : end])
+            line, counted = line + body_lines, end
             yield group
         elif name not in HOUSEKEEPING and _DATA_ROW[version].search(text, mark.end(), end):
             log.file.unused.append(name)
         mark = following
+
+
+def _marks(text: str, word: str, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
+    """Finding the word first is many times faster than trying the pattern on every line."""
+    found = text.find(word)
+    while found >= 0:
+        if mark := pattern.match(text, text.rfind("\n", 0, found)):
+            yield mark
+        line_end = text.find("\n", found)
+        found = text.find(word, line_end) if line_end >= 0 else -1
 
 
 def without_cut_row(text: str, log: Log) -> str:
