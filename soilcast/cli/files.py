@@ -2,62 +2,64 @@
 
 import functools
 import inspect
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 import typer
 from pydantic import ValidationError
 
 from service.errors import InvalidInput
-from service.intake import options
-from service.intake.options import ImportOptions, Upload
+from service.intake.options import ImportOptions, StrengthTest, Upload
+from soilcast.cli.output import file_errors
 
 if TYPE_CHECKING:
     from service.intake.report import ImportReport
 
 _PANEL = "Reading files"
 _SHOWN_OF_A_KIND = 5
+_OPTION = re.compile(
+    r'the option (?P<name>\w+)(?:,? as \{"(?P<key>.*?)": (?:null|"(?P<value>.*?)")\})?',
+    re.IGNORECASE,
+)
 
 
 def _option(name: str, metavar: str | None, help: str) -> Any:
     return typer.Option(name, metavar=metavar, help=help, rich_help_panel=_PANEL)
 
 
-Mapping = Annotated[
-    list[str] | None,
-    _option("--mapping", "COLUMN=FIELD", "What a column holds; COLUMN= ignores it. Repeatable."),
-]
-Units = Annotated[
-    list[str] | None, _option("--units", "COLUMN=UNIT", "A column's unit, as Su=kPa. Repeatable.")
-]
-Sites = Annotated[
-    list[str] | None,
-    _option("--sites", "FILE=SITE", "Names a file's or project's site; equal names merge."),
-]
-StrengthTest = Annotated[
-    options.StrengthTest | None,
-    _option("--strength-test", None, "The test to take strength from. Default: triaxial."),
-]
-Decimal = Annotated[
-    Literal[".", ","] | None, _option("--decimal", "MARK", "The decimal mark, if it is in doubt.")
-]
 DataDir = Annotated[
     Path | None, typer.Option(help="Where models are kept. Default: ./soilcast-data.")
 ]
 
 
-def import_options(*given: Any) -> ImportOptions:
-    return _reading(*given)
-
-
 def _reading(
-    mapping: Mapping = None,
-    units: Units = None,
-    sites: Sites = None,
-    strength_test: StrengthTest = None,
-    decimal: Decimal = None,
+    mapping: Annotated[
+        list[str] | None,
+        _option(
+            "--mapping", "COLUMN=FIELD", "What a column holds; COLUMN= ignores it. Repeatable."
+        ),
+    ] = None,
+    units: Annotated[
+        list[str] | None,
+        _option("--units", "COLUMN=UNIT", "A column's unit, as Su=kPa. Repeatable."),
+    ] = None,
+    sites: Annotated[
+        list[str] | None,
+        _option("--sites", "FILE=SITE", "Names a file's or project's site; equal names merge."),
+    ] = None,
+    strength_test: Annotated[
+        StrengthTest | None,
+        _option(
+            "--strength-test", "TEST", f"Gives shear strength: {', '.join(get_args(StrengthTest))}."
+        ),
+    ] = None,
+    decimal: Annotated[
+        Literal[".", ","] | None,
+        _option("--decimal", "MARK", "The decimal mark, if it is in doubt."),
+    ] = None,
     encoding: Annotated[
         str | None, _option("--encoding", "NAME", "Of text files, such as cp1251 or gb18030.")
     ] = None,
@@ -91,7 +93,7 @@ def reads_files(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def with_flags(**given: Any) -> None:
         reading = _reading(**{name: given.pop(name) for name in flags})
-        with flag_hints():
+        with _flag_hints():
             command(**given, reading=reading)
 
     parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *flags.values())]
@@ -121,33 +123,32 @@ def checked_options() -> Iterator[None]:
 
 
 @contextmanager
-def file_errors() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InvalidInput("file_error", f"{error.filename}: {error.strerror}.") from None
-
-
-@contextmanager
-def flag_hints() -> Iterator[None]:
+def _flag_hints() -> Iterator[None]:
     """The importer words its advice as the API takes it."""
     try:
         yield
     except InvalidInput as problem:
         if "report" not in problem.extra:
             raise
-        hint = "Here those options are --units COLUMN=UNIT, --mapping COLUMN=FIELD and --decimal."
-        if "{" not in problem.detail and "decimal" not in problem.detail:
-            raise
-        raise InvalidInput(problem.code, f"{problem.detail}\n{hint}", problem.errors) from None
+        detail = _OPTION.sub(_as_flag, problem.detail)
+        raise InvalidInput(problem.code, detail, problem.errors) from None
+
+
+def _as_flag(option: re.Match[str]) -> str:
+    flag = f"--{option['name'].replace('_', '-')}"
+    return f'{flag} "{option["key"]}={option["value"] or ""}"' if option["key"] else flag
 
 
 def read_uploads(paths: Sequence[Path]) -> list[Upload]:
     from service.intake.files import check_upload_size
 
-    with file_errors():
-        check_upload_size(len(paths), sum(path.stat().st_size for path in paths))
-        return [Upload(path.name, path.read_bytes()) for path in paths]
+    uploads, size = [], 0
+    for path in paths:
+        with file_errors(path):
+            size += path.stat().st_size
+            check_upload_size(len(paths), size)
+            uploads.append(Upload(path.name, path.read_bytes()))
+    return uploads
 
 
 def check_output(output: Path | None, inputs: Sequence[Path]) -> None:
@@ -176,4 +177,5 @@ def show_report(report: "ImportReport") -> None:
     entries = [entry for entry in report.entries if entry.kind != "borrowed"]
     for kind in report.counts:
         for entry in [entry for entry in entries if entry.kind == kind][:_SHOWN_OF_A_KIND]:
-            typer.echo(f"  {entry.kind}: {entry.place}: {entry.reason}", err=True)
+            advice = _OPTION.sub(_as_flag, entry.advice or "")
+            typer.echo(f"  {entry.kind}: {entry.place}: {entry.reason} {advice}".rstrip(), err=True)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from service import limits
 from service.errors import Conflict, NotFound, TooLarge
-from soilcast.cli import files
+from soilcast.cli.output import file_errors
 
 if TYPE_CHECKING:
     from service.model.document import ModelDocument
@@ -23,13 +23,13 @@ def find_models(names: list[str], data_dir: Path | None) -> "Models":
 
 
 def _read_model(path: Path) -> "tuple[str, ModelDocument]":
-    from service.model.document import parse_document
+    from service.model.importing import import_document
 
-    with files.file_errors():
+    with file_errors(path):
         if path.stat().st_size > limits.MODEL_FILE_BYTES:
             raise TooLarge("file_too_large", f"{path} is too large to be a model file.")
         content = path.read_bytes()
-    return f"file-{hashlib.sha256(content).hexdigest()[:12]}", parse_document(content)
+    return f"file-{hashlib.sha256(content).hexdigest()[:12]}", import_document(content)
 
 
 def _stored_models(ids: list[str], data_dir: Path | None) -> "Models":

@@ -50,7 +50,7 @@ def predict(
     data_dir: files.DataDir = None,
 ) -> None:
     """Predict for every sample in some files."""
-    from service.export.results.notes import tally
+    from service.export.results.notes import summary
     from service.prediction.answer import AnswerOptions
     from service.prediction.predictor import Predictor
     from service.workflows.predict_file import predict_uploads
@@ -67,8 +67,7 @@ def predict(
         typer.echo(write(predictions), nl=False)
     files.show_report(predictions.report)
     for answers in predictions.answers:
-        used = f"{answers.target.name}, model {answers.predictor.model_id}"
-        typer.echo(f"{used}: {tally(answers)}.", err=True)
+        typer.echo(summary(answers), err=True)
 
 
 def _result_format(name: str | None, output: Path | None) -> "ResultFormat":

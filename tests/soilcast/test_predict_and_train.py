@@ -1,7 +1,9 @@
 import csv
 import io
+import json
 import os
 import re
+import resource
 import subprocess
 import sys
 
@@ -57,8 +59,30 @@ def test_predict_needs_no_server_no_database_and_no_training_library(tmp_path):
 
 def test_predict_says_how_to_state_a_unit_and_takes_it():
     mapped = ("predict", "bare.csv", "--mapping", "Feuchte=moisture_content_pct")
-    assert "--units" in run(*mapped, succeeds=False).stderr
+    assert '--units "Su=kPa"' in run(*mapped, succeeds=False).stderr
     assert model_used(invoke(*mapped, "--units", "Su=kPa")).startswith("starter-")
+
+
+def test_predict_says_first_what_it_did_not_read_and_names_unused_columns(tmp_path):
+    (tmp_path / "damaged.xlsx").write_bytes(b"PK\x03\x04x")
+    (tmp_path / "own.csv").write_text("w,Gs\n25,2.7\n")
+    done = invoke("predict", "site.ags", "damaged.xlsx", "own.csv", "--format", "json")
+    assert done.stderr.startswith("NOT READ: damaged.xlsx")
+    assert "not used: own.csv: Gs" in done.stderr
+    assert {row["file"] for row in json.loads(done.stdout)["results"]} == {"site.ags", "own.csv"}
+
+
+def test_a_full_disk_leaves_the_old_output(tmp_path):
+    (tmp_path / "out.csv").write_text("earlier")
+    before = set(tmp_path.iterdir())
+    done = subprocess.run(
+        [sys.executable, "-B", "-m", "soilcast", "predict", "lab.csv", "-o", "out.csv"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000)),
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode and "out.csv: File too large" in done.stderr
+    assert (tmp_path / "out.csv").read_text() == "earlier" and set(tmp_path.iterdir()) == before
 
 
 @pytest.mark.parametrize(
@@ -67,6 +91,7 @@ def test_predict_says_how_to_state_a_unit_and_takes_it():
         (("predict", "lab.csv", "-o", "./lab.csv"), "input file"),
         (("predict", "absent.csv"), "No such file"),
         (("predict", "lab.csv", "--model", "absent"), "not a file"),
+        (("predict", "lab.csv", "--data-dir", "soilcast-dta"), "holds no database"),
         (("train", "site.ags"), "at least"),
         (("train", "lab.csv", "-o", "model.json"), "--target"),
     ],

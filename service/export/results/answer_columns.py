@@ -12,32 +12,69 @@ from service.prediction.answer import Answer, Interval
 _DIGITS = 4  # far more than any interval supports
 
 _T = TypeVar("_T")
+_Outcomes = list[Answer | Problem]
 _Estimate = tuple[float, Interval] | None
 
 
 def answer_columns(predictions: Predictions, answers: Answers, table: int) -> Iterator[Column]:
     outcomes = answers.by_table[table]
-
-    def each(read: Callable[[Answer], _T]) -> list[_T | None]:
-        return [None if isinstance(answer, Problem) else read(answer) for answer in outcomes]
-
     label, stem = answers.target.quantity.label, answers.target.name.replace("-", "_")
-    estimates = each(lambda answer: (answer["value"], answer["interval"]))
+    estimates = _each(outcomes, lambda answer: (answer["value"], answer["interval"]))
     names = (stem, suffix(answers.unit), label.lower(), answers.unit)
     yield from _estimate_columns(estimates, *names, predictions.coverage)
-    if any(volume_changes := each(_volume_change)):
+    if any(volume_changes := _each(outcomes, _volume_change)):
         unit, factor = predictions.units["m2/MN"]
         names = ("mv", suffix(unit.replace("/", "_per_")), "mv", unit)
         yield from _estimate_columns(volume_changes, *names, predictions.coverage, factor)
+    for name, values in _details(answers, outcomes).items():
+        yield Column(f"{stem}_{name}", f"{label}: {name.replace('_', ' ')}", values)
+
+
+def _each(outcomes: _Outcomes, read: Callable[[Answer], _T]) -> list[_T | None]:
+    return [None if isinstance(answer, Problem) else read(answer) for answer in outcomes]
+
+
+def _details(answers: Answers, outcomes: _Outcomes) -> dict[str, list[Cell | None]]:
     details: dict[str, list[Cell | None]] = {
-        "coverage": each(lambda answer: answer["interval"]["coverage"]),
-        "applicability": each(lambda answer: answer["applicability"]),
-        "warnings": each(lambda answer: " ".join(w["message"] for w in answer["warnings"])),
+        "coverage": _each(outcomes, lambda answer: answer["interval"]["coverage"]),
+        "applicability": _each(outcomes, lambda answer: answer["applicability"]),
+        "warnings": _each(outcomes, lambda a: " ".join(w["message"] for w in a["warnings"])),
         "error": [answer.detail if isinstance(answer, Problem) else None for answer in outcomes],
-        "model_id": each(lambda answer: answer["model"]["id"]),
+        "model_id": _each(outcomes, lambda answer: answer["model"]["id"]),
     }
-    for name, detail in details.items():
-        yield Column(f"{stem}_{name}", f"{label}: {name.replace('_', ' ')}", detail)
+    if answers.predictor.document.is_calibrated:
+        details["calibration"] = _each(outcomes, _calibration)
+    for name, describe in (("explanation", _explanation), ("correlations", _correlations)):
+        if any(texts := _each(outcomes, describe)):
+            details[name] = list(texts)
+    return details
+
+
+def _calibration(answer: Answer) -> str:
+    calibration = answer["model"].get("calibration")
+    if calibration is None:
+        return "Not calibrated: the sample is from another site"
+    return calibration_text(calibration["site"], calibration["tests"])
+
+
+def calibration_text(site: str | None, tests: int) -> str:
+    return f"Calibrated to {site or 'one site'} with {tests} test{'s' * (tests != 1)}"
+
+
+def _explanation(answer: Answer) -> str | None:
+    if "contributions" not in answer:
+        return None
+    typical, factors = answer["contributions"]["typical"], answer["contributions"]["factors"]
+    terms = (f"{factor:.3g} ({name})" for name, factor in factors.items())
+    return " × ".join((f"{typical:.{_DIGITS}g} {answer['unit']}".strip(), *terms))
+
+
+def _correlations(answer: Answer) -> str:
+    return "; ".join(
+        f"{found['name']}: {found['value']:.3g} {answer['unit']}".strip()
+        + ("" if found["in_range"] else " (outside its range)")
+        for found in answer.get("correlations", ())
+    )
 
 
 def _volume_change(answer: Answer) -> _Estimate:

@@ -11,7 +11,7 @@ from service.export.results.predictions import Predictions
 from service.intake.parsed import ParsedTable, Row
 from service.intake.report import ImportReport, UnreadFile
 from service.intake.tables.sheet import text_of
-from service.prediction.answer import Answer
+from service.prediction.answer import Answer, Echo
 from service.soil.checking import labels_of
 
 
@@ -44,7 +44,7 @@ class AnsweredRow(RowSource, Answer):
     """One sample of a file, with one target's answer."""
 
 
-class RefusedRow(RowSource):
+class RefusedRow(RowSource, Echo):
     """One row of a file, with the reason why a target has no answer for it."""
 
     error: RowFault

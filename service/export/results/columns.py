@@ -15,7 +15,7 @@ from service.export.results.sample_columns import (
 from service.intake.parsed import Row
 
 # They follow the numbers of every target.
-_LONG_TEXTS = ("_warnings", "_error", "_model_id", "_calibration")
+_LONG_TEXTS = ("_warnings", "_error", "_model_id", "_calibration", "_explanation", "_correlations")
 
 
 def result_columns(predictions: Predictions, index: int) -> list[Column]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from service.errors import Problem
+from service.export.results.answer_columns import calibration_text
 from service.export.results.predictions import Answers, Predictions
 from service.intake.report import FileReport
 
@@ -65,10 +66,25 @@ def _guide(predictions: Predictions) -> list[list[str]]:
     return guide
 
 
-def tally(answers: Answers) -> str:
+def _tally(answers: Answers) -> str:
     outcomes = [outcome for table in answers.by_table for outcome in table]
     refused = sum(isinstance(outcome, Problem) for outcome in outcomes)
     return f"{len(outcomes) - refused} answered, {refused} refused"
+
+
+def summary(answers: Answers) -> str:
+    used = f"{answers.target.name}, model {answers.predictor.model_id}"
+    return f"{used}: {_tally(answers)}. {_calibration(answers) or ''}".strip()
+
+
+def _calibration(answers: Answers) -> str | None:
+    document = answers.predictor.document
+    if not document.is_calibrated:
+        return None
+    given = [a for table in answers.by_table for a in table if not isinstance(a, Problem)]
+    others = sum("calibration" not in answer["model"] for answer in given)
+    text = calibration_text(document.site, sum(step.tests for step in document.lineage))
+    return f"{text}. Rows of other sites, answered without it: {others}." if others else f"{text}."
 
 
 def _model(answers: Answers) -> list[list[str]]:
@@ -81,7 +97,7 @@ def _model(answers: Answers) -> list[list[str]]:
         ["Predicts", document.measurement],
         ["Trained on", f"{source.rows} tests"],
         ["Held-out error", f"{error} {document.metrics.validation.meaning}"],
-        *(["Calibrated", f"With {step.tests} local tests"] for step in document.lineage),
-        ["Rows", tally(answers)],
+        *([["Calibration", text]] if (text := _calibration(answers)) else []),
+        ["Rows", _tally(answers)],
     ]
     return [*rows, ["Attribution", source.attribution]] if source.attribution else rows

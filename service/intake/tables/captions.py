@@ -81,7 +81,8 @@ def _value(meaning: Meaning, key: str, text: str, in_feet: bool) -> object:
     value = parse(text, meaning.field)
     unit = meaning.unit or ("ft" if in_feet else "m")
     if isinstance(value, Written):
-        value, unit = value.readings.get(".", value.least), value.unit or unit
+        unit = value.unit or unit
+        value = value.readings.get(".", value.least)
     if not isinstance(value, float):
         return None
     quantity, metres = MEASURES[meaning.field], value * factors(meaning.field)[unit]

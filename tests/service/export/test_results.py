@@ -2,19 +2,26 @@ import csv
 import datetime
 import io
 import json
+import math
+import re
 
 import openpyxl
 import pytest
+from pydantic import TypeAdapter
 
 from service.errors import InvalidInput
+from service.export.results.as_json import FileResults
 from service.export.results.formats import RESULT_FORMATS
 from service.intake.options import ImportOptions
 from service.prediction.answer import AnswerOptions
 from service.prediction.predictor import Predictor
-from service.soil.checking import check_sample
+from service.site.calibrate import calibrate
+from service.soil.checking import check_sample, check_samples
+from service.soil.synthetic import synthetic_records
 from service.starters import starter_models
 from service.workflows.predict_file import predict_file
 from tests.support.files import investigation, read, refusal, upload, xlsx
+from tests.support.training import train
 
 PREDICTORS = {document.target: Predictor(document, name) for name, document in starter_models()}
 STRENGTH = PREDICTORS["shear-strength"]
@@ -54,7 +61,7 @@ def test_json_gives_the_same_answer_as_one_sample_would():
     assert "swapped" in swapped["error"]["detail"] and "value" not in swapped
     assert "No moisture" in empty["error"]["detail"]
     assert "bound" in bounded["notes"][0] and bounded["measured"] is None
-    assert content["report"]["counts"] == {"skipped": 2, "dropped": 1}
+    assert content["report"]["counts"] == {"skipped": 2, "dropped": 1, "note": 1}
 
 
 def test_csv_keeps_rows_and_columns_in_order_and_formulas_as_text():
@@ -125,7 +132,9 @@ def test_a_prediction_is_never_read_back_as_a_measurement(content, format):
     output = content
     for _ in range(2):
         output = predict(output, format, PREDICTORS.values())
-        assert read(output).records == read(content).records
+        samples = (read(file).investigation.samples for file in (output, content))
+        for again, sample in zip(*samples, strict=True):
+            assert (again.values, again.measured) == (sample.values, sample.measured)
 
 
 def test_not_even_a_mapping_makes_a_prediction_a_measurement():
@@ -140,3 +149,114 @@ def test_a_file_that_cannot_be_read_is_refused_as_an_import_is(content):
     with pytest.raises(InvalidInput) as caught:
         predict(content, "csv")
     assert caught.value.code == refusal(content).code and caught.value.extra["report"]
+
+
+def test_several_files_are_all_answered_and_a_damaged_one_is_named_first():
+    files = [
+        upload("w\n24\n", "a.csv"),
+        upload(b"PK\x03\x04x", "b.xlsx"),
+        upload("w\n31\n", "c.csv"),
+    ]
+    content = json.loads(predict(files, "json"))
+    assert next(iter(content)) == "unread_files" and content["unread_files"][0]["name"] == "b.xlsx"
+    assert [(r["file"], "value" in r) for r in content["results"]] == [
+        ("a.csv", True),
+        ("c.csv", True),
+    ]
+    lost, *answered = csv_rows(predict(files, "csv"))
+    assert lost["w"].startswith("NOT READ: b.xlsx")
+    assert [row["source_file"] for row in answered] == ["a.csv", "c.csv"]
+    assert workbook(predict(files, "xlsx")).sheetnames == ["Not read", "a", "c", "Notes"]
+
+
+def test_a_calibration_serves_its_own_site_alone_and_every_download_names_it():
+    tests = [
+        {"site": "Alder", "depth_m": depth, "shear_strength_kpa": 200.0 + depth, **FIRST}
+        for depth in range(1, 11)
+    ]
+    local = Predictor(calibrate(STRENGTH.document, "parent", check_samples(tests)).document, "own")
+    table = "Site,w,LL,PL\nAlder,24.5,48,22\nBirch,24.5,48,22\n"
+    plain, _ = csv_rows(predict(table, "csv"))
+    own, other = csv_rows(predict(table, "csv", [local]))
+    value = "predicted_shear_strength_kpa"
+    assert other[value] == plain[value] and float(own[value]) > 1.3 * float(plain[value])
+    assert own["shear_strength_calibration"] == "Calibrated to Alder with 10 tests"
+    assert "another site" in other["shear_strength_calibration"]
+    assert other["shear_strength_model_id"] == "parent"
+    own, other = json.loads(predict(table, "json", [local]))["results"]
+    assert own["model"]["calibration"]["site"] == "Alder"
+    assert other["warnings"][0]["code"] == "other_site"
+    assert "Calibrated to Alder" in str(
+        list(workbook(predict(table, "xlsx", [local]))["Notes"].values)
+    )
+
+
+@pytest.mark.parametrize("format", ["csv", "xlsx"])
+@pytest.mark.parametrize(
+    "content",
+    ["Depth (m),w,Density (g/cm3),Su (kPa),qu (kPa)\n2,25.4,1.98,65,100\n", investigation()],
+    ids=["table", "AGS"],
+)
+def test_a_download_in_psf_and_feet_has_no_other_units(content, format):
+    output = predict(content, format, unit="psf", depth_unit="ft")
+    if format == "csv":
+        headings = list(csv_rows(output)[0])
+    else:
+        headings = next(workbook(output).active.values)
+    assert not [name for name in headings if re.search(r"kpa|cm|\(m\)|_m$", name.lower())]
+    before, after = (read(file).investigation.samples[0] for file in (content, output))
+    assert after.strengths == pytest.approx(before.strengths, rel=1e-5)
+    assert after.values == pytest.approx(before.values, rel=1e-4)
+
+
+def test_a_tables_own_columns_are_restated_only_on_request():
+    table = "w,Su (kPa)\n24,47.88\n25,>130\n"
+    assert csv_rows(predict(table, "csv", unit="psf"))[0]["Su (kPa)"] == "47.88"
+    rows = csv_rows(predict(table, "csv", unit="psf", depth_unit="ft"))
+    assert [row["Su (psf)"] for row in rows] == ["999.995", ">130 kPa"]
+
+
+def test_results_carry_the_keys_and_the_place_of_their_sample():
+    first = csv_rows(predict(investigation(), "csv"))[0]
+    assert (first["LOCA_ID"], first["SAMP_REF"], first["SAMP_TYPE"]) == ("BH1", "1", "U")
+    results = json.loads(predict(investigation(), "json"))["results"]
+    assert all(r["ags_keys"]["LOCA_ID"] == "BH1" and r["stratum"] for r in results)
+    assert "error" in results[-1]
+
+    holes = [["Hole", "Easting", "Northing", "Ground level (m)"], ["BH1", 451200, 210300, 42.5]]
+    lab = [["Hole", "w", "metadata"], ["BH1", 24, '{"job": 7}']]
+    (row,) = csv_rows(predict(xlsx(Holes=holes, Lab=lab), "csv"))
+    assert (row["easting_m"], row["ground_level_m"]) == ("451200", "42.5")
+    (result,) = json.loads(predict(xlsx(Holes=holes, Lab=lab), "json"))["results"]
+    assert (result["northing_m"], result["metadata"]) == (210300, {"job": 7})
+
+
+def test_the_json_is_as_its_type_says():
+    for content in (TABLE, investigation()):
+        output = json.loads(predict(content, "json", PREDICTORS.values(), explain=True))
+        checked = TypeAdapter(FileResults).validate_python(output)
+        assert [set(r) for r in checked["results"]] == [set(r) for r in output["results"]]
+
+
+def test_mv_comes_with_its_interval_and_options_show_in_a_table():
+    table = "Depth (m),w,LL,PL,SPT N\n4,24.5,48,22,12\n"
+    options = {"explain": True, "correlations": True}
+    row = csv_rows(predict(table, "csv", PREDICTORS.values(), **options))[0]
+    ends = [float(row[f"predicted_mv_{end}m2_per_mn"]) for end in ("lower_", "", "upper_")]
+    assert ends == sorted(set(ends))
+    assert "kPa × " in row["shear_strength_explanation"]
+    assert "kPa" in row["shear_strength_correlations"]
+
+
+def test_a_models_further_input_is_read_from_the_column_of_its_name():
+    records = [
+        record | {"extra_inputs": {"Gs": math.log(record["shear_strength_kpa"])}}
+        for record in synthetic_records(60)
+        if record.get("shear_strength_kpa")
+    ]
+    model = Predictor(train(records).document, "own")
+    low, high = json.loads(
+        predict("w,Gs (-)\n24,3.5\n24,4.5\n", "json", [model], extrapolate=True)
+    )["results"]
+    assert high["value"] > 1.3 * low["value"]
+    assert "value" in json.loads(predict("w\n24\n", "json", [model]))["results"][0]

@@ -1,9 +1,10 @@
-"""Every description here is invented."""
+"""Every description written here is invented."""
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.descriptions import mistakes
 from service.soil.descriptions import logged_consistency, principal_soil
 from service.soil.quantities import CONSISTENCY, INPUTS, SOIL_TYPES
 
@@ -103,3 +104,8 @@ def test_any_text_gives_values_that_a_sample_takes(text):
     assert principal_soil(text) in (*SOIL_TYPES, None)
     term = logged_consistency(text)
     assert term is None or INPUTS[CONSISTENCY].level_of(term) is not None
+
+
+def test_real_descriptions_are_read_as_they_were_labelled(real_data):
+    wrong = mistakes(real_data)
+    assert len(wrong["soil_type"]) <= 2 and len(wrong["consistency"]) <= 3
