@@ -17,7 +17,13 @@ _LETTERS = str.maketrans(
 
 FRACTION = "fraction"
 _KPA_PER_TSF = 2000 * units.KPA_PER_PSF
-_PER_STRESS = {"1/kPa": 1000.0, "cm2/N": 100.0, "cm2/daN": 10.0, "ft2/ton": 1000 / _KPA_PER_TSF}
+_PER_STRESS = {
+    "1/kPa": 1000.0,
+    "m2/N": 1e6,
+    "cm2/N": 100.0,
+    "cm2/daN": 10.0,
+    "ft2/ton": 1000 / _KPA_PER_TSF,
+}
 
 # Units that files use besides those that answers are given in, keyed by Soilcast's own unit.
 _FURTHER_FACTORS = {

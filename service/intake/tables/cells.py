@@ -81,6 +81,7 @@ def parse(cell: Cell, field: str) -> Parsed:
 
 def _parse_text(cell: str, field: str) -> Parsed:
     text = cell[:100].translate(_TYPOGRAPHY).strip().lstrip("'")
+    text = re.sub(r"(?<=\d) ?(?:½|(?<= )1/2\b)", ".5", text)
     text = text[2:-1] if text.startswith('="') else text
     if field == SPT_N and (blows := read_blows(text)):
         return Written(dict.fromkeys(".,", blows[0]), is_bound=blows[1])
@@ -88,7 +89,7 @@ def _parse_text(cell: str, field: str) -> Parsed:
         return number
     if field in _PLASTICITY and means_non_plastic(text):
         return NON_PLASTIC
-    if text.startswith(("<", ">", "≤", "≥")):
+    if text.startswith(("<", ">", "≤", "≥")) or re.search(r"\d\+$", text):
         return Unusable(f"{quoted(cell)} is a bound, not a measured value.")
     if text.startswith("#") and text[1:2].isalpha():
         return Unusable(f"{quoted(cell)} is a spreadsheet error.")

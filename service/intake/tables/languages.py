@@ -8,7 +8,7 @@ NUMBERS = {
     "depth_m": "tiefe, teufe, entnahmetiefe, tiefe von, diepte, profondeur, prof, profundidad, "
     "profundidade, profondità, djup, dybde, syvyys, głębokość, derinlik, kedalaman, độ sâu, "
     "chiều sâu, độ sâu lấy mẫu, độ sâu mẫu, độ sâu từ, глубина, глубина отбора, 深度, 取土深度, "
-    "取样深度, 层顶深度",
+    "取样深度, 层顶深度, 深さ",
     "depth_base_m": "tiefe bis, diepte tot, profundidad hasta, độ sâu đến, глубина до, 层底深度",
     "ground_level_m": "geländehöhe, ansatzhöhe, gok, maaiveld, cota terreno, cao độ miệng hố, "
     "孔口高程, 孔口标高",
@@ -64,7 +64,7 @@ NUMBERS = {
 TEXTS = {
     "id": "probe, probe nr, probennummer, monster, échantillon, muestra, amostra, campione, prov, "
     "näyte, próbka, numune, số hiệu mẫu, mẫu, ký hiệu mẫu, образец, номер образца, "
-    "土样编号, 试样编号",
+    "土样编号, 试样编号, 試料番号",
     "site": "standort, projekt, bauvorhaben, chantier, projet, obra, proyecto, projeto, cantiere, "
     "công trình, dự án, объект, 工程名称, 场地",
     "borehole": "bohrung, bohrung nr, bohrloch, aufschluss, sondage, forage, sondeo, perforación, "

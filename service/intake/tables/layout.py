@@ -15,7 +15,7 @@ from service.intake.tables.sheet import Line, Sheet, text_of
 from service.soil.quantities import GRADING, MOISTURE
 
 _SEARCHED_ROWS = 100
-_HEADER_ROWS = 4
+_HEADER_ROWS = 5
 _GROUP_WORDS = 4  # a lone cell with more is a title
 _NUMBER = re.compile(r"\s*[-+]?[.,]?\d[\d.,\s]*%?\s*")
 _RANGE = re.compile(r"\d[\d.,]*\s*(?:[-–~÷]|to)\s*\d[\d.,]*(?:\s*kPa)?")
@@ -121,7 +121,7 @@ def _continues_header(cells: Sequence[Cell], recognise: Recogniser) -> bool:
     if not _may_be_header(cells):
         return False
     return all(map(_RANGE.fullmatch, texts)) or any(
-        squash(text) in _UNITS or recognise([text]).symbol for text in rests
+        not text or squash(text) in _UNITS or recognise([text]).symbol for text in rests
     )
 
 

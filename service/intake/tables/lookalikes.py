@@ -1,5 +1,6 @@
-"""Leaves out the columns whose values or neighbours belie their heading."""
+"""Judges a column by its values and its neighbours, which may belie its heading."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from statistics import median
@@ -9,16 +10,21 @@ from service.intake.spelling import factors, squash
 from service.intake.tables.cells import Written
 from service.intake.tables.columns import Column
 from service.intake.tables.context import RESULTS
+from service.intake.tables.meaning import Meaning
 from service.intake.tables.measures import BASE, CC, DEPTH, MEASURES, STRENGTH
 from service.intake.tables.sheet import text_of
 from service.intake.tables.strength_names import named_test
 from service.intake.tables.texts import consistency_of, split_of
+from service.intake.tables.vocabulary import SPECIMEN_DESCRIPTION
+from service.soil.descriptions import principal_soil
+from service.soil.descriptions.words import symbol_soil
 from service.soil.quantities import SPT_N
 
 _GRADING_SIZES = {"cz", "d10", "d30", "d60", "d10mm", "d30mm", "d60mm"}
 _WATER = (1.0, 9.8, 9.81, 10.0, 62.4, 1000.0)
 _GRID = {"easting_m", "northing_m"}
 _DEGREES = 180
+_REMARKS = re.compile("note|remark|comment|error|warning|sheet|file", re.IGNORECASE)
 # Text columns whose usual headings are everyday words: what reads a cell, and what it must name
 _TEXT_READERS: dict[str, tuple[Callable[[str], str | None], str]] = {
     "strength_test": (named_test, "a kind of strength test"),
@@ -27,8 +33,9 @@ _TEXT_READERS: dict[str, tuple[Callable[[str], str | None], str]] = {
 }
 
 
-def drop_lookalikes(columns: list[Column], options: ImportOptions) -> None:
+def judge_columns(columns: list[Column], options: ImportOptions) -> None:
     _find_grid(columns)
+    _find_soil(columns)
     for column in columns:
         if column.field in RESULTS and "predicted" in squash(column.report.heading):
             column.leave_out("A predicted value is never read as a measured one.")
@@ -67,6 +74,24 @@ def _find_grid(columns: list[Column]) -> None:
         for column in pair:
             column.is_essential, column.meaning = False, replace(column.meaning, symbol=False)
             column.read_as(names[squash(column.report.heading)[0]])
+
+
+def _find_soil(columns: list[Column]) -> None:
+    """Whatever its heading, a column of soils' names is read, lest a sand be taken for a clay."""
+    if any(
+        column.field in ("soil_type", "description", SPECIMEN_DESCRIPTION) for column in columns
+    ):
+        return
+    for column in columns:
+        if column.meaning != Meaning() or _REMARKS.search(column.report.heading):
+            continue
+        texts = [text for text in map(text_of, column.cells[:200]) if text]
+        # Two capitals may as well be someone's initials.
+        soils = [text for text in texts if not symbol_soil(text) and principal_soil(text)]
+        if len(soils) > len(column.cells[:200]) / 2:
+            column.meaning = Meaning("soil_type", caution="is read as the soil type, by its words.")
+            column.read_as("soil_type")
+            return
 
 
 def _false_symbol(column: Column, columns: list[Column]) -> str | None:

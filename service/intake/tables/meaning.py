@@ -10,6 +10,7 @@ from service.intake.tables import vocabulary
 from service.intake.tables.measures import (
     AV,
     COMPRESSIVE,
+    DEPTH,
     MEASURES,
     MV,
     PENETROMETER_READING,
@@ -97,7 +98,7 @@ def interpret(text: str) -> Meaning:
         return meaning
     bare = BRACKETS.sub("", text)
     for pattern, note in vocabulary.LOOKALIKES.items():
-        if re.search(pattern, squash(bare)):
+        if re.search(pattern, squash(bare)) or re.search(pattern, squash(text)):
             return Meaning(note=note)
     if bare != text and (meaning := _known(bare)):
         return _with_unknown_brackets(meaning, BRACKETS.findall(text))
@@ -191,6 +192,8 @@ def _fraction(text: str) -> Meaning | None:
 def _with_unknown_brackets(meaning: Meaning, inside: list[str]) -> Meaning:
     if meaning.field not in MEASURES:
         return meaning if meaning.field in ("soil_type", "description") else Meaning()
+    if len(inside) == 1 and (unit := find_unit(meaning.field or "", inside[0])):
+        return replace(meaning, unit=unit)
     if len(inside) == 1 and not meaning.symbol and _LOOKS_LIKE_UNIT.fullmatch(inside[0]):
         return replace(meaning, unit=None, unknown_unit=inside[0])
     return Meaning(resembles=meaning.field)
@@ -217,6 +220,8 @@ def _resembled(text: str) -> str | None:
         long_names = (name for name in spellings(names) if len(name) > 3 or not name.isascii())
         if any(name in spelled for name in long_names) or first_word in spellings(symbols):
             return field
+    if stated_unit(DEPTH, text) in ("m", "ft"):
+        return DEPTH
     # A γ that was saved as "?"
     is_weight = stated_unit("wet_density_g_cm3", text) in ("kN/m3", "pcf")
     return "wet_density_g_cm3" if is_weight else None

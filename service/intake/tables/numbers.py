@@ -54,7 +54,7 @@ def _settle_marks(table: Table, options: ImportOptions) -> None:
 
 def _one_reading(
     value: Written, index: int, column: Column, marks: set[str], table: Table
-) -> Written:
+) -> Written | Unusable:
     text, line, name = quoted(column.cells[index]), table.entries[index].line, column.field
     if value.note and table.gives_samples:
         table.log.add("converted", line, value.note, name)
@@ -67,6 +67,8 @@ def _one_reading(
         reason = (
             f"{text} in column {column.name} may be {low:g} or {high:g}. State the decimal mark."
         )
+        if not column.is_essential:
+            return Unusable(reason)
         table.log.add("error", line, reason, name, 'Give the option decimal: "." or ",".')
     elif mark not in text:
         reason = f"{text} is read as {number:g}, as the decimal mark is {quoted(mark)}."

@@ -13,7 +13,7 @@ from service.intake.tables.columns import read_columns, settle_rivals
 from service.intake.tables.headings import Recogniser
 from service.intake.tables.join import join_tables
 from service.intake.tables.layout import Block, find_blocks
-from service.intake.tables.lookalikes import drop_lookalikes
+from service.intake.tables.lookalikes import judge_columns
 from service.intake.tables.measures import BASE, DEPTH, GROUND_LEVEL, LEVEL, MEASURES
 from service.intake.tables.numbers import convert
 from service.intake.tables.records import make_records
@@ -74,7 +74,7 @@ def _find_tables(
         rows = [[] if entry.refusal else entry.cells for entry in entries]
         table = Table(sheet, block, read_columns(block, rows, recognise, options), entries, log)
         _refuse_false_rows(table)
-        drop_lookalikes(table.columns, options)
+        judge_columns(table.columns, options)
         for column in table.columns:
             column.report.sheet = sheet.name
         room = max(2 * limits.FILE_COLUMNS - len(log.file.columns), 0)

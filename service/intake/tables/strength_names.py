@@ -25,6 +25,8 @@ _PATTERNS = {
     "triaxial": r"(?:un ?consolidated|quick) undrained(?: triaxial)?|(?:uu )?triaxial(?: uu)?"
     r"|(?:tx ?)?uu[mt]?|qu[tm]|d ?2850|17892 8|三轴",
 }
+# In capitals, CU is a consolidated test and not a strength.
+_CONSOLIDATED = re.compile(r"(?<![A-Za-z])C(?:[IA]|K[0o])?[UD][CEM]?(?![A-Za-z])")
 _TESTS = {
     test: re.compile(rf"(?<![a-z0-9])(?:{pattern})(?![a-z0-9])")
     for test, pattern in _PATTERNS.items()
@@ -35,6 +37,8 @@ _TESTS = {
 def split_test(text: str) -> tuple[str | None, str]:
     """The kind of test that a text names, and the rest of the text, folded."""
     folded = fold(text)
+    if _CONSOLIDATED.search(text) and not (text.isupper() and "(" in text):
+        return OTHER_TEST, _CONSOLIDATED.sub(" ", folded.upper()).lower().strip()
     for test, pattern in _TESTS.items():
         if pattern.search(folded):
             return test, pattern.sub(" ", folded).strip()

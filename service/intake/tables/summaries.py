@@ -3,7 +3,8 @@
 import math
 import re
 from collections import Counter
-from statistics import fmean
+from collections.abc import Callable
+from statistics import fmean, median, pstdev, stdev
 
 from service.intake.journal import quoted
 from service.intake.spelling import fold
@@ -24,6 +25,9 @@ _STATISTIC = re.compile(
     r"|.{1,30} (?:total|average|mean)"
 )
 _WORD = re.compile(r"[^\W\d_]{4,}")
+_ALL_STATISTICS: tuple[Callable[[list[float]], float], ...] = (
+    math.fsum, fmean, min, max, median, stdev, pstdev, len,
+)  # fmt: skip
 _MOST = 0.6
 _COMPARED_ROWS = 200  # bounds the work on a table whose rows mostly lack a depth
 
@@ -83,9 +87,10 @@ class _Rows:
         return labels
 
     def named(self, row: int) -> str | None:
-        labels = self.labels[row]
-        for column, text in labels if self.marks else ():
-            if text in self.marks and not (column.field == "site" and self.placed[row]):
+        for column, text in self.labels[row] if self.marks else ():
+            # A site's name may be written once, beside its first borehole.
+            is_site = column.field == "site" and self.placed[row] and len(self.labels[row]) > 1
+            if text in self.marks and not is_site:
                 return text
         return None
 
@@ -98,7 +103,7 @@ class _Rows:
         odd = self._odd_label(row, samples[-20:])
         unplaced = self.has_depths and not self.placed[row]
         unlabelled = not self.labels[row] and not any(c.cells[row] != "" for c in self.texts)
-        if odd and (unplaced or (after_statistic and not self.has_depths)):
+        if odd and (unplaced or after_statistic):
             return odd
         if unlabelled and unplaced and after_statistic:
             return ""
@@ -135,7 +140,7 @@ class _Rows:
                 pairs.append((last, numbers))
         return len(pairs) > 1 and any(
             all(_rounds(statistic(numbers), last, loosely) for last, numbers in pairs)
-            for statistic in ((math.fsum, fmean, min, max) if loosely else (math.fsum, fmean))
+            for statistic in (_ALL_STATISTICS if loosely else _ALL_STATISTICS[:2])
         )
 
 
@@ -150,5 +155,5 @@ def _number(column: Column | None, row: int) -> float | None:
 
 
 def _rounds(exact: float, shown: float, loosely: bool) -> bool:
-    half_digit = 0.501 if loosely and shown.is_integer() and shown >= 10 else 0
-    return math.isclose(exact, shown, rel_tol=0.005, abs_tol=half_digit)
+    half_digit = 0.501 if shown.is_integer() and shown >= 10 else 0.0501 if shown >= 1 else 0
+    return math.isclose(exact, shown, rel_tol=0.005, abs_tol=half_digit * loosely)

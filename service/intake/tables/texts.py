@@ -1,6 +1,7 @@
 """A row's cells that are not numbers → fields of its record."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from typing import Any
 
@@ -26,6 +27,8 @@ _SPLITS = {
 
 def label_of(text: str, longest: int = limits.TEXT_CHARACTERS) -> str:
     """Without the quote that kept a spreadsheet from running it."""
+    if not text.isascii():  # one name may be typed with other spaces, or its accents apart
+        text = unicodedata.normalize("NFC", text).replace("\xa0", " ")
     return storable(text[1:] if _GUARDED_FORMULA.match(text) else text, longest)
 
 

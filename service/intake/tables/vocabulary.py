@@ -20,6 +20,7 @@ _FURTHER_SYMBOLS = {
     "dry_density_g_cm3": "γc, γk",
     "void_ratio": "vr",
     "liquid_limit_pct": "wch, wnh",
+    "plastic_limit_pct": "lp",
     "spt_n": "n30",
 }
 
@@ -76,6 +77,7 @@ QUALIFIERS = _listed(
 LOOKALIKES = {
     r"predicted": "A predicted value is never read as a measured one.",
     r"^(spt)?n(1|60|160|corr)|corrected(spt)?n": "Soilcast takes the SPT N uncorrected.",
+    r"^(top|base|bottom|from|to)(m|ft)?(a?od|a?m?sl|rl|elev)": "A level is not a depth.",
     r"^(lat|lon|lng|latitude|longitude)$": "Soilcast takes eastings and northings, not degrees.",
 }
 

@@ -46,7 +46,7 @@ def test_a_heading_names_the_kind_of_test(heading, kind, strength):
 
 
 def test_a_cell_names_the_kind_of_test():
-    kinds = ["UU", "FV", "TV", "Fall cone", "UC", "PP", "CIU", "Direct shear", "XYZ"]
+    kinds = ["UU", "FV", "TV", "Fall cone", "UC", "PP", "Triaxial CU", "Direct shear", "XYZ"]
     imported = read("w,Su (kPa),Test\n" + "".join(f"30,40,{kind}\n" for kind in kinds))
     assert [list(found) for found in strengths(imported)] == [
         ["triaxial"], ["field_vane"], ["hand_vane"], ["fall_cone"], ["unconfined"],
@@ -113,6 +113,10 @@ def test_a_specimens_description_gives_only_its_soil():
 
 def test_a_soil_that_is_not_known_is_reported():
     assert "Agyag" in entries(read("w,Soil type\n30,Agyag\n"), "dropped")[0][1]
+
+
+def test_soils_are_read_under_any_heading_but_initials_are_not():
+    assert read("w,Lithologie,By\n21,Feinsand,GC\n").records == [{W: 21, "soil_type": "sand"}]
 
 
 def test_clay_at_5_microns_is_pointed_out():

@@ -32,6 +32,7 @@ def values(imported, *names):
         ("w,Grading,\n,Cu,Cc\n30,6,1.1", {}),
         ("Độ ẩm,Giới hạn chảy\nW,W\n%,%\n30,50", {"liquid_limit_pct": 50}),
         ("w,av\n%,1/MPa\n,10-2\n30,40", {AV: 0.4}),
+        ("w,av,Remarks\n%,1/MPa,\n,x10-2,see log\n30,40,", {AV: 0.4}),
         ("w,av\n%,1/MPa\n,0.01\n30,40", {AV: 0.4}),
         ("Compaction and index tests\nw,Density\n30,1.9", {WET: 1.9}),
     ],
@@ -90,6 +91,7 @@ def test_the_columns_own_numbers_are_no_sample(numbers):
         "Écart-type,1.6,6.6,7.2,9.5",
         "Átlag,4,37,54,32",  # a language that is not known: by its values
         "Szórás,,6.6,7.2,9.5",  # and by its place
+        "Hajonta,2,6.6,7.2,9.5",
         ",Medio,37,54,32",
         ",,37,54,32",
         "Adopted,,35,50,25\n,,30,45,20",
@@ -124,6 +126,11 @@ def test_a_label_holds_until_another_is_written(table):
         ("Alder", "BH2"),
         ("Birch", "BH1"),
     ]
+
+
+def test_a_total_in_the_column_of_sites_is_no_site():
+    table = "Site,Hole,Depth (m),w\nRange,BH1,2,30\n,,4,31\n,,6,32\nTotal,,12,93\n"
+    assert values(read(table), "site") == [("Range",)] * 3
 
 
 def test_a_borehole_does_not_carry_over_to_another_site():
