@@ -35,7 +35,7 @@ class SearchRegressor(RegressorMixin, BaseEstimator, ABC, Generic[Model]):  # ty
 
     A fit leaves `settings_` (those of the model kept), `history_` (its best fitness by iteration,
     averaged over the members, in the target's units), `start_fitness_` (the first of these),
-    `n_evaluations_` (of every size tried) and `gain_` (a `SearchGain`; None without a plane, or
+    `n_evaluations_` (of every size tried) and `gain_` (an `OutOfBagGain`; None without a plane, or
     with one member, which leaves no rows out).
     """
 

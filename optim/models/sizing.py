@@ -17,7 +17,7 @@ _WIDEST_MEMBER = 2000  # numbers that a prediction holds for one row
 
 
 @dataclass(frozen=True)
-class SearchGain:
+class OutOfBagGain:
     """Errors on rows left out: of the ridge plane alone, and with the searched members on it."""
 
     plane_rmse: float
@@ -66,13 +66,13 @@ class OutOfBag:
                 chosen, to_beat = rival, errors
         return chosen
 
-    def gain(self, models: Sequence[Model]) -> SearchGain:
+    def gain(self, models: Sequence[Model]) -> OutOfBagGain:
         """In the target's own units."""
         plane, model = (
             self._y_scale * self._scored.rmse(self._scored.weights @ self._squared_errors(members))
             for members in (models[:0], models)
         )
-        return SearchGain(plane, model)
+        return OutOfBagGain(plane, model)
 
     def _squared_errors(self, models: Sequence[Model]) -> Floats:
         errors = self._plane_errors.copy()

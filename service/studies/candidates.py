@@ -7,10 +7,10 @@ from typing import Any
 from pydantic import ValidationError
 
 from service.errors import refusal
-from service.soil.quantities import INPUTS, MOISTURE
+from service.model.inputs import quantity_of
+from service.soil.quantities import MOISTURE
 from service.studies.results import Candidate
 from service.studies.spec import StudySpec
-from service.training.features import usable_inputs
 from service.training.recipe import family_of
 from service.training.rows import TrainingRows
 from service.training.spec import TrainingOptions, TrainingSpec
@@ -24,10 +24,11 @@ def first_candidates(spec: StudySpec, table: TrainingRows) -> list[Candidate]:
         return _sweep(spec, 1, spec.options, kind.varies, spec.values(kind.swept_list))
     if kind.is_comparison:
         return [_rival(spec, algorithm) for algorithm in spec.chosen_algorithms]
-    # Moisture alone and everything at once are the two ends that a choice must beat.
+    # One input alone and everything at once are the two ends that a choice must beat.
+    offered = offered_inputs(spec, table)
     return [
-        _with_inputs(spec, 1, [MOISTURE], "Moisture content alone"),
-        _with_inputs(spec, 1, offered_inputs(spec, table), "All inputs"),
+        _with_inputs(spec, 1, offered[:1], f"{quantity_of(offered[0]).label} alone"),
+        _with_inputs(spec, 1, offered, "All inputs"),
     ]
 
 
@@ -39,7 +40,7 @@ def later_candidates(
     if spec.kind == "inputs":
         chosen, offered = options.inputs or [], offered_inputs(spec, table)
         return [
-            _with_inputs(spec, step, [*chosen, name], f"+ {INPUTS[name].label}")
+            _with_inputs(spec, step, [*chosen, name], f"+ {quantity_of(name).label}")
             for name in offered
             if name not in chosen
         ]
@@ -50,11 +51,11 @@ def later_candidates(
 
 
 def offered_inputs(spec: StudySpec, table: TrainingRows) -> list[str]:
-    """Moisture content, and the inputs asked for or else all that the tests can support."""
-    usual = _training(spec, spec.chosen_algorithms[0], spec.options).wanted_inputs
-    return list(
-        dict.fromkeys([MOISTURE, *(spec.options.inputs or usable_inputs(table.matrix, usual))])
-    )
+    """First the one that a choice starts from: moisture content, if the tests have it. Then the
+    inputs asked for, or else all that the tests can support."""
+    usual = _training(spec, spec.chosen_algorithms[0], spec.options).inputs_with(table.extras)
+    offered = spec.options.inputs or table.usable_inputs(usual)
+    return list(dict.fromkeys([*table.usable_inputs([MOISTURE]), *offered]))
 
 
 def evaluation_budget(spec: StudySpec, algorithm: str) -> int | None:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from service import limits
 from service.errors import refusal
 from service.soil.sample import Sample
-from service.soil.targets import TARGETS
 from service.studies.candidates import (
     LCA_STEPS,
     evaluation_budget,
@@ -17,47 +16,39 @@ from service.studies.results import Candidate, Grouping, Trial, TrialResult
 from service.studies.spec import StudySpec
 from service.studies.split import Splitter
 from service.studies.standings import leader
-from service.training.rows import TrainingRows, training_rows
-from service.training.spec import check_training, tested_samples
+from service.training.rows import TrainingRows
+from service.training.spec import check_training, checked_rows, usable_rows
 
 
 def check_study(spec: StudySpec, samples: Sequence[Sample]) -> None:
     """Raises InvalidInput for a study that could not run to its end."""
     spec.reported_unit()
-    tested = tested_samples(spec.target, samples)
-    if len(tested) < limits.FEWEST_STUDY_ROWS:
-        raise refusal(
-            "too_few_rows",
-            "target",
-            f"A study holds some of its tests out, so it needs at least {limits.FEWEST_STUDY_ROWS} "
-            f"with a measured {TARGETS[spec.target].quantity.label.lower()}. "
-            f"There are {len(tested)}.",
-        )
-    table = training_rows(spec.target, tested)
+    table = checked_rows(spec.target, samples, limits.FEWEST_STUDY_ROWS, "A study")
     if spec.kind == "inputs" and len(offered_inputs(spec, table)) < 2:
-        message = "There is nothing to choose from: the only input is moisture content."
+        message = "There is nothing to choose from: the tests have only one input."
         raise refusal("invalid_study", "options.inputs", message)
     if (trials := _count_trials(spec, table)) > limits.STUDY_TRIALS:
         message = f"A study takes at most {limits.STUDY_TRIALS} fits, and this one needs {trials}."
         raise refusal("study_too_large", "seeds", f"{message} Use fewer seeds or values.")
     trainings = (candidate.training for candidate in first_candidates(spec, table))
     heaviest = max(
-        trainings, key=lambda each: each.recipes()[0].work(len(table), len(each.wanted_inputs))
+        trainings,
+        key=lambda each: each.recipes()[0].work(len(table), len(each.inputs_with(table.extras))),
     )
-    check_training(heaviest, tested)
+    check_training(heaviest, table.samples)
     _grouping(spec, table)
 
 
 def expected_trials(spec: StudySpec, samples: Sequence[Sample]) -> int:
     """Exact, except that a choice of inputs may end sooner."""
-    return _count_trials(spec, _table(spec, samples))
+    return _count_trials(spec, usable_rows(spec.target, samples))
 
 
 def next_trials(
     spec: StudySpec, samples: Sequence[Sample], results: Sequence[TrialResult]
 ) -> list[Trial]:
     """The next step's trials, given the results of all before it; none when the study is over."""
-    table = _table(spec, samples)
+    table = usable_rows(spec.target, samples)
     if not results:
         candidates, grouping = first_candidates(spec, table), _grouping(spec, table)
     elif best := _builds_on(spec, results):
@@ -94,7 +85,7 @@ def _builds_on(spec: StudySpec, results: Sequence[TrialResult]) -> Candidate | N
         return leader(last)[0].trial.candidate
     if spec.kind != "inputs":
         return None
-    # Forward selection: from moisture alone, while the best addition lowers the error.
+    # Forward selection: from one input, while the best addition lowers the error.
     path = [run for run in results if run.trial.candidate.step > 1 or run.trial.position == 0]
     best = leader(path)[0].trial.candidate
     none_left = step > 1 and last[0].trial.step_trials == spec.seeds
@@ -110,10 +101,6 @@ def _count_trials(spec: StudySpec, table: TrainingRows) -> int:
     elif spec.kind == "inputs":
         count += sum(range(len(offered_inputs(spec, table))))
     return count * spec.seeds
-
-
-def _table(spec: StudySpec, samples: Sequence[Sample]) -> TrainingRows:
-    return training_rows(spec.target, tested_samples(spec.target, samples))
 
 
 def _grouping(spec: StudySpec, table: TrainingRows) -> Grouping:

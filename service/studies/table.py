@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from statistics import fmean
 
 from service.model.history import Scores
-from service.soil.quantities import INPUTS
+from service.model.inputs import quantity_of
 from service.studies.notes import notes_on
 from service.studies.plan import is_complete
 from service.studies.ranking import RankTest, rank_test
@@ -57,10 +57,15 @@ def summarise(
 
 
 def in_unit(result: TrialResult, unit: ReportedUnit) -> TrialResult:
-    preset, curve = result.trial.candidate.training.preset, result.curve
-    *fitness, last = unit.fitness([*curve.fitness, result.fitness], preset)
-    changes = {"fitness": last, "curve": curve.model_copy(update={"fitness": fitness})}
-    return unit.convert(result).model_copy(update=changes)
+    changes: dict[str, object] = {
+        name: value.in_unit(unit.factor) for name, value in result if isinstance(value, Scores)
+    }
+    # A fitness on the logarithm has no unit.
+    if not result.trial.candidate.training.chosen_preset.log_target:
+        curve = [unit.factor * fitness for fitness in result.curve.fitness]
+        changes["curve"] = result.curve.model_copy(update={"fitness": curve})
+        changes["fitness"] = unit.factor * result.fitness
+    return result.model_copy(update=changes)
 
 
 def _row(runs: Runs, criterion: Criterion) -> StudyRow:
@@ -99,7 +104,7 @@ def _winner(candidates: list[Runs], best: Runs, rows: list[StudyRow]) -> Winner:
     inputs = row.value if isinstance(row.value, list) else []
     return Winner(
         row=index,
-        label=", ".join(INPUTS[name].label for name in inputs) or row.label,
+        label=", ".join(quantity_of(name).label for name in inputs) or row.label,
         training=row.training.mean,
         validation=row.validation.mean if row.validation else None,
         test=row.test.mean,

@@ -12,9 +12,8 @@ from service.soil.sample import Sample
 from service.soil.synthetic import synthetic_records
 from service.studies.results import Curve, Trial, TrialResult
 from service.studies.split import Splitter
-from service.training.rows import training_rows
 from service.training.scores import score
-from service.training.spec import TrainingOptions, TrainingSpec, tested_samples
+from service.training.spec import TrainingOptions, TrainingSpec, usable_rows
 from service.training.train import fit_only
 
 _CURVE_POINTS = 100
@@ -24,15 +23,15 @@ def run_trial(
     trial: Trial, samples: Sequence[Sample], on_progress: OnProgress, threads: int = 1
 ) -> TrialResult:
     spec = trial.candidate.training
-    table = training_rows(spec.target, tested_samples(spec.target, samples))
+    table = usable_rows(spec.target, samples)
     split = Splitter(table, spec, trial.protocol).split(trial.kept_together, trial.repeat)
     training = [table.samples[row] for row in split.training]
-    seeded = spec.model_copy(update={"seed": spec.seed + trial.repeat, "split": None})
+    seeded = spec.model_copy(update={"seed": spec.seed + trial.repeat})
 
     # A comparison ranks times, and handing work between threads would add to some more than others.
     if trial.candidate.parameter == "algorithm":
         threads = 1
-    _warm_up(spec.target, spec.chosen_algorithm, spec.preset)
+    _warm_up(spec.chosen_algorithm, spec.preset)
     began = time.process_time()
     fitted = fit_only(seeded, training, on_progress, threads, trial.max_evaluations)
     seconds = time.process_time() - began
@@ -54,10 +53,12 @@ def run_trial(
 
 
 @cache
-def _warm_up(target: str, algorithm: str, preset: str) -> None:
+def _warm_up(algorithm: str, preset: str) -> None:
     """Imports and compiles on a tiny synthetic fit, so that the first trial's time is fair."""
     options = TrainingOptions(population=4, iterations=2, members=1)
-    spec = TrainingSpec(target=target, algorithm=algorithm, preset=preset, options=options)
+    spec = TrainingSpec(
+        target="shear-strength", algorithm=algorithm, preset=preset, options=options
+    )
     fit_only(spec, check_samples(synthetic_records(30, 0)), ignore_progress)
 
 

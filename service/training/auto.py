@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from optim.arrays import Floats
-from optim.models.sizing import SearchGain
 from optim.validation.splits import group_folds, mean_and_error
 from service.model.evaluator import Evaluator
 from service.model.history import Candidate
@@ -49,7 +48,6 @@ def fit_auto(design: Design, recipes: Sequence[Recipe], effort: Effort, report: 
         sum(fit.evaluations for _, fit in fits),
         [Candidate(name=n, rmse_ln=errors[i], chosen=i == chosen) for i, n in enumerate(names)],
         settings,
-        SearchGain(plane_rmse=errors[0], model_rmse=errors[chosen]),
     )
 
 

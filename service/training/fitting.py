@@ -10,8 +10,7 @@ from optim import AnfisRegressor, AnnRegressor
 from optim.arrays import Floats
 from optim.models.rows import BAG_FOLDS, Rows
 from optim.models.scaling import Scaling, ridge_scaling
-from optim.models.sizing import SearchGain
-from service.model.equation import Component, FuzzyComponent, LinearComponent, NetworkComponent
+from service.model.components import Component, FuzzyComponent, LinearComponent, NetworkComponent
 from service.model.history import Candidate
 from service.progress import OnProgress, Progress
 from service.training.design import Design
@@ -36,7 +35,6 @@ class Fit:
     evaluations: int = 0
     selection: list[Candidate] = field(default_factory=list)
     settings: dict[str, Any] = field(default_factory=dict)  # the options of the model kept
-    gain: SearchGain | None = None  # on the scale of the design's target
 
 
 def reporter(on_progress: OnProgress, stage: str) -> Report:
@@ -95,7 +93,6 @@ def fit_recipe(design: Design, recipe: Recipe, effort: Effort, report: Report) -
         estimator.history_.tolist(),
         int(estimator.n_evaluations_),
         settings=recipe.as_options(estimator.settings_) | recipe.optimizer_options,
-        gain=estimator.gain_,
     )
 
 

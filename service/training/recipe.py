@@ -9,7 +9,7 @@ from service.training.presets import Preset
 
 AUTO_ALGORITHMS = ("alo-ann", "lca-anfis")
 # What the threads of a fit may hold together, besides the samples themselves
-FIT_BYTES = 1.5e9
+FIT_BYTES = 2e9
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,16 +10,14 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, WithJsonSchem
 from optim.search.registry import OPTIMIZERS
 from service import limits
 from service.errors import refusal
-from service.model.bounded import InputName
-from service.model.inputs import COLUMNS, input_matrix
-from service.soil.phases import PARTICLE_DENSITY
-from service.soil.quantities import INPUTS
+from service.model.bounded import MOST_FEATURES, InputName
 from service.soil.sample import Sample
 from service.soil.targets import TARGETS, TargetName
 from service.text import ShortText
-from service.training.features import FEWEST_VALUES, USUAL_GAPS, usable_inputs
+from service.training.features import FEWEST_VALUES, USUAL_GAPS
 from service.training.presets import DEFAULT_PRESET, PRESETS, Preset, PresetName
 from service.training.recipe import AUTO_ALGORITHMS, FAMILIES, FIT_BYTES, Recipe, make_recipe
+from service.training.rows import TrainingRows, left_out_rows, sound_samples, training_rows
 
 FOLDS = 5
 FEWEST_TEST_ROWS = 5
@@ -68,7 +66,10 @@ class TrainingOptions(BaseModel):
     success_probability: float | None = Field(None, gt=0, lt=1, description="Of LCA.")
     formation: Literal["best", "recent"] | None = Field(None, description="Of LCA.")
     inputs: list[InputName] | None = Field(
-        None, min_length=1, max_length=len(INPUTS), description="The inputs that the model may use."
+        None,
+        min_length=1,
+        max_length=MOST_FEATURES,
+        description="The inputs that the model may use. One of your own is `extra_inputs.NAME`.",
     )
 
 
@@ -95,6 +96,12 @@ class TrainingSpec(BaseModel):
     def wanted_inputs(self) -> Sequence[str]:
         return self.options.inputs or self.chosen_preset.default_inputs(self.target)
 
+    def inputs_with(self, extras: Sequence[str]) -> Sequence[str]:
+        """Those asked for; or else the preset's that bear on the target, and the user's own."""
+        unhelpful = TARGETS[self.target].unhelpful
+        usual = [name for name in self.wanted_inputs if name not in unhelpful]
+        return self.options.inputs or [*usual, *extras]
+
     def recipes(self) -> list[Recipe]:
         algorithms = AUTO_ALGORITHMS if self.algorithm == "auto" else (self.chosen_algorithm,)
         given = self.options.model_dump(exclude_none=True)
@@ -106,22 +113,14 @@ def tested_samples(target: str, samples: Sequence[Sample]) -> list[Sample]:
     return [sample for sample in samples if field in sample.measured]
 
 
+def usable_rows(target: str, samples: Sequence[Sample]) -> TrainingRows:
+    return training_rows(target, sound_samples(tested_samples(target, samples)))
+
+
 def check_training(spec: TrainingSpec, samples: Sequence[Sample]) -> None:
-    """Samples without a measured target are left out, as training leaves them out."""
+    """Samples without a measured target, or with impossible numbers, do not count."""
     field = TARGETS[spec.target].field
-    tested = tested_samples(spec.target, samples)
-    if len(tested) < limits.FEWEST_TRAINING_ROWS:
-        raise refusal(
-            "too_few_rows",
-            field,
-            f"Training needs at least {limits.FEWEST_TRAINING_ROWS} samples with {field}, and "
-            f"there are {len(tested)}. With a few tests, calibrate an existing model instead.",
-        )
-    if len(tested) > limits.TRAINING_ROWS:
-        message = f"Training takes at most {limits.TRAINING_ROWS} rows; there are {len(tested)}."
-        raise refusal("too_many_rows", field, message)
-    if len({sample.measured[field] for sample in tested}) == 1:
-        raise refusal("constant_target", field, f"Every sample has the same {field}.")
+    table = checked_rows(spec.target, samples, limits.FEWEST_TRAINING_ROWS, "Training")
     if spec.algorithm == "auto" and not spec.chosen_preset.penalised:
         message = "The papers have no automatic choice. Use auto with the robust preset."
         raise refusal("invalid_options", "preset", message)
@@ -129,45 +128,76 @@ def check_training(spec: TrainingSpec, samples: Sequence[Sample]) -> None:
         message = "The papers' recipe has no penalty. Use the robust preset."
         raise refusal("invalid_options", "options.penalty", message)
     if spec.split:
-        _check_own_split(tested, field)
-    _check_work(spec, len(tested), len(_checked_inputs(spec, tested)))
+        _check_own_split(table, field)
+    check_cost(spec, _fitted_rows(spec, table, samples), _checked_inputs(spec, table))
 
 
-def _check_own_split(tested: Sequence[Sample], field: str) -> None:
-    parts = Counter(sample.details.get("split") for sample in tested)
-    if parts[None]:
+def checked_rows(target: str, samples: Sequence[Sample], fewest: int, work: str) -> TrainingRows:
+    field, tested = TARGETS[target].field, tested_samples(target, samples)
+    if len(tested) > limits.TRAINING_ROWS:
+        message = f"Training takes at most {limits.TRAINING_ROWS} rows; there are {len(tested)}."
+        raise refusal("too_many_rows", field, message)
+    sound = sound_samples(tested)
+    if len(sound) < fewest:
         message = (
-            f"{parts[None]} of the {len(tested)} tested samples have no split. Give each train or "
+            f"{work} needs at least {fewest} samples with {field}, and there are {len(sound)}."
+        )
+        if left_out := left_out_rows(TARGETS[target], tested):
+            message += f" Another {len(left_out)} cannot be used. One: {left_out[0]['left_out']}"
+        elif sound:
+            message += " With a few tests, calibrate an existing model instead."
+        raise refusal("too_few_rows", field, message)
+    table = training_rows(target, sound)
+    if not np.ptp(table.measured):
+        raise refusal("constant_target", field, f"Every sample has the same {field}.")
+    return table
+
+
+def _check_own_split(table: TrainingRows, field: str) -> None:
+    sides = [sample.details.get("split") for sample in table.samples]
+    counts = Counter(sides)
+    if counts[None]:
+        message = (
+            f"{counts[None]} of the {len(table)} tested samples have no split. Give each train or "
             "test, and name that column in the import's split_column."
         )
         raise refusal("invalid_split", "split", message)
-    if parts["train"] < limits.FEWEST_TRAINING_ROWS or parts["test"] < FEWEST_TEST_ROWS:
+    if counts["train"] < limits.FEWEST_TRAINING_ROWS or counts["test"] < FEWEST_TEST_ROWS:
         message = (
             f"A split needs at least {limits.FEWEST_TRAINING_ROWS} samples marked train and "
-            f"{FEWEST_TEST_ROWS} marked test. There are {parts['train']} and {parts['test']}."
+            f"{FEWEST_TEST_ROWS} marked test. There are {counts['train']} and {counts['test']}."
         )
         raise refusal("invalid_split", "split", message)
-    if len({each.measured[field] for each in tested if each.details["split"] == "train"}) == 1:
+    if not np.ptp(table.measured[[side == "train" for side in sides]]):
         raise refusal("constant_target", field, f"Every sample marked train has the same {field}.")
 
 
-def _checked_inputs(spec: TrainingSpec, tested: Sequence[Sample]) -> list[str]:
-    matrix = input_matrix(tested, PARTICLE_DENSITY)
-    inputs = usable_inputs(matrix, spec.wanted_inputs)
-    if lacking := [name for name in spec.options.inputs or () if name not in inputs]:
+def _checked_inputs(spec: TrainingSpec, table: TrainingRows) -> list[str]:
+    wanted = spec.inputs_with(table.extras)
+    inputs = table.usable_inputs(wanted)
+    lacking = [name for name in wanted if name not in inputs]
+    if not inputs or (spec.options.inputs and lacking):
         message = f"Fewer than {FEWEST_VALUES} tested samples have {', '.join(lacking)}."
         raise refusal("too_few_rows", "options.inputs", message)
-    columns = matrix[:, [COLUMNS[name] for name in inputs]]
+    columns = table.columns(inputs)
     if np.array_equal(np.nanmin(columns, axis=0), np.nanmax(columns, axis=0)):
         message = "Every sample has the same inputs, so there is nothing to learn from."
         raise refusal("constant_inputs", inputs[0], message)
     return inputs
 
 
-def _check_work(spec: TrainingSpec, rows: int, features: int) -> None:
-    preset = spec.chosen_preset
-    fits = FOLDS + 1 if preset.cross_validates else 1
-    rows *= len(USUAL_GAPS) + 1 if preset.trains_with_gaps else 1
+def _fitted_rows(spec: TrainingSpec, table: TrainingRows, samples: Sequence[Sample]) -> int:
+    """At most. A penalised model of strength also learns from the other kinds of test."""
+    if TARGETS[spec.target].is_strength and spec.chosen_preset.penalised:
+        return sum(len(sample.strengths) for sample in samples)
+    return len(table)
+
+
+def check_cost(spec: TrainingSpec, rows: int, inputs: Sequence[str]) -> None:
+    preset, features = spec.chosen_preset, len(inputs)
+    if preset.trains_with_gaps:
+        gaps = {frozenset(lacking).intersection(inputs) for lacking, _ in USUAL_GAPS}
+        rows *= len(gaps | {frozenset()})
     memory = max(recipe.memory(rows, features) for recipe in spec.recipes())
     if memory > FIT_BYTES:
         message = (
@@ -175,6 +205,7 @@ def _check_work(spec: TrainingSpec, rows: int, features: int) -> None:
             f"{FIT_BYTES / 1e9:g}. Lower population, hidden or rules, or use fewer inputs or rows."
         )
         raise refusal("too_much_work", "options", message)
+    fits = FOLDS + 1 if preset.cross_validates else 1
     work = fits * sum(recipe.work(rows, features) for recipe in spec.recipes())
     if work > limits.TRAINING_WORK:
         message = (

@@ -1,6 +1,7 @@
 """The parts of a model's report that show its equation at work."""
 
 from functools import partial
+from math import ceil, floor
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,15 +10,18 @@ from optim.arrays import Floats
 from service.errors import InvalidInput, Problem
 from service.export.memberships import membership
 from service.export.printable.drawing import ACCENT, chart, log_scale
-from service.export.printable.page import Block
+from service.export.printable.page import Block, input_value
 from service.export.wording import short, typical_moisture, with_unit
+from service.model.components import FuzzyComponent
 from service.model.document import ModelDocument
-from service.model.equation import Feature, FuzzyComponent
+from service.model.features import Feature
+from service.model.inputs import quantity_of, record_with
 from service.model.intervals import InputRange
 from service.prediction.answer import AnswerOptions
 from service.prediction.predictor import Predictor
 from service.soil.checking import check_sample
-from service.soil.quantities import INPUTS, MOISTURE
+from service.soil.quantities import MOISTURE
+from service.soil.sample import Record
 from service.soil.targets import TARGETS
 from service.training.reported_unit import ReportedUnit
 
@@ -25,8 +29,10 @@ _POINTS = 60
 _MOST_RULES = 30  # as many as there are distinct lines
 
 
-def show_convergence(document: ModelDocument) -> list[Block]:
-    curve = document.convergence
+def show_convergence(document: ModelDocument, unit: ReportedUnit) -> list[Block]:
+    # A fitness on the logarithm has no unit.
+    factor = 1 if document.equation.output == "log" else unit.factor
+    curve = [factor * fitness for fitness in document.convergence]
     if len(curve) < 2:
         return []
 
@@ -47,7 +53,7 @@ def show_importance(document: ModelDocument) -> list[Block]:
         return []
 
     def panel(axes: Axes) -> None:
-        labels = [INPUTS[each.input].label for each in ranked]
+        labels = [quantity_of(each.input).label for each in ranked]
         axes.barh(labels, [100 * each.share for each in ranked])
         axes.set_xlabel("Share of all contributions (%)")
 
@@ -75,7 +81,7 @@ def _memberships(
     values = _spread(feature, span.seen, 2 * _POINTS)
     for centres, widths in list(zip(part.centres, part.widths, strict=True))[:_MOST_RULES]:
         axes.plot(values, membership(feature, centres[i], widths[i], values), linewidth=1)
-    axes.set(xlabel=with_unit(INPUTS[feature.input]), ylim=(-0.03, 1.03), yticks=[0, 1])
+    axes.set(xlabel=with_unit(quantity_of(feature.input)), ylim=(-0.03, 1.03), yticks=[0, 1])
     _scale_input(axes, feature, span.seen)
 
 
@@ -88,8 +94,14 @@ def show_responses(document: ModelDocument, unit: ReportedUnit) -> list[Block]:
     panels = []
     for feature, span in zip(equation.features, document.domain.ranges, strict=True):
         values = _spread(feature, span.usual, _POINTS)
-        records = ({MOISTURE: moisture, feature.input: value} for value in values.tolist())
-        answers = np.array([_answer(predictor, record, options) for record in records]) / unit.size
+        if quantity_of(feature.input).levels:
+            values = np.unique(np.round(2 * values)) / 2  # a term, or between two
+        records = (
+            {MOISTURE: moisture} | record_with(feature.input, value) for value in values.tolist()
+        )
+        answers = (
+            np.array([_answer(predictor, record, options) for record in records]) * unit.factor
+        )
         if np.ptp(values) and np.isfinite(answers).any():
             panels.append((feature, values, answers))
     if not panels:
@@ -109,7 +121,7 @@ def shown_coverage(document: ModelDocument) -> float:
     return min(AnswerOptions().coverage, document.intervals.coverages[-1])
 
 
-def _answer(predictor: Predictor, record: dict[str, float], options: AnswerOptions) -> list[float]:
+def _answer(predictor: Predictor, record: Record, options: AnswerOptions) -> list[float]:
     try:
         (answer,) = predictor.answer([check_sample(record)], options)
     except InvalidInput:
@@ -125,7 +137,7 @@ def _response(
     value, lower, upper = answers.T
     axes.fill_between(values, lower, upper, color=ACCENT, alpha=0.15, linewidth=0)
     axes.plot(values, value)
-    axes.set(xlabel=with_unit(INPUTS[feature.input]), ylim=limits)
+    axes.set(xlabel=with_unit(quantity_of(feature.input)), ylim=limits)
     log_scale(axes, "y")
     answered = values[np.isfinite(value)]
     _scale_input(axes, feature, (answered[0], answered[-1]))
@@ -140,7 +152,10 @@ def _spread(feature: Feature, ends: tuple[float, float], count: int) -> Floats:
 
 
 def _scale_input(axes: Axes, feature: Feature, ends: tuple[float, float]) -> None:
-    if _is_wide(feature, ends):
+    if (quantity := quantity_of(feature.input)).levels:
+        ticks = sorted({ceil(ends[0]), floor(ends[1])})
+        axes.set_xticks(ticks, [input_value(quantity, level) for level in ticks])
+    elif _is_wide(feature, ends):
         log_scale(axes, "x")
     else:
         axes.locator_params("x", nbins=4)

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from service.export.wording import short
+from service.soil.quantity import Input
+
 
 @dataclass(frozen=True, slots=True)
 class Facts:
@@ -16,6 +19,7 @@ class PrintedTable:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     marked: int | None = None
+    ends_in_text: bool = False  # so that its last column is not set as figures are
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +30,13 @@ class Chart:
 
 Block = Facts | PrintedTable | Chart | str
 Section = tuple[str, Sequence[Block]]
+
+
+def input_value(quantity: Input, value: float) -> str:
+    """A category as its term, with a stroke between two so that a range can say "to"."""
+    if not quantity.levels:
+        return short(value)
+    return quantity.term_of(value).replace("_to_", "/").replace("_", " ")
 
 
 def render(title: str, subtitle: str, sections: Sequence[Section]) -> str:

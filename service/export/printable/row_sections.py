@@ -9,39 +9,66 @@ from matplotlib.axes import Axes
 
 from optim.arrays import Floats
 from service.export.printable.drawing import ACCENT, MEASURED, QUIET, chart, log_scale
-from service.export.printable.page import Block, PrintedTable
+from service.export.printable.page import Block, PrintedTable, input_value
 from service.export.wording import short, with_unit
+from service.model.document import ModelDocument
+from service.model.inputs import quantity_of
 from service.soil.quantities import INPUTS
+from service.soil.targets import TARGETS
 from service.training.outcome import RowResult
-from service.training.presets import Preset
 from service.training.reported_unit import ReportedUnit
 
 _MOST_POINTS = 1500  # in a panel; more only blot it, and swell the file
 _BINS = 20
+_MOST_LISTED = 200
 
 
 def describe_rows(rows: Sequence[RowResult], target: str, unit: ReportedUnit) -> list[Block]:
-    columns = {
-        with_unit(quantity): np.array(values)
-        for name, quantity in INPUTS.items()
-        if (values := [row["inputs"][name] for row in rows if name in row["inputs"]])
-    }
-    columns[unit.label(target)] = np.array([row["measured"] for row in rows]) / unit.size
+    own = sorted({name for row in rows for name in row["inputs"]} - {*INPUTS})
+    table, panels = [], []
+    for quantity in map(quantity_of, (*INPUTS, *own)):
+        given = [row["inputs"][quantity.name] for row in rows if quantity.name in row["inputs"]]
+        if not given:
+            continue
+        title, values = with_unit(quantity), np.array(given)
+        if quantity.levels:
+            terms = (input_value(quantity, each) for each in np.percentile(values, [0, 50, 100]))
+            lowest, middle, highest = terms
+            table.append([title, f"{len(given):,}", lowest, middle, "–", highest, "–", "–"])
+        else:
+            table.append([title, f"{len(given):,}", *_statistics(values)])
+            panels.append(partial(_histogram, title, values))
+    measured = np.array([row["measured"] for row in rows]) * unit.factor
+    table.append([unit.label(target), f"{len(rows):,}", *_statistics(measured)])
+    panels.append(partial(_histogram, unit.label(target), measured))
+    header = ["", "Tests", "Lowest", "Median", "Mean", "Highest", "Std. dev.", "Skewness"]
     return [
-        PrintedTable(
-            ["", "Tests", "Lowest", "Median", "Mean", "Highest", "Std. dev.", "Skewness"],
-            [
-                [title, f"{len(values):,}", *_statistics(values)]
-                for title, values in columns.items()
-            ],
-        ),
-        chart(
-            "Histograms of the inputs and the target, in tests.",
-            [partial(_histogram, title, values) for title, values in columns.items()],
-            columns=4,
-            height=1.5,
-        ),
+        PrintedTable(header, table),
+        chart("Histograms of the inputs and the target, in tests.", panels, columns=4, height=1.5),
     ]
+
+
+def list_left_out(
+    rows: Sequence[RowResult], document: ModelDocument, unit: ReportedUnit
+) -> list[Block]:
+    left_out = [row for row in rows if "left_out" in row]
+    count = len(left_out) or (0 if document.is_calibrated else document.provenance.left_out)
+    if not count:
+        return []
+    summary = f"Neither fitted nor scored, and in no other table of this report: {count:,}."
+    if count > _MOST_LISTED and left_out:
+        summary += f" The first {_MOST_LISTED} are listed."
+    listed = [
+        [
+            ", ".join(map(str, row["labels"].values())) or "Not named",
+            short(row["inputs"].get("depth_m")),
+            short(row["measured"] * unit.factor),
+            row["left_out"],
+        ]
+        for row in left_out[:_MOST_LISTED]
+    ]
+    header = ["Sample", "Depth (m)", unit.label(TARGETS[document.target].quantity.label), "Why"]
+    return [summary, PrintedTable(header, listed, ends_in_text=True)] if listed else [summary]
 
 
 def _statistics(values: Floats) -> list[str]:
@@ -65,18 +92,20 @@ def _histogram(title: str, values: Floats, axes: Axes) -> None:
         log_scale(axes, "x")
 
 
-def show_errors(rows: Sequence[RowResult], unit: ReportedUnit, preset: Preset) -> list[Block]:
-    """Each preset's errors are shown on the scale that it is trained on."""
+def show_errors(rows: Sequence[RowResult], unit: ReportedUnit, is_log: bool) -> list[Block]:
+    """On the scale that the model was trained on."""
+    if not rows:
+        return []
     pairs = {
         "Fitted rows": [(r["measured"], r["fitted"]) for r in rows if r["fitted"] is not None],
         "Held-out rows": [
             (r["measured"], r["held_out"]) for r in rows if r["held_out"] is not None
         ],
     }
-    parts = {title: np.array(each).T / unit.size for title, each in pairs.items() if each}
+    parts = {title: np.array(each).T * unit.factor for title, each in pairs.items() if each}
     label, scale = (
         ("ln(measured / predicted)", np.log)
-        if preset.log_target
+        if is_log
         else (unit.label("Measured − predicted"), np.asarray)
     )
     errors = {title: scale(part[0]) - scale(part[1]) for title, part in parts.items()}

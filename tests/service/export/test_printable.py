@@ -5,7 +5,8 @@ from statistics import median
 import pytest
 
 from service.export.printable import draw_model_report, draw_study_report
-from service.export.wording import short
+from service.export.wording import short, with_unit
+from service.model.inputs import quantity_of
 from service.site.calibrate import calibrate
 from service.soil.checking import check_samples
 from service.soil.synthetic import synthetic_records
@@ -66,6 +67,50 @@ def test_a_calibration_on_one_test_is_reported():
     found = sections(draw_model_report(local.document, "m", None, local.rows))
     assert table_row(found["Calibration"], "parent")[0] == "1"
     assert {"The local tests", "Accuracy before calibration"} <= found.keys()
+
+
+def test_a_calibrated_models_report_names_its_site_as_text():
+    records = [each | {"site": SCRIPT} for each in synthetic_records(6, 3)]
+    local = calibrate(starter().document, "parent", check_samples(records))
+    page = draw_model_report(local.document, "m", None, [])
+    assert f"Calibrated to {html.escape(SCRIPT)}" in page.partition("</header>")[0]
+    assert "<script" not in page
+
+
+@pytest.fixture(scope="module")
+def mixed():
+    """With a category, an input of the user's own, and one impossible row."""
+    terms = ("soft", "firm", "firm_to_stiff", "stiff")
+    records = [
+        record | {"consistency": terms[n % 4], "extra_inputs": {"Gs": 2.6 + n % 7 / 50}}
+        for n, record in enumerate(synthetic_records(60, 1))
+    ]
+    impossible = {"moisture_content_pct": 517, "wet_density_g_cm3": 1.86, "borehole": "BH517"}
+    return train([*records, impossible | {"shear_strength_kpa": 98.0665}], algorithm="lca-anfis")
+
+
+def test_the_two_tables_agree_and_an_impossible_row_is_listed_apart(mixed):
+    found = sections(draw_model_report(mixed.document, "m", None, mixed.rows, "kgf/cm2"))
+    for name in mixed.document.equation.inputs:
+        label = with_unit(quantity_of(name))
+        _, lowest, _, _, highest, *_ = table_row(found["The tests"], label)
+        assert table_row(found["Where it applies"], label)[1] == f"{lowest} to {highest}"
+    assert table_row(found["Where it applies"], "Consistency")[1] == "soft to stiff"
+    assert table_row(found["The tests"], "Gs")[:2] == ["60", "2.6"]
+    assert table_row(found["The tests"], "Shear strength (kgf/cm2)")[0] == "60"
+    _, strength, why = table_row(found["Tests left out"], "BH517")
+    assert (strength, html.unescape(why)) == ("1", mixed.rows[-1]["left_out"])
+
+    held_out = table_row(found["Accuracy"], "This model, held out")
+    assert held_out[1] == short(mixed.document.metrics.held_out.rmse / 98.0665)
+    assert short(mixed.document.search_gain.plane_rmse_ln) in found["Accuracy"]
+    assert not any("(kPa)" in content for content in found.values())
+
+
+def test_a_report_counts_the_rows_left_out_after_its_samples_are_deleted(mixed):
+    found = sections(draw_model_report(mixed.document, "m", None, []))
+    assert "deleted" in found["The tests"]
+    assert found["Tests left out"].strip().endswith(": 1.</p>")
 
 
 def test_an_input_that_never_varies_breaks_no_chart():

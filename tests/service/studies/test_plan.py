@@ -82,6 +82,19 @@ def test_inputs_are_added_while_they_help(gains, chosen, steps):
     assert table.rows[-1].step == steps
 
 
+def test_a_choice_offers_the_users_own_inputs_and_needs_no_moisture():
+    samples = check_samples(
+        {"spt_n": 5 + n % 30, "extra_inputs": {"Gs": 2.6 + n % 7 / 50}, "shear_strength_kpa": 9 + n}
+        for n in range(60)
+    )
+    spec = study("inputs")
+    check_study(spec, samples)
+    results = run_study(spec, lambda trial: invented(trial, 1 / trial.candidate.step), samples)
+    table = summarise(spec, results)
+    assert [row.label for row in table.rows][::2] == ["SPT N alone", "+ Gs"]
+    assert table.winner.train["options"]["inputs"] == ["spt_n", "extra_inputs.Gs"]
+
+
 def test_all_inputs_win_when_only_their_combination_helps():
     spec = study("inputs", options={"inputs": OFFERED})
     results = run_study(spec, lambda trial: invented(trial, 2 - (len(trial.candidate.value) == 4)))
@@ -131,7 +144,7 @@ def strengths(values):
     ("spec", "samples", "message"),
     [
         (study("hidden"), SAMPLES[:39], "at least 40"),
-        (study("hidden"), strengths([None] * 50 + [5, 6]), "There are 2"),
+        (study("hidden"), strengths([None] * 50 + [5, 6]), "there are 2"),
         (study("hidden"), strengths([5] * 50), "the same"),
         (study("hidden"), strengths([5] * 50 + [6]), "Too few of the tests differ"),
         (study("inputs"), strengths(range(1, 51)), "nothing to choose"),

@@ -55,7 +55,9 @@ def test_errors_are_in_the_unit_asked_for_and_logarithms_in_none(preset, size):
     ):
         assert figure(asked) == pytest.approx(figure(si) / size)
     ours, theirs = asked.rows[0].scores["test"], si.rows[0].scores["test"]
-    assert (ours.rmse, ours.mae, ours.r2) == (theirs.rmse / 98.0665, theirs.mae / 98.0665, 0.5)
+    assert (ours.rmse, ours.mae, ours.r2) == pytest.approx(
+        (theirs.rmse / 98.0665, theirs.mae / 98.0665, 0.5)
+    )
 
 
 def test_partial_results_give_rows_and_no_winner():

@@ -7,6 +7,7 @@ from statistics import pvariance
 import pytest
 
 from service.progress import ignore_progress
+from service.soil.checking import check_sample
 from service.studies.plan import check_study, next_trials
 from service.studies.split import Splitter
 from service.studies.table import summarise
@@ -79,6 +80,12 @@ def test_held_out_rows_change_their_own_score_and_nothing_else(preset, part):
     before, after = run(trial, distinct), run(trial, changed)
     parts = ("training", "validation", "test", "curve")
     assert [name for name in parts if getattr(before, name) != getattr(after, name)] == [part]
+
+
+def test_an_impossible_row_changes_no_trial():
+    impossible = check_sample({"moisture_content_pct": 517, "wet_density_g_cm3": 1.86, FIELD: 40})
+    results = run(first_trial()), run(first_trial(), [*SAMPLES, impossible])
+    assert results[0].model_dump(exclude={"seconds"}) == results[1].model_dump(exclude={"seconds"})
 
 
 def test_a_result_depends_on_neither_row_order_nor_threads():

@@ -6,11 +6,13 @@ from service.errors import InvalidInput
 from service.soil.checking import check_samples
 from service.soil.synthetic import synthetic_records
 from service.soil.targets import TARGETS
-from service.training.spec import ALGORITHMS, TrainingSpec, check_training
+from service.training.presets import PRESETS
+from service.training.spec import ALGORITHMS, TrainingSpec, check_cost, check_training
 from tests.support.training import STRENGTH, without
 
 RECORDS = synthetic_records(40)
 FIELD = "shear_strength_kpa"
+IMPOSSIBLE = {"moisture_content_pct": 517, "wet_density_g_cm3": 1.86, FIELD: 40}
 
 
 @pytest.mark.parametrize(
@@ -26,6 +28,8 @@ FIELD = "shear_strength_kpa"
             "too_few_rows",
         ),
         (RECORDS, {"options": {"population": 5000, "iterations": 100_000}}, "too_much_work"),
+        (RECORDS[:19] + [IMPOSSIBLE] * 5, {}, "too_few_rows"),
+        (RECORDS, {"options": {"inputs": ["extra_inputs.Gs"]}}, "too_few_rows"),
         (RECORDS, {"split": "column"}, "invalid_split"),
         ([each | {"split": "train"} for each in RECORDS], {"split": "column"}, "invalid_split"),
         (RECORDS, {"preset": "paper", "options": {"penalty": 1}}, "invalid_options"),
@@ -55,16 +59,16 @@ def test_absurd_options_are_invalid(fields):
 
 
 def test_a_job_that_would_not_fit_in_memory_is_refused_at_submit():
-    samples = check_samples(RECORDS) * (limits.TRAINING_ROWS // len(RECORDS))
-    options = {"rules": 100, "population": 2, "iterations": 1, "members": 1}
+    samples = check_samples(RECORDS) * 2500
+    options = {"rules": 100, "population": 5000, "iterations": 1, "members": 1}
     spec = TrainingSpec(target=STRENGTH, algorithm="lca-anfis", options=options)
     with pytest.raises(InvalidInput, match="GB of memory"):
         check_training(spec, samples)
 
 
-@pytest.mark.parametrize("preset", ["robust", "paper"])
+@pytest.mark.parametrize("preset", PRESETS)
 @pytest.mark.parametrize("target", TARGETS)
-def test_the_defaults_are_accepted_on_the_most_rows_allowed(target, preset):
+def test_the_defaults_are_within_the_limits_on_the_most_rows_allowed(target, preset):
     assert TARGETS[target].default_algorithm in ALGORITHMS
-    samples = check_samples(RECORDS) * (limits.TRAINING_ROWS // len(RECORDS))
-    check_training(TrainingSpec(target=target, preset=preset), samples)
+    spec = TrainingSpec(target=target, preset=preset)
+    check_cost(spec, limits.TRAINING_ROWS, spec.inputs_with([]))
