@@ -1,4 +1,4 @@
-"""A real browser on the workbench, watched for errors and for calls to other hosts."""
+"""A real Chromium on the workbench, watched for errors and for calls to other hosts."""
 
 import base64
 import os
@@ -17,12 +17,6 @@ _CHROMIUM_ARGUMENTS = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
-_FIREFOX_PREFERENCES = {
-    "network.dns.disabled": True,
-    "network.proxy.type": 0,
-    "network.captive-portal-service.enabled": False,
-    "toolkit.telemetry.enabled": False,
-}
 _DROP = """(element, files) => {
     const dataTransfer = new DataTransfer();
     const bytes = (content) => Uint8Array.from(atob(content), (letter) => letter.charCodeAt());
@@ -40,16 +34,6 @@ def launch_chromium(playwright):
     if not path:
         pytest.skip("Put chromium on PATH, or its path in SOILCAST_TEST_CHROMIUM.")
     return playwright.chromium.launch(executable_path=path, args=_CHROMIUM_ARGUMENTS)
-
-
-def launch_firefox(playwright):
-    """An ordinary Firefox, over WebDriver BiDi."""
-    path = shutil.which("firefox-esr") or shutil.which("firefox")
-    if not path:
-        pytest.skip("Put firefox or firefox-esr on PATH.")
-    return playwright.firefox.launch(
-        channel="moz-firefox", executable_path=path, firefox_user_prefs=_FIREFOX_PREFERENCES
-    )
 
 
 class Visit:

@@ -1,29 +1,20 @@
-import pytest
-from playwright.sync_api import expect, sync_playwright
-
-from tests.support.browser import button, launch_firefox, region
+from tests.support.firefox import ENTER, HOME, running_firefox
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield launch_firefox(playwright)
+def test_a_site_is_made_explored_and_edited_and_a_sample_is_answered(service, tmp_path):
+    with running_firefox(tmp_path) as firefox:
+        firefox.send("Navigate", url=service.url)
+        firefox.click("//button[.='Try the synthetic example']")
+        firefox.type("//*[@name='Plan of the boreholes']", HOME + ENTER)
+        firefox.find("//*[@class='chosen']/*[@class='test']")
+        firefox.click("//button[.='Rename']")
+        firefox.type("//dialog//input", "Founding clay" + ENTER)
+        firefox.find("//*[@aria-label='strata']//button[contains(., 'Founding clay')]")
+        firefox.click("//*[@role='tab'][.='Borehole']")
+        firefox.find("//*[@name='Log and profile of BH1']//*[@class='band']")
+        firefox.click("//button[.='Save the log']")
 
-
-def test_a_site_is_made_explored_and_edited_and_a_sample_is_answered(page):
-    page.goto("/")
-    button(page, "Try the synthetic example").click()
-    plan = page.get_by_role("application", name="Plan of the boreholes")
-    plan.press("Home")
-    plan.press("Enter")
-    expect(page.locator(".chosen .test").first).to_be_visible()
-    button(page, "Rename").click()
-    page.keyboard.type("Founding clay")
-    page.keyboard.press("Enter")
-    expect(region(page, "strata")).to_contain_text("Founding clay")
-    page.get_by_role("tab", name="Borehole").click()
-    expect(page.get_by_role("application", name="Log and profile of BH1")).to_be_visible()
-
-    page.get_by_role("link", name="One sample").click()
-    page.get_by_role("textbox", name="Moisture content").fill("28")
-    expect(region(page, "Shear strength").locator("output")).to_be_visible()
+        firefox.click("//a[.='One sample']")
+        firefox.type("//input[@name='moisture_content_pct']", "28")
+        firefox.find("//*[@aria-label='Shear strength']//output")
+        assert firefox.errors_of(service.url) == []
