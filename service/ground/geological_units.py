@@ -57,9 +57,10 @@ def propose_units(site: Sequence[Location]) -> None:
         _fill_gaps(log)
     _set_apart_other_soils([layer for layer in open_layers if layer.name])
     _name_by_soil([layer for layer in open_layers if not layer.name])
-    for location, log in zip(site, logs, strict=True):
+    for log in logs:
         _fill_gaps(log)
-        location.strata = [_with_unit(layer) for layer in log]
+    for layer in open_layers:
+        layer.stratum.unit, layer.stratum.unit_source = layer.name or UNCLASSIFIED, layer.source
 
 
 def _named_layer(stratum: Stratum) -> _Layer:
@@ -190,10 +191,3 @@ def _other(stratum: Stratum) -> str | None:
     if "topsoil" in text or "top soil" in text or text.startswith("turf"):
         return TOPSOIL
     return MADE_GROUND if _PAVING.search(text) else None
-
-
-def _with_unit(layer: _Layer) -> Stratum:
-    old = layer.stratum
-    logged = (old.soil_type, old.consistency, old.origin, old.code, old.changes)
-    unit = layer.name or UNCLASSIFIED
-    return Stratum(old.top_m, old.base_m, old.description, unit, layer.source, *logged)

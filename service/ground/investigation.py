@@ -10,6 +10,7 @@ from service.soil.sample import Origin, Sample, same_name
 
 # What gave a stratum its unit: its geology code, a name in its description, or its soil
 UnitSource = Literal["code", "name", "soil"]
+_TOP = attrgetter("top_m")
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +22,7 @@ class ConsistencyChange:
     consistency: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Stratum:
     """One layer of one log. Where a reader leaves `unit` empty, the importer proposes one."""
 
@@ -86,7 +87,7 @@ class Location:
 
     def stratum_at(self, depth_m: float) -> Stratum | None:
         """On a boundary, the lower one."""
-        above = bisect.bisect_right(self.strata, depth_m, key=attrgetter("top_m"))
+        above = bisect.bisect_right(self.strata, depth_m, key=_TOP)
         if above and depth_m <= self.strata[above - 1].base_m:
             return self.strata[above - 1]
         return None

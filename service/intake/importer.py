@@ -17,7 +17,6 @@ from service.intake.report import ImportReport
 from service.intake.samples import place_samples
 from service.intake.sites import name_sites
 from service.intake.summary import count_ground, measurements, summarise_file
-from service.soil.fields import FIELDS
 from service.soil.sample import Record, Sample
 
 
@@ -64,8 +63,6 @@ def import_files(uploads: Sequence[Upload], options: ImportOptions | None = None
     samples = [sample for _, found in kept for sample in found]
     if not samples:
         raise _nothing_usable(journal)
-    for sample in samples:
-        sample.record = {name: sample.record[name] for name in FIELDS if name in sample.record}
     return Imported(Investigation(samples, locations), journal.report(), measurements(kept))
 
 

@@ -1,13 +1,12 @@
 """Every file's boreholes → one list: each name means one hole, and each stratum has a unit."""
 
 from collections import Counter, defaultdict
-from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from service.ground.boreholes import absorb, is_same_hole
 from service.ground.geological_units import propose_units
-from service.ground.investigation import Location, Stratum, UnitSource
+from service.ground.investigation import Location, UnitSource
 from service.intake.journal import quoted
 from service.intake.parsed import ParsedFile
 from service.intake.report import UnitReport
@@ -40,7 +39,7 @@ def join_locations(files: list[ParsedFile]) -> dict[Key, Location]:
         names: dict[Key, str] = {}
         for location in file.locations:
             if not file.parsed.log.file.format.startswith("AGS"):
-                location.strata = [_described(stratum) for stratum in location.strata]
+                _read_descriptions(location)
             key = location.key
             if same := _same_hole(location, file, namesakes[key]):
                 absorb(same, location)
@@ -73,12 +72,10 @@ def name_units(locations: list[Location]) -> list[UnitReport]:
     return units
 
 
-def _described(stratum: Stratum) -> Stratum:
-    return replace(
-        stratum,
-        soil_type=stratum.soil_type or principal_soil(stratum.description),
-        consistency=stratum.consistency or logged_consistency(stratum.description),
-    )
+def _read_descriptions(location: Location) -> None:
+    for stratum in location.strata:
+        stratum.soil_type = stratum.soil_type or principal_soil(stratum.description)
+        stratum.consistency = stratum.consistency or logged_consistency(stratum.description)
 
 
 def _same_hole(location: Location, file: _File, namesakes: list[_Known]) -> Location | None:

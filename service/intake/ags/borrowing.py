@@ -68,6 +68,8 @@ class Lenders:
         middle = bisect.bisect_left(depths, own.depth)
         first = max(bisect.bisect_left(depths, own.depth - _SEARCH_WITHIN_M), middle - _NEIGHBOURS)
         last = min(bisect.bisect_right(depths, own.depth + _SEARCH_WITHIN_M), middle + _NEIGHBOURS)
+        if first >= last:
+            return None
         stratum_at = self._locations[own.sample.hole].stratum_at
         best, best_rank = None, (4, 0.0)
         for lender in self._specimens[own.sample.hole, name][first:last]:

@@ -1,5 +1,6 @@
 """Whether a specimen was still the soil that is in the ground."""
 
+import functools
 import re
 from collections.abc import Iterable
 
@@ -14,11 +15,12 @@ _REMADE = re.compile(rf"{_TREATED}|{_COMPACTED}|{_NOT}\b(?:re-?mou?ld|reconstitu
 _REMADE_CODE = re.compile(r"rem|recomp|disturbed", re.IGNORECASE)
 # Every such test breaks the soil up first, so remoulding takes nothing from its result.
 _BROKEN_UP = ("LLPL", "CLSS", "GRAG")
+_MAY_BE_STABILISED = ("LNMC", "LLPL")
 
 
 def natural(rows: list[AgsRow], field: str | None = None) -> list[AgsRow]:
     """The others are reported."""
-    return [row for row in rows if not is_left_out([row], field)]
+    return [row for row in rows if not is_left_out((row,), field)]
 
 
 def is_left_out(rows: Iterable[AgsRow], field: str | None = None) -> bool:
@@ -32,19 +34,25 @@ def is_left_out(rows: Iterable[AgsRow], field: str | None = None) -> bool:
 
 def _why_not_natural(row: AgsRow) -> str | None:
     group = row.group
-    if row.text("LNMC_ISNT").upper() in ("N", "NO", "FALSE"):
+    if group == "LNMC" and row.text("LNMC_ISNT").upper() in ("N", "NO", "FALSE"):
         return "The laboratory says that this is not a natural moisture content."
-    if _is_stabilised(row.text(f"{group}_STAB"), row.text(f"{group}_STYP")):
+    if group in _MAY_BE_STABILISED and _is_stabilised(
+        row.text(f"{group}_STAB"), row.text(f"{group}_STYP")
+    ):
         return "A stabiliser was added to the specimen."
     heading = "LUCT_TYPE" if group == "LUCT" else f"{group}_COND"
     code = row.text(heading)
     # A remark counts only where the condition is not stated.
-    condition = f"{code} {row.meaning(heading)}" if code else row.text(f"{group}_REM")
-    pattern = _ALTERED if group in _BROKEN_UP else _REMADE
+    condition = row.meaning(heading) or code if code else row.text(f"{group}_REM")
     said = f"{condition} {row.text('SPEC_PREP')}"
-    if pattern.search(said) or (code and _REMADE_CODE.match(row.meaning(heading) or code)):
+    if _is_remade(said, group in _BROKEN_UP) or (code and _REMADE_CODE.match(condition)):
         return "The specimen was remoulded, recompacted or treated."
     return None
+
+
+@functools.lru_cache(maxsize=256)
+def _is_remade(said: str, broken_up: bool) -> bool:
+    return bool((_ALTERED if broken_up else _REMADE).search(said))
 
 
 def _is_stabilised(amount: str, kind: str) -> bool:
