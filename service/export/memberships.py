@@ -6,8 +6,7 @@ import numpy as np
 
 from optim.arrays import Floats
 from service.model.document import ModelDocument
-from service.model.equation import Feature
-from service.model.evaluator import Scaler
+from service.model.features import Feature, Scaler
 
 _HALF_HEIGHT = sqrt(2 * log(2))  # widths from a Gaussian's centre
 _THIRDS = 0.43  # standard deviations that cut a normal distribution in three
@@ -27,10 +26,3 @@ def membership_word(document: ModelDocument, i: int, centre: float, width: float
         return None
     score = (centre - equation.gaps.mean[i]) / sqrt(equation.gaps.covariance[i][i])
     return "low" if score < -_THIRDS else "high" if score > _THIRDS else "medium"
-
-
-@np.errstate(over="ignore")
-def peak(feature: Feature, centre: float) -> float:
-    transformed = feature.centre + feature.scale * centre
-    inverse = {"log": np.exp, "asinh": np.sinh, "identity": np.positive}[feature.transform]
-    return float(inverse(transformed)) - feature.shift

@@ -22,13 +22,8 @@ from service.model.bounded import (
     require,
 )
 from service.model.components import AnyComponent
-from service.model.components import Component as Component
-from service.model.components import FuzzyComponent as FuzzyComponent
-from service.model.components import LinearComponent as LinearComponent
-from service.model.components import NetworkComponent as NetworkComponent
 from service.model.components.component import MOST_UNITS
-from service.model.features import Feature as Feature
-from service.model.features import Gaps
+from service.model.features import Feature, Gaps
 from service.model.inputs import COLUMNS
 from service.model.physics import SOFT_CLAY_INPUTS, SoftClay, StressLaw
 

@@ -8,8 +8,7 @@ from optim.arrays import Floats, Integers
 from optim.validation.gaussian import Gaussian, by_pattern
 from service.model.components.component import Component, Function
 from service.model.equation import Adjustment, Equation
-from service.model.features import Scaler as Scaler
-from service.model.features import as_row
+from service.model.features import Scaler, as_row
 from service.model.inputs import columns_of, input_matrix
 from service.model.physics import SoftClayCap
 from service.soil.sample import Sample

@@ -31,6 +31,7 @@ class Feature(Strict):
     centre: Number = 0.0
     scale: Positive = 1.0
 
+    @np.errstate(over="ignore")
     def unscaled(self, scaled: Floats) -> Floats:
         """The input that has this feature."""
         inverse = {"log": np.exp, "asinh": np.sinh, "identity": np.positive}[self.transform]

@@ -59,7 +59,7 @@ class SoftClayCap:
 
 
 class StressLaw(Strict):
-    """A load step adds s × (exponent + curvature × s + slopes · z) to ln(value).
+    """A load step adds s × (exponent + curvature × min(s, 1) + slopes · z) to ln(value).
 
     s is ln(the step's stress / that of 100 to 200 kPa). A step's stress is the logarithmic mean of
     its ends, each raised by `seating_kpa`: on a virgin line, a_v there is the step's own.
@@ -75,8 +75,9 @@ class StressLaw(Strict):
         return stress_positions(steps, self.seating_kpa)
 
     def effects(self, filled: Floats, positions: Floats) -> Floats:
-        rates: Floats = self.exponent + self.curvature * positions + filled.dot(self.slopes)
-        return positions * rates
+        # Bending on, a_v would soon fall faster than on a virgin line.
+        bend = self.curvature * np.minimum(positions, 1)
+        return np.asarray(positions * (self.exponent + bend + filled.dot(self.slopes)))
 
 
 def stress_positions(steps: Floats, seating_kpa: float) -> Floats:

@@ -42,7 +42,3 @@ def explain(
         is_sound = all(0 < number < inf for number in (typical, *factors.values()))
         explained.append(Contributions(typical=typical, factors=factors) if is_sound else None)
     return explained
-
-
-def typical_output(evaluator: Evaluator) -> Floats:
-    return evaluator.gaussian.mean[None, :]

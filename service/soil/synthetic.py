@@ -1,7 +1,7 @@
 """Synthetic soil, for trying Soilcast out and for tests. It supports no claim about accuracy.
 
 Means, spreads and ranges are those of Table 1 in the two papers; densities and void ratio follow
-from the phase relations. The two results come from invented trends plus noise.
+from the phase relations. The results come from invented trends plus noise.
 
     python -m service.soil.synthetic > service/soil/synthetic-example.csv
 """
@@ -13,11 +13,14 @@ from pathlib import Path
 import numpy as np
 
 from service.soil import phases
+from service.soil.correlations import BAND_MIDDLES_KPA, STROUD_KPA_PER_BLOW
+from service.soil.quantities import CONSISTENCY, INPUTS
 from service.soil.sample import Record
 
 EXAMPLE_FILE = Path(__file__).with_name("synthetic-example.csv")
 
 _BOREHOLES_A_SITE = 5
+_EXAMPLE_SITES, _EXAMPLE_SAMPLES, _EXAMPLE_BOREHOLES = 12, 40, 8
 
 
 def synthetic_records(count: int, seed: int = 0, sites: int = 8) -> list[Record]:
@@ -55,6 +58,7 @@ def synthetic_records(count: int, seed: int = 0, sites: int = 8) -> list[Record]
         "compression_coefficient_per_mpa": (
             0.6 * (voids / 1.15) ** 1.3 * np.exp(0.3 * (liquidity - 0.8)) * scatter(0.08, 0.15)
         ).round(3),
+        "compression_index": (0.32 * (voids / 1.15) ** 1.4 * scatter(0.08, 0.15)).round(3),
     }
     return [
         {
@@ -68,19 +72,46 @@ def synthetic_records(count: int, seed: int = 0, sites: int = 8) -> list[Record]
 
 
 def example_records() -> list[Record]:
-    """As in a real investigation, most samples have index tests alone."""
-    records = synthetic_records(480, sites=12)
+    """Sites of two strata, soft over stiff. As in a real investigation, most samples have a log
+    and index tests alone."""
+    records = synthetic_records(_EXAMPLE_SITES * _EXAMPLE_SAMPLES, sites=_EXAMPLE_SITES)
     rng = np.random.default_rng(1)
+    for site in range(_EXAMPLE_SITES):
+        _lay_out(records[site::_EXAMPLE_SITES], site, rng)
     for record in records:
         for share_missing, names in (
             (0.5, ("shear_strength_kpa",)),
-            (0.6, ("compression_coefficient_per_mpa", "void_ratio")),
+            (0.6, ("compression_coefficient_per_mpa", "compression_index", "void_ratio")),
             (0.5, ("sand_pct", "silt_pct", "clay_pct")),
             (0.2, ("liquid_limit_pct", "plastic_limit_pct")),
+            (0.4, ("spt_n",)),
         ):
             if rng.random() < share_missing:
                 record.update(dict.fromkeys(names))
     return sorted(records, key=lambda row: (row["site"], row["borehole"], row["depth_m"]))
+
+
+def _lay_out(records: list[Record], site: int, rng: np.random.Generator) -> None:
+    """Puts one site's samples in boreholes, the weakest on top, and logs them."""
+    count = _EXAMPLE_BOREHOLES
+    plan = rng.uniform(0, 1, (count, 2)) * (240, 120) + (10_000 * (site + 1), 50_000)
+    levels = 12 + (plan[:, 1] - 50_000) / 40 + rng.normal(0, 0.3, count)
+    for rank, record in enumerate(sorted(records, key=lambda row: row["shear_strength_kpa"])):
+        layer, hole = divmod(rank, count)
+        strength, is_upper = record["shear_strength_kpa"], rank < len(records) * 0.6
+        logged = np.log(strength) + rng.normal(0, 0.25)
+        level = round(float(np.interp(logged, np.log(BAND_MIDDLES_KPA), range(6))))
+        term = INPUTS[CONSISTENCY].term_of(level).replace("_", " ").capitalize()
+        record |= {
+            "borehole": f"BH{site + 1}-{hole + 1}",
+            "depth_m": round(2 + 4 * layer + rng.uniform(0, 3), 1),
+            "stratum": "Estuarine clay" if is_upper else "Older clay",
+            "description": f"{term} {'grey silty' if is_upper else 'brown'} CLAY",
+            "spt_n": float(round(strength / STROUD_KPA_PER_BLOW * rng.lognormal(0, 0.3))),
+            "easting_m": round(float(plan[hole, 0]), 1),
+            "northing_m": round(float(plan[hole, 1]), 1),
+            "ground_level_m": round(float(levels[hole]), 2),
+        }
 
 
 if __name__ == "__main__":

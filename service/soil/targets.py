@@ -7,6 +7,7 @@ from pydantic import AfterValidator, WithJsonSchema
 
 from service.errors import refusal
 from service.soil import units
+from service.soil.measurements import COMPRESSION_INDEX
 from service.soil.quantities import CONSISTENCY, EVIDENCE, MOISTURE, SPT_N
 from service.soil.quantity import Quantity
 
@@ -46,6 +47,8 @@ class Target:
 
 _BEFORE_DENSITIES = ("depth_m", "sand_pct", "silt_pct", "clay_pct", "moisture_content_pct")
 _PLASTICITY = ("liquid_limit_pct", "plastic_limit_pct", "plasticity_index_pct", "liquidity_index")
+_DENSITIES = ("wet_density_g_cm3", "dry_density_g_cm3", "void_ratio")
+_OF_THE_SECOND_PAPER = (*_BEFORE_DENSITIES, *_DENSITIES, *_PLASTICITY)
 
 TARGETS = {
     target.name: target
@@ -88,13 +91,17 @@ TARGETS = {
                 abbreviations="av, a1-2, av1-2, a100-200, scc",
             ),
             default_algorithm="lca-anfis",
-            paper_inputs=(
-                *_BEFORE_DENSITIES,
-                *("wet_density_g_cm3", "dry_density_g_cm3", "void_ratio"),
-                *_PLASTICITY,
-            ),
+            paper_inputs=_OF_THE_SECOND_PAPER,
             paper_unit="cm2/kgf",
             gives_mv=True,
+            unhelpful=(CONSISTENCY, SPT_N),
+        ),
+        Target(
+            name="compression-index",
+            quantity=COMPRESSION_INDEX,
+            default_algorithm="lca-anfis",
+            paper_inputs=_OF_THE_SECOND_PAPER,
+            paper_unit="",
             unhelpful=(CONSISTENCY, SPT_N),
         ),
     )

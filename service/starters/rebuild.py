@@ -1,67 +1,53 @@
-"""Rebuilds the starter models from the British Geological Survey's AGS files.
+"""Rebuilds the starter models from the folder of real test data.
 
-python -m service.starters.rebuild FOLDER_OF_AGS_FILES
+python -m service.starters.rebuild FOLDER
 """
 
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from service.intake.importer import Imported, import_files
-from service.intake.options import ImportOptions, Upload
 from service.model.document import ModelDocument
 from service.progress import ignore_progress
-from service.soil.checking import check_samples
+from service.soil.sample import Sample
+from service.soil.targets import TARGETS
 from service.starters import FOLDER
-from service.training.spec import TrainingSpec
+from service.starters.sources import FINNISH_CREDIT, UK_CREDIT, finnish_samples, uk_samples
+from service.training.spec import TrainingOptions, TrainingSpec
 from service.training.train import train_model
 
-ATTRIBUTION = (
-    "Contains data supplied by Natural Environment Research Council. Contains public sector "
-    "information licensed under the Open Government Licence v3.0."
-)
-# Projects whose names share one of these were in the same ground, and are held out together.
-_SAME_GROUND = {
-    "balmedie": "Balmedie",
-    "bridlington": "Bridlington",
-    "forth replacement": "Forth",
-    "frc ": "Forth",
-    "motherwell": "Motherwell",
-    "newry": "Newry",
-    "portadown": "Portadown",
-    "sighthill": "Sighthill",
+_MEASUREMENTS = {
+    "shear-strength": "Undrained strength in an unconsolidated triaxial test",
+    "compression-coefficient": "a_v = -Δe/Δp on first loading in an oedometer",
+    "compression-index": "Cc = -Δe/Δlog p on an oedometer's virgin line",
 }
+# With so few tests, from two regions, other inputs would only tell the regions apart.
+_INPUTS = {"compression-index": ["moisture_content_pct", "void_ratio", "liquid_limit_pct"]}
 
 
-def import_sites(uploads: Sequence[Upload]) -> Imported:
-    projects = [file.project for file in import_files(uploads).report.files if file.project]
-    sites = {
-        project: site
-        for project in projects
-        for words, site in _SAME_GROUND.items()
-        if words in project.casefold()
-    }
-    return import_files(uploads, ImportOptions(sites=sites))
+def starter_samples(folder: Path) -> list[Sample]:
+    return uk_samples(folder) + finnish_samples(folder)
 
 
-def build_starters(folder: Path) -> list[ModelDocument]:
-    paths = sorted(path for path in folder.iterdir() if path.suffix.lower() == ".ags")
-    imported = import_sites([Upload(path.name, path.read_bytes()) for path in paths])
-    samples = check_samples(imported.records)
-    documents = []
-    for target, measurement in imported.measurements.items():
-        spec = TrainingSpec(target=target, measurement=measurement)
-        document = train_model(spec, samples, ignore_progress).document
-        provenance = document.provenance.model_copy(update={"attribution": ATTRIBUTION})
-        documents.append(document.model_copy(update={"provenance": provenance}))
-    return documents
+def starter_spec(target: str, seed: int = 0) -> TrainingSpec:
+    options, measurement = TrainingOptions(inputs=_INPUTS.get(target)), _MEASUREMENTS.get(target)
+    return TrainingSpec(target=target, options=options, measurement=measurement, seed=seed)
+
+
+def train_starter(target: str, samples: Sequence[Sample], seed: int = 0) -> ModelDocument:
+    document = train_model(starter_spec(target, seed), samples, ignore_progress).document
+    # The Finnish tests have no load steps.
+    credit = UK_CREDIT if TARGETS[target].gives_mv else f"{UK_CREDIT} {FINNISH_CREDIT}"
+    provenance = document.provenance.model_copy(update={"attribution": credit})
+    return document.model_copy(update={"provenance": provenance})
 
 
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
-    for starter in build_starters(Path(sys.argv[1])):
-        path = FOLDER / f"{starter.target}.json"
+    real = starter_samples(Path(sys.argv[1]))
+    for name in TARGETS:
+        starter, path = train_starter(name, real), FOLDER / f"{name}.json"
         path.write_text(starter.model_dump_json() + "\n", encoding="utf-8")
         tests, sites = starter.provenance.rows, starter.provenance.sites
         print(f"{path.name}: {tests} tests, {sites} sites. {starter.baselines.verdict}")

@@ -18,7 +18,13 @@ from service.model.intervals import LoadSteps, TestKind
 from service.model.physics import SoftClay, StressLaw
 from service.soil.phases import PARTICLE_DENSITY
 from service.soil.targets import Target
-from service.training.features import USUAL_GAPS, make_features, richest_input, usable_inputs
+from service.training.features import (
+    ROWS_WITH_EVERY_COPY,
+    USUAL_GAPS,
+    make_features,
+    richest_input,
+    usable_inputs,
+)
 from service.training.kinds import fit_kinds, kind_offsets, kind_weights
 from service.training.load_steps import fit_load_steps
 from service.training.observations import Observations
@@ -61,13 +67,19 @@ class Design:
             if is_new and not masked[:, np.not_equal(inputs, "depth_m")].all():
                 gaps.append(masked)
                 shares.append(share)
-        copies = self.rows(np.tile(np.arange(len(self.y)), len(gaps)))
-        every_gap = np.vstack(gaps)
+        count = len(self.y)
+        weights = np.outer([1 - sum(shares), *shares], self.weights)
+        if shares and count > ROWS_WITH_EVERY_COPY:
+            # The rows take the patterns in turn, which costs less and teaches as much.
+            is_own = np.arange(count) % len(shares) == np.arange(len(shares))[:, None]
+            weights[1:] = is_own * sum(shares) * self.weights
+        kept = np.flatnonzero(weights)
+        copies, every_gap = self.rows(kept % count), np.vstack(gaps)[kept]
         return replace(
             copies,
             X=self.gaussian.fill(np.where(every_gap, np.nan, copies.X)),
             gaps=every_gap,
-            weights=np.outer([1 - sum(shares), *shares], self.weights).ravel(),
+            weights=weights.ravel()[kept],
         )
 
     def filled(self, matrix: Floats) -> Floats:
@@ -111,8 +123,8 @@ def make_design(
     if target.is_strength:
         design = _as_one_kind_of_test(design, own)
     if target.is_strength and preset.penalised:
-        law, taken_off = fit_soft_clay(_rows(design), features)
-        design = replace(design, soft_clay=law, y=design.y + taken_off)
+        law, y = fit_soft_clay(_rows(design), features)
+        design = replace(design, soft_clay=law, y=y)
     if preset.log_target:
         return design
     # Written so that a test which needed no correction keeps its value to the last bit

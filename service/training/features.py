@@ -28,10 +28,16 @@ USUAL_GAPS = (
     (_of_groups("density", "grading", "limits", "consistency", "spt"), 0.1),
     (_of_groups("moisture", "density", "grading", "limits"), 0.1),
 )
+ROWS_WITH_EVERY_COPY = 300  # of more rows, each gets one copy
 # Of a transformed input: a smaller spread is the test's own scatter, not a range of soils.
 _LEAST_SPREAD = {"identity": 0.2, "log": 0.005, "asinh": 0.01}
 _LEAST_PERCENT_SPREAD = 0.5
 _LEAST_OWN_SPREAD = 1e-9  # of its size: a user's own input may be in any unit
+
+
+def rows_with_copies(rows: int) -> int:
+    """The most that a fit with gaps is given."""
+    return rows * (len(USUAL_GAPS) + 1 if rows <= ROWS_WITH_EVERY_COPY else 2)
 
 
 def usable_inputs(matrix: Floats, wanted: Sequence[str], extras: Sequence[str] = ()) -> list[str]:

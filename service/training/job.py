@@ -20,8 +20,8 @@ from service.training.holdout import plan_holdout
 from service.training.kinds import kind_offsets
 from service.training.observations import observe
 from service.training.presets import DEFAULT_PRESET, Preset
-from service.training.rows import evenly, sound_samples, training_rows
-from service.training.spec import TrainingSpec, tested_samples
+from service.training.rows import evenly
+from service.training.spec import TrainingSpec, usable_rows
 from service.training.trends import hold_trends
 
 # Where one fold is scored, more are held out for the interval's sake, up to this many tests.
@@ -49,13 +49,12 @@ class HeldOut:
 class Job:
     def __init__(self, spec: TrainingSpec, samples: Sequence[Sample], effort: Effort) -> None:
         self.spec, self.target, self._effort = spec, TARGETS[spec.target], effort
-        preset, given = spec.chosen_preset, spec.options.inputs
-        self.table = training_rows(spec.target, sound_samples(tested_samples(spec.target, samples)))
+        preset = spec.chosen_preset
+        self.table = usable_rows(spec.target, samples)
         self.holdout = plan_holdout(self.table, preset, spec.seed, spec.split)
         others = samples if preset.penalised else ()
         self.tests = observe(self.target, self.table, self.holdout, others)
-        usual = [name for name in spec.wanted_inputs if name not in self.target.unhelpful]
-        self._wanted = given or [*usual, *self.table.extras]
+        self._wanted = spec.inputs_with(self.table.extras)
         self._designs: dict[tuple[int | None, str], Design] = {}
 
     def model(self, without_fold: int | None, report: Report) -> Model:

@@ -13,7 +13,7 @@ from service.training.plane import plane_values
 _USUAL_OFFSET = 0.3  # the standard deviation of an offset, before any test
 _BETWEEN_SITES = 0.2  # of an offset, from one site's equipment and soil to another's
 _PRIOR_TESTS = 10  # what the main kind's scatter is worth, as a guess at another's
-_OTHER_KIND = 0.5  # the most weight of a test that measures something slightly different
+_OTHER_KIND = 0.25  # the most weight of a test that measures something slightly different
 
 
 def fit_kinds(rows: Rows, tests: Observations) -> dict[str, TestKind]:

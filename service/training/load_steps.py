@@ -32,7 +32,7 @@ def fit_load_steps(
     errors -= _USUAL_EXPONENT * s
     at_usual = max(float(np.mean(errors[tests.is_scored] ** 2)), 1e-4)
 
-    terms = s[:, None] * np.column_stack([np.ones(len(s)), s, filled])
+    terms = s[:, None] * np.column_stack([np.ones(len(s)), np.minimum(s, 1), filled])
     prior = np.diag(np.array([*_SPREADS[:2], *_SPREADS[2:] * filled.shape[1]]) ** -2.0)
     scatter = np.full(2, _USUAL_SCATTER)
     for _ in range(2):

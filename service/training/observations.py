@@ -16,10 +16,11 @@ from service.soil.sample import Sample
 from service.soil.targets import Target
 from service.training.defaults import TOLERANCES
 from service.training.holdout import Holdout
-from service.training.rows import TrainingRows, sound_samples
+from service.training.rows import TrainingRows, evenly, sound_samples
 
 KINDS = tuple(STRENGTH_TESTS)
 ALWAYS_FITTED = -1  # the fold of a test from ground that is never scored
+_MOST_OF_A_KIND_A_SITE = 30
 
 _Result = tuple[Sample, float, str, tuple[float, float]]  # with its kind of test, and load step
 
@@ -56,7 +57,8 @@ def observe(
     usable = {id(sample) for sample in sound_samples([sample for sample, *_ in further])}
     further = [result for result in further if id(result[0]) in usable]
     # As the table's rows are, in an order that does not depend on the file's
-    results += sorted(further, key=lambda each: (*each[1:], sorted(each[0].values.items())))
+    further.sort(key=lambda each: (*each[1:], sorted(each[0].values.items())))
+    results += _thinned(further) if target.is_strength else further
     samples, measured, kinds, steps = zip(*results, strict=True)
     groups, folds = _places(samples, holdout)
     sites: dict[str, int] = {}
@@ -90,6 +92,15 @@ def _further_results(target: Target, sample: Sample) -> Iterator[_Result]:
             by_volume = voids and step.get("mv_m2_per_mn", 0) * (1 + voids)
             if value := step.get("compression_coefficient_per_mpa", by_volume):
                 yield sample, value, KINDS[0], (step["stress_from_kpa"], step["stress_to_kpa"])
+
+
+def _thinned(results: Sequence[_Result]) -> list[_Result]:
+    """Vanes come by the hundred, several at one depth. More of them add time, and little else."""
+    rows: dict[tuple[str, str], list[int]] = {}
+    for row, (sample, _, kind, _) in enumerate(results):
+        rows.setdefault((sample.label("site"), kind), []).append(row)
+    kept = (each[i] for each in rows.values() for i in evenly(len(each), _MOST_OF_A_KIND_A_SITE))
+    return [results[row] for row in sorted(kept)]
 
 
 def _is_cohesive(sample: Sample) -> bool:

@@ -1,6 +1,7 @@
 """The cap that effective stress puts on soft clay, unless the tests speak against it."""
 
 from dataclasses import replace
+from math import asinh, log
 
 import numpy as np
 
@@ -10,42 +11,57 @@ from service.model.equation import has_soft_clay_inputs
 from service.model.features import Feature
 from service.model.physics import SoftClay, SoftClayCap
 from service.soil import phases
-from service.soil.quantities import MOISTURE
+from service.soil.quantities import CONSISTENCY, MOISTURE
 from service.training.plane import plane_values
 
 RULE = "Soft clay is no stronger than its effective stress allows."
-_RATIO = 0.22  # su over the preconsolidation stress (Mesri, 1975)
-_AGEING_KPA = 30.0  # by which that stress exceeds today's, in clay that was never unloaded
-# Input → where it makes a soil half soft, and the odds' slope, both on its transformed scale
-_SOFTNESS = {"liquidity_index": (np.arcsinh(0.6), 8.0), MOISTURE: (np.log(35), 3.0)}
+# su is about a fifth of the preconsolidation stress (Mesri, 1975, has 0.22), which ageing and a
+# crust put some tens of kPa above today's.
+_RATIO, _AGEING_KPA = 0.19, 45.0
+# Input → where it leaves a soil half soft, and the slope of ln(odds), on its transformed scale
+_SOFTNESS = {
+    "liquidity_index": (asinh(0.6), 6.0),
+    MOISTURE: (log(35), 3.0),
+    CONSISTENCY: (1.5, -1.5),
+    "depth_m": (log(5), 1.5),  # above it, drying leaves a crust
+}
+_WITHOUT_LOGS = {"liquidity_index": (asinh(0.6), 9.0)}
 _MOST_COST = 1.03  # of the plane's error
 _ROUNDS = 4
 
 
 def fit_soft_clay(rows: Rows, features: list[Feature]) -> tuple[SoftClay | None, Floats]:
-    """The law, and what it takes off each row: the network is fitted as if it took nothing."""
-    nothing = np.zeros(len(rows.y))
+    """The law, and the target for the network that it caps."""
     law = _law(features)
     if law is None:
-        return None, nothing
+        return None, rows.y
     cap = SoftClayCap(law, features, phases.PARTICLE_DENSITY)
     plain = plane = plane_values(rows, rows.x)
     for _ in range(_ROUNDS):
-        taken_off = plane - cap(rows.x, plane)
-        plane = plane_values(replace(rows, y=rows.y + taken_off), rows.x)
+        plane = plane_values(replace(rows, y=_uncapped(cap, rows, plane)), rows.x)
     capped = cap(rows.x, plane)
     errors = [rows.weights @ (values - rows.y) ** 2 for values in (capped, plain)]
-    return (law, plane - capped) if errors[0] <= _MOST_COST**2 * errors[1] else (None, nothing)
+    is_borne_out = errors[0] <= _MOST_COST**2 * errors[1]
+    return (law, _uncapped(cap, rows, plane)) if is_borne_out else (None, rows.y)
+
+
+def _uncapped(cap: SoftClayCap, rows: Rows, plane: Floats) -> Floats:
+    """The plane, moved toward each test as far as moving it would change the capped value."""
+    softness, allowed = cap.parts(rows.x)
+    return plane + np.where(plane > allowed, 1 - softness, 1.0) * (rows.y - cap(rows.x, plane))
 
 
 def _law(features: list[Feature]) -> SoftClay | None:
     varied = {each.input for each in features if each.lowest < each.highest}
-    if not (has_soft_clay_inputs(features) and varied >= _SOFTNESS.keys()):
+    if not (has_soft_clay_inputs(features) and "liquidity_index" in varied):
         return None
+    softness = _SOFTNESS if CONSISTENCY in varied else _SOFTNESS | _WITHOUT_LOGS
     intercept, slopes = 0.0, []
     for feature in features:
-        middle, slope = _SOFTNESS.get(feature.input, (0.0, 0.0))
-        intercept += slope * (feature.centre - float(middle))
+        middle, slope = (
+            softness.get(feature.input, (0.0, 0.0)) if feature.input in varied else (0, 0)
+        )
+        intercept += slope * (feature.centre - middle)
         slopes.append(slope * feature.scale)
     return SoftClay(
         ratio=_RATIO,

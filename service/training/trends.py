@@ -11,6 +11,7 @@ import numpy as np
 from scipy.optimize import nnls
 
 from optim.arrays import Floats
+from optim.models.rows import Rows
 from service.model.components import Component, LinearComponent
 from service.model.evaluator import Evaluator
 from service.model.inputs import COLUMNS
@@ -19,10 +20,13 @@ from service.soil.quantities import CONSISTENCY, MOISTURE, SPT_N
 from service.soil.targets import Target
 from service.training.design import Design
 from service.training.features import DENSITIES, input_groups
+from service.training.plane import plane_values
 
-_ROWS, _POINTS = 240, 12
+_ROWS, _POINTS = 400, 16
 _MARGIN = 1e-3  # of ln(value) a step, so that the trend also holds between the sweeps
-_MOST_COST = 1.03  # of the training error
+# A trend may cost this much of the training error. A network's small lead over its plane is mostly
+# overfitting, so up to the second figure the cost is counted from the plane's error.
+_MOST_COST, _SMALL_LEAD = 1.03, 1.1
 _W, _LL, _PL, _PI, _LI = (
     COLUMNS[name]
     for name in (
@@ -85,7 +89,9 @@ def hold_trends(
         return float(design.weights @ (terms[:, -1] + terms @ change - design.y) ** 2)
 
     change, held, rules = np.zeros(len(gram)), np.empty((0, len(gram))), []
-    allowed = _MOST_COST**2 * error(change)
+    plane = plane_values(Rows(design.X, design.y, design.weights, design.groups), design.X)
+    own, of_plane = error(change), float(design.weights @ (plane - design.y) ** 2)
+    allowed = _MOST_COST**2 * (max(own, of_plane) if of_plane < _SMALL_LEAD**2 * own else own)
     for trend, steps in _sweeps(evaluator, target, matrix):
         trial = _least_change(gram, np.vstack([held, steps]))
         if trial is not None and error(trial) <= allowed:

@@ -4,8 +4,10 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+import numpy as np
+
 from service.export.formula.names import variables
-from service.export.memberships import membership_word, peak
+from service.export.memberships import membership_word
 from service.export.wording import CAUTION, identity, one_line, short, usual_range, with_unit
 from service.model.document import ModelDocument
 from service.model.equation import Adjustment, Equation
@@ -85,7 +87,7 @@ def _conditions(
     for i, (feature, centre, width) in enumerate(terms):
         quantity = quantity_of(feature.input)
         if word := membership_word(document, i, centre, width):
-            at = f"{short(peak(feature, centre))} {quantity.unit}".strip()
+            at = f"{short(float(feature.unscaled(np.array(centre))))} {quantity.unit}".strip()
             conditions.append(f"{one_line(quantity.label.lower())} is {word} (fullest at {at})")
     first, *rest = conditions or ["the soil is any usual one"]
     yield f"  IF   {first}"
@@ -117,7 +119,7 @@ def _load_step(law: StressLaw) -> Iterator[str]:
     yield f"stress_from_kpa = {start}"
     yield f"stress_to_kpa = {end}"
     yield f"s = ln({stress('stress_from_kpa', 'stress_to_kpa')} / ({stress(start, end)}))"
-    yield f"step = s*({plane_text(law.exponent, law.slopes)} {signed(law.curvature)}*s)"
+    yield f"step = s*({plane_text(law.exponent, law.slopes)} {signed(law.curvature)}*min(s, 1))"
 
 
 def _result(document: ModelDocument, unit: str | None) -> Iterator[str]:

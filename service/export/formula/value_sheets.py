@@ -204,4 +204,4 @@ def _load_step(sheet: Sheet, law: StressLaw, titles: list[str]) -> str:
     _plane(sheet, "Exponent", "stress_exponent", law.exponent, law.slopes)
     asked, usual = stress("typed_stress_from_kpa", "typed_stress_to_kpa"), DEFAULT_LOAD_STEP_KPA
     sheet.step("Position, s", "stress_position", f"LN({asked}/{stress(*usual)})")
-    return f"stress_position*(stress_exponent+({law.curvature!r})*stress_position)"
+    return f"stress_position*(stress_exponent+({law.curvature!r})*MIN(stress_position,1))"
