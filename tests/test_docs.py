@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from service.settings import Settings
 from tests.support.service import Service
 
 ROOT = Path(__file__).parent.parent
@@ -46,8 +47,9 @@ def test_the_readmes_curl_gives_the_answer_that_the_readme_shows(service):
 
 def test_the_api_pages_examples_run_in_order(service):
     printed = run(service, ["bash", "-euo", "pipefail", "-c"], "".join(blocks("docs/api.md", "sh")))
-    assert all(word in printed for word in ("mv_m2_per_mn", "invalid_sample", "rmse_ln"))
-    assert (service.folder / "predictions.xlsx").read_bytes().startswith(b"PK")
+    assert all(word in printed for word in ("mv_m2_per_mn", "invalid_sample", "local", "rmse_ln"))
+    for name in ("predictions.xlsx", "chapter.docx"):
+        assert (service.folder / name).read_bytes().startswith(b"PK")
     assert "outside_domain" in run(
         service, [sys.executable, "-c"], "".join(blocks("docs/api.md", "python"))
     )
@@ -57,3 +59,8 @@ def test_the_api_pages_examples_run_in_order(service):
 def test_links_lead_to_files(page):
     links = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_every_setting_is_described():
+    page = (ROOT / "docs" / "deployment.md").read_text()
+    assert [name for name in Settings.model_fields if f"`{name.upper()}`" not in page] == []

@@ -11,7 +11,7 @@ from service.api import openapi
 from service.api.backend import Runtime
 from service.api.gateway import Gateway
 from service.api.parameters import refuse_ignored_parameters
-from service.api.problems import handle_problems
+from service.api.problems import documented, handle_problems
 from service.api.routes import (
     datasets,
     health,
@@ -58,6 +58,7 @@ def create_app(settings: Settings) -> FastAPI:
         description=openapi.DESCRIPTION,
         lifespan=runtime.lifespan,
         dependencies=[Depends(refuse_ignored_parameters)],
+        responses=documented(422),
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
         separate_input_output_schemas=False,

@@ -28,7 +28,7 @@ def complete(document: dict[str, Any]) -> dict[str, Any]:
     components["schemas"] = unlisted["$defs"] | components["schemas"]
     components["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
     for path, operations in document["paths"].items():
-        refusals = documented(403, 422) if is_public(path) else documented(401, 403, 422, 429, 503)
+        refusals = documented(403) if is_public(path) else documented(401, 403, 429, 503)
         for operation in operations.values():
             operation["security"] = [] if is_public(path) else [{"key": []}, {}]
             operation["responses"] |= {str(status): text for status, text in refusals.items()}

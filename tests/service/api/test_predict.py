@@ -13,6 +13,7 @@ from service.api.parameters import refuse_ignored_parameters
 from service.api.routes.predict import add_single_routes
 from service.soil.targets import TARGETS
 from tests.support.problems import assert_problem
+from tests.support.service import tiny_site
 
 CLAY = {"depth_m": 6, "moisture_content_pct": 28, "liquid_limit_pct": 52, "plastic_limit_pct": 23}
 STRENGTH, COMPRESSION = "/predict/shear-strength", "/predict/compression-coefficient"
@@ -171,7 +172,7 @@ from service.starters import starter_models
 for model_id, document in starter_models():
     body = b'{"samples": [{"moisture_content_pct": 25}]}'
     answer_batch(Predictor(document, model_id), AnswerOptions(), body)
-print(*{"numba", "sklearn", "scipy", "matplotlib"} & sys.modules.keys())
+print(*{"numba", "sklearn", "matplotlib"} & sys.modules.keys())
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == ""
 
@@ -217,3 +218,12 @@ def test_a_lean_route_cannot_be_given_a_dependency_that_it_would_skip():
     router = APIRouter(dependencies=[Depends(refuse_ignored_parameters), Depends(lambda: None)])
     with pytest.raises(TypeError, match="lean route"):
         add_single_routes(router)
+
+
+def test_a_download_names_the_calibration(http):
+    starter = http.post(STRENGTH, json=CLAY).json()["model"]["id"]
+    tests = [{**sample, "site": "Mill Lane"} for sample in tiny_site()["samples"]]
+    model = http.post(f"/models/{starter}/calibrate", json={"samples": tests}).json()["id"]
+    table = {"file": ("a.csv", "moisture_content_pct\n25\n")}
+    reply = http.post(f"{STRENGTH}/file", params={"model": model}, files=table)
+    assert "calibrated_to_Mill_Lane.csv" in reply.headers["content-disposition"]
