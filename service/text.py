@@ -15,14 +15,15 @@ _UNSTORABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]")
 def text_fault(text: str, longest: int = limits.TEXT_CHARACTERS) -> str | None:
     if len(text) > longest:
         return f"The text is longer than {longest} characters."
-    if _UNSTORABLE.search(text):
+    if not text.isprintable() and _UNSTORABLE.search(text):  # the first test is the quicker
         return "The text holds a control character or is not valid Unicode."
     return None
 
 
 def storable(text: str, longest: int = limits.TEXT_CHARACTERS) -> str:
     """For text that must be shown whatever it holds, such as a file's name."""
-    return _UNSTORABLE.sub("\ufffd", text[:longest])
+    text = text[:longest]
+    return text if text.isprintable() else _UNSTORABLE.sub("\ufffd", text)
 
 
 def _checked(text: str) -> str:

@@ -1,5 +1,6 @@
 """A record as users send it → a checked sample, with what follows from it derived."""
 
+import functools
 from collections.abc import Iterable
 from typing import Any
 
@@ -135,7 +136,7 @@ def _label_fault(value: Any) -> str | None:
 
 def _detail_fault(name: str, value: Any) -> str | None:
     try:
-        DETAILS[name].checker.validate_python(value)
+        DETAILS[name].checker.validator.validate_python(value)
     except ValidationError as error:
         fault = error.errors(include_input=False)[0]
         place = "".join(f"{storable(str(part))}: " for part in fault["loc"])
@@ -150,9 +151,14 @@ def _choice_fault(name: str, value: Any) -> str | None:
         is_known = isinstance(value, str) and _soil_type(value) in SOIL_TYPES
         return None if is_known else f"Use one of: {', '.join(SOIL_TYPES)}."
     category = INPUTS[name]
-    if isinstance(value, str) and category.level_of(value) is not None:
+    if isinstance(value, str) and not text_fault(value) and _level(name, value) is not None:
         return None
     return f"Use one of: {', '.join(category.levels)}; or two of them joined by _to_."
+
+
+@functools.lru_cache(maxsize=256)
+def _level(name: str, term: str) -> float | None:
+    return INPUTS[name].level_of(term)
 
 
 def _soil_type(spelled: str) -> str:
@@ -162,7 +168,7 @@ def _soil_type(spelled: str) -> str:
 def _place(sample: Sample, given: str, value: Any) -> None:
     name = ALIASES.get(given, given)
     if quantity := INPUTS.get(name):
-        sample.values[name] = float((quantity.level_of(value) or 0) if quantity.levels else value)
+        sample.values[name] = float((_level(name, value) or 0) if quantity.levels else value)
     elif name in LABELS:
         sample.labels[name] = value
     elif name in MEASURED:

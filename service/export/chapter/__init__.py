@@ -8,23 +8,25 @@ from pkgutil import resolve_name
 
 from service.export.chapter.chapter import Chapter
 
-_OFFICE = "application/vnd.openxmlformats-officedocument"
+_WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+_EXCEL = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 @dataclass(frozen=True, slots=True)
 class ChapterFormat:
     label: str
     media_type: str
-    writer: str  # module:function, within this package
+    writer: str  # module:function, within service.export
 
 
 CHAPTER_FORMATS = {
-    "docx": ChapterFormat("Word", f"{_OFFICE}.wordprocessingml.document", "word:write_word"),
-    "html": ChapterFormat("HTML", "text/html", "html:write_html"),
-    "xlsx": ChapterFormat("Excel", f"{_OFFICE}.spreadsheetml.sheet", "workbook:write_workbook"),
+    "docx": ChapterFormat("Word", _WORD, "chapter.word:write_word"),
+    "html": ChapterFormat("HTML", "text/html", "chapter.html:write_html"),
+    "xlsx": ChapterFormat("Excel", _EXCEL, "chapter.workbook:write_workbook"),
+    "ags": ChapterFormat("AGS 4.1", "text/plain", "ags.site:site_ags"),
 }
 
 
 def write_chapter(chapter: Chapter, format: str) -> bytes:
-    content: bytes = resolve_name(f"{__name__}.{CHAPTER_FORMATS[format].writer}")(chapter)
+    content: bytes = resolve_name(f"service.export.{CHAPTER_FORMATS[format].writer}")(chapter)
     return content
