@@ -36,7 +36,7 @@ _PAVING = re.compile(r"\b(?:concrete|tarmac\w*|(?:bit)?macadam|bitmac|asphalt|pa
 _MINOR_SHARE = 0.1  # of the strata of the unit that a name joins
 _RARE_SOIL, _RARE_ROCK = 0.002, 0.015  # of a site's strata
 _ALIKE = 0.83  # two spellings of one name
-_COMPARED_NAMES = 50  # bounds the work on a file with thousands of names
+_COMPARED_NAMES = 200  # bounds the work on a file with thousands of names
 
 
 @dataclass(slots=True)
@@ -104,9 +104,9 @@ def _unify_spellings(layers: list[_Layer]) -> None:
         totals[spelling_key(name)] += count
     commonest = [key for key, _ in totals.most_common(_COMPARED_NAMES)]
     renamed = {}
-    for name in counts:
+    for rank, (name, _) in enumerate(counts.most_common()):
         key = spelling_key(name)
-        if name not in coded:
+        if name not in coded and rank < _COMPARED_NAMES:
             commoner = [other for other in commonest if totals[other] > totals[key]]
             far_commoner = [
                 other for other in commoner if totals[key] < _MINOR_SHARE * totals[other]

@@ -71,6 +71,14 @@ class Phase:
         is_local = any("local" in grid for grid in self.grids)
         return [] if is_local or all(map(_is_by_round_origin, points)) else points
 
+    @property
+    def centre(self) -> tuple[float, float]:
+        return self.points[0].position
+
+    @cached_property
+    def radius(self) -> float:
+        return max(math.dist(self.centre, point.position) for point in self.points)
+
 
 def group_phases(phases: Sequence[Phase]) -> list[list[Phase]]:
     """Each group is one site."""
@@ -99,6 +107,8 @@ def _same_site(one: Phase, other: Phase) -> bool:
     if not (one.points and other.points):
         # A laboratory's file has no coordinates, but it has the project's number and its holes.
         return not one.holes.isdisjoint(other.holes)
+    if math.dist(one.centre, other.centre) > one.radius + other.radius + _NAMESAKE_M:
+        return False
     if one.grids and other.grids and one.grids.isdisjoint(other.grids):
         return False
     shared = len(set(_shared_words([one, other])) - _COMMON_WORDS)

@@ -100,6 +100,10 @@ def _read_workbook(
     if len(others) == len(sheets):
         return read_tables(sheets, recognise, options, log)
     log.file.unused += [f"sheet {sheet.name}" for sheet in others]
+    if lost := [str(sheet.name) for sheet in others if sheet.name in READ]:
+        log.unread(
+            f"Sheet {', '.join(lost)} has no row that starts with HEADING, and was left out."
+        )
     return [read_ags(groups, options, log)]
 
 

@@ -22,7 +22,7 @@ _KINDS: tuple[EntryKind, ...] = get_args(EntryKind)
 class Journal:
     def __init__(self) -> None:
         self.files: list[FileReport] = []
-        self.unread: list[UnreadFile] = []
+        self.unread: dict[int, UnreadFile] = {}  # by identity: two files may have one name
         self.merged_sites: list[MergedSite] = []
         self.units: list[UnitReport] = []
         self.entries: list[Entry] = []
@@ -34,7 +34,7 @@ class Journal:
 
     def report(self) -> ImportReport:
         return ImportReport(
-            unread_files=self.unread,
+            unread_files=list(self.unread.values()),
             merged_sites=self.merged_sites,
             geological_units=self.units[: limits.PAGE_ROWS],
             files=self.files,
@@ -69,12 +69,8 @@ class Log:
 
     def unread(self, reason: str) -> None:
         """Says at the top of the report that the file, or a part of it, is lost."""
-        if not self.is_unread:
-            self.journal.unread.append(UnreadFile(name=self.file.name, reason=reason))
-
-    @property
-    def is_unread(self) -> bool:
-        return any(file.name == self.file.name for file in self.journal.unread)
+        lost = UnreadFile(name=self.file.name, reason=reason)
+        self.journal.unread.setdefault(id(self.file), lost)
 
 
 def quoted(text: object) -> str:

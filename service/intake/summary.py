@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from service import limits
+from service.ground.investigation import Investigation
 from service.intake.parsed import ParsedFile, ParsedTable
 from service.soil.fields import RESULTS
 from service.soil.measurements import STRENGTH_TESTS
@@ -32,10 +33,8 @@ def summarise_file(parsed: ParsedFile, kept: list[tuple[ParsedTable, list[Sample
     file = parsed.log.file
     samples = [sample for _, found in kept for sample in found]
     file.samples = len(samples)
-    sites = dict.fromkeys(
-        str(sample.labels["site"]) for sample in samples if "site" in sample.labels
-    )
-    file.sites = list(sites)[: limits.PAGE_ROWS]
+    locations = [location for table in parsed.tables for location in table.locations]
+    file.sites = Investigation(samples, locations).sites[: limits.PAGE_ROWS]
     tested = [sample for sample in samples if sample.measured]
     file.tests = {
         n: sum(t.field in sample.measured for sample in tested) for n, t in TARGETS.items()
@@ -47,9 +46,7 @@ def summarise_file(parsed: ParsedFile, kept: list[tuple[ParsedTable, list[Sample
     if not file.note and not any(file.tests.values()):
         file.note = _why_no_tests(parsed, samples)
     rows = (row for table in parsed.tables for row in table.rows)
-    has_ground = file.strata or file.spts or any(
-        location.position for table in parsed.tables for location in table.locations
-    )  # fmt: skip
+    has_ground = file.strata or file.spts or any(location.position for location in locations)
     if not has_ground and not any(isinstance(row.outcome, Sample) for row in rows):
         parsed.log.unread(file.note or "It holds no sample.")
 

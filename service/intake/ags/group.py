@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from service import limits
 from service.intake.journal import Log
 
-_AGS4_START = re.compile(r'"?(DATA|HEADING|UNIT|TYPE|GROUP)"?,')
+_AGS4_START = re.compile(r'"? *(DATA|HEADING|UNIT|TYPE|GROUP) *"?,', re.IGNORECASE)
 _OTHER_NAMES = {"HOLE_ID": "LOCA_ID"}
 
 
@@ -18,6 +18,7 @@ class Group:
     line: int
     log: Log
     headings: list[str] = field(default_factory=list)
+    padded: int = 0  # its width with the empty cells after its headings
     units: list[str] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)  # of its rows
     cells: list[str] = field(default_factory=list)  # row after row
@@ -55,12 +56,12 @@ def _fill_by_line(group: Group, text: str, first: int) -> bool:
     """False if the rest belongs to another group."""
     for number, line in _whole_lines(text.split("\n"), first, 4):
         cells = _cells(line, len(group.headings))
-        kind = cells[0] if cells else ""
+        kind = cells[0].strip().upper() if cells else ""
         if kind == "HEADING" and group.headings:
-            _lose_group(group, number)
+            lose_group(group.log, number)
             return False
         if kind == "HEADING":
-            group.headings = _headings(cells)
+            group.headings, group.padded = _headings(cells), len(cells)
         elif kind == "UNIT":
             group.units = cells
         elif kind == "DATA":
@@ -74,11 +75,12 @@ def fill_ags3(group: Group, body: str) -> None:
     units_go_on = may_continue = False
     for number, line in _whole_lines(body.split("\n"), group.line + 1, 3):
         cells = _cells(line, len(group.headings))
-        kind = cells[0] if cells else ""
+        kind = cells[0].strip().upper() if cells else ""
         if kind.startswith("*") and (group.lines or group.units):
-            _lose_group(group, number)
+            lose_group(group.log, number)
             return
         if kind.startswith("*"):
+            group.padded = len(group.headings) + len(cells)
             group.headings += _headings(cells)
         elif kind == "<UNITS>" or units_go_on:
             group.units += cells[:-1] if line.endswith(",") else cells
@@ -96,13 +98,13 @@ def _continue_row(group: Group, cells: list[str]) -> None:
         group.cells[place] = (group.cells[place] + more)[: limits.AGS_VALUE_CHARACTERS]
 
 
-def _lose_group(before: Group, line: int) -> None:
-    before.log.add("skipped", line, "A group with no name starts here; it is left out.")
-    before.log.unread(f"The group at line {line} has lost its name, and was left out.")
+def lose_group(log: Log, line: int) -> None:
+    log.add("skipped", line, "A group with no name starts here; it is left out.")
+    log.unread(f"The group at line {line} has lost its name, and was left out.")
 
 
 def _headings(cells: list[str]) -> list[str]:
-    names = [cell.strip().lstrip("*?").upper() for cell in cells]
+    names = [cell.strip().lstrip("*?").upper().replace(" ", "_") for cell in cells]
     while names and not names[-1]:
         names.pop()
     return [_OTHER_NAMES.get(name, name) for name in names]
@@ -111,7 +113,8 @@ def _headings(cells: list[str]) -> list[str]:
 def _add_row(group: Group, number: int, line: str, cells: list[str]) -> bool:
     """A row of the wrong length is left out, since its values may stand under other headings."""
     width = len(group.headings)
-    if line.endswith(",") and len(cells) > width and not any(cells[width:]):
+    is_padded = line.endswith(",") or len(cells) == group.padded
+    if is_padded and not any(cells[width:]):
         cells = cells[:width]
     if len(cells) != width:
         reason = f"This {group.name} row has {len(cells)} values for {width} headings."

@@ -64,9 +64,10 @@ def _draft(specimen: Specimen, location: Location, described: str, options: Impo
     }
     record |= {"depth_m": specimen.key.depth, **specimen.own, **_results(specimen, options)}
     record["ags_keys"] = _keys(row)
-    if "SAMP_TOP" in record["ags_keys"]:
-        tested = not _ONLY_ON_UNDISTURBED.isdisjoint(specimen.results)
-        record["undisturbed"] = tested or _is_undisturbed(row)
+    if not _ONLY_ON_UNDISTURBED.isdisjoint(specimen.results):
+        record["undisturbed"] = True
+    elif "SAMP_TYPE" in record["ags_keys"]:
+        record["undisturbed"] = _is_undisturbed(row)
     if described := specimen.description or described:
         stratum = location.stratum_at(specimen.key.depth)
         soil = principal_soil(storable(described, limits.DESCRIPTION_CHARACTERS))
@@ -152,7 +153,7 @@ def _keys(row: AgsRow) -> dict[str, str]:
     texts = zip(SPECIMEN_KEY, row.key_texts(), strict=True)
     keys = {heading: storable(text) for heading, text in texts if text}
     for heading in ("SAMP_TOP", "SPEC_DPTH"):
-        if heading in keys and ("," in keys[heading] or row.is_converted(heading)):
+        if heading in keys and ("," in keys[heading] or row.factor(heading) != 1):
             depth = row.number(heading, "depth_m")
             keys[heading] = keys[heading] if depth is None else depth_text(depth)
     return keys

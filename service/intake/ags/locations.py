@@ -1,5 +1,6 @@
 """An AGS file's locations, each with its position, log, SPTs and water strikes."""
 
+import bisect
 import re
 from collections import defaultdict
 from operator import attrgetter, itemgetter
@@ -9,18 +10,17 @@ from service.ground.investigation import ConsistencyChange, Location, Stratum, W
 from service.ground.remarks import consistency_change
 from service.ground.unit_names import is_a_name
 from service.intake.ags.groups import Groups
+from service.intake.ags.positions import read_positions
 from service.intake.ags.rows import AgsRow
 from service.intake.ags.spt import read_spt
 from service.intake.spelling import means_missing
 from service.soil.descriptions import logged_consistency, principal_soil
 from service.text import storable
 
-_FARTHEST_M = 1e8
-_LEVELS_M = (-12_000, 9_000)
 _NO_CONSISTENCY = ("sand", "gravel", "rock")
 _MENTIONS_CONSISTENCY = re.compile("soft|firm|stiff|hard")
 _NO_WATER = re.compile(r"dry\b|no (?:ground ?)?water|none\b|not encountered", re.IGNORECASE)
-_MOST_REMARKS = 500  # in one hole; bounds the work on a file with thousands
+_MOST_REMARKS = 50  # on one stratum; bounds the work on a file with thousands
 
 Remark = tuple[float, float | None, str]
 
@@ -39,7 +39,8 @@ class Locations(dict[str, Location]):
 
 def read_locations(groups: Groups, site: str, project_id: str) -> Locations:
     locations = Locations(site, project_id)
-    _read_positions([*groups["LOCA"], *groups["HOLE"]], locations)
+    holes = [*groups["LOCA"], *groups["HOLE"]]
+    read_positions([(row, locations[row.text("LOCA_ID")]) for row in holes])
     remarks = _remarks(groups.where("DETL_DESC"))
     for row in groups["GEOL"]:
         if stratum := _stratum(row, remarks.get(hole := row.text("LOCA_ID"), [])):
@@ -63,34 +64,6 @@ def read_locations(groups: Groups, site: str, project_id: str) -> Locations:
     return locations
 
 
-def _read_positions(rows: list[AgsRow], locations: Locations) -> None:
-    # Two grids cannot share a plan, so the local one serves only where no hole has the national.
-    for east, north in (("NATE", "NATN"), ("LOCX", "LOCY")):
-        positions = [_position(row, f"{row.group}_{east}", f"{row.group}_{north}") for row in rows]
-        if any(positions):
-            break
-    for row, position in zip(rows, positions, strict=True):
-        location = locations[row.text("LOCA_ID")]
-        location.origin = location.origin or row.origin
-        if position:
-            location.easting_m, location.northing_m = position
-            location.grid = "local" if east == "LOCX" else storable(row.text("LOCA_GREF"))
-        level = row.number(f"{row.group}_GL", "depth_m")
-        # Exporters write zeros for a hole that was never surveyed.
-        if level is not None and (level or position) and _LEVELS_M[0] <= level <= _LEVELS_M[1]:
-            location.ground_level_m = level
-
-
-def _position(row: AgsRow, east: str, north: str) -> tuple[float, float] | None:
-    easting, northing = row.number(east, "depth_m"), row.number(north, "depth_m")
-    if easting is None or northing is None or easting == northing == 0:
-        return None
-    if max(abs(easting), abs(northing)) > _FARTHEST_M:
-        row.report("dropped", "The hole's coordinates are impossible.", "easting_m")
-        return None
-    return easting, northing
-
-
 def _remarks(rows: list[AgsRow]) -> dict[str, list[Remark]]:
     remarks: dict[str, list[Remark]] = defaultdict(list)
     for row in rows:
@@ -98,10 +71,8 @@ def _remarks(rows: list[AgsRow]) -> dict[str, list[Remark]]:
         if _MENTIONS_CONSISTENCY.search(text.lower()):
             top, base = row.number("DETL_TOP", "depth_m"), row.number("DETL_BASE", "depth_m")
             if top is not None:
-                remarks[row.text("LOCA_ID")].append((top, base, text))
-    return {
-        hole: sorted(found, key=itemgetter(0))[:_MOST_REMARKS] for hole, found in remarks.items()
-    }
+                remarks[row.text("LOCA_ID")].append((top, base, text[: limits.TEXT_CHARACTERS]))
+    return {hole: sorted(found, key=itemgetter(0)) for hole, found in remarks.items()}
 
 
 def _stratum(row: AgsRow, remarks: list[Remark]) -> Stratum | None:
@@ -118,8 +89,9 @@ def _stratum(row: AgsRow, remarks: list[Remark]) -> Stratum | None:
     description = storable(text, limits.DESCRIPTION_CHARACTERS)
     soil, consistency = principal_soil(description), logged_consistency(description)
     changes: list[ConsistencyChange] = []
-    for start, end, remark in remarks if soil not in _NO_CONSISTENCY else ():
-        reaches = top <= start < base or start < top < (end or 0)
+    above = 0 if soil in _NO_CONSISTENCY else bisect.bisect_left(remarks, base, key=itemgetter(0))
+    for start, end, remark in remarks[max(above - _MOST_REMARKS, 0) : above]:
+        reaches = start >= top or (end or 0) > top
         if reaches and (change := consistency_change(remark, start, end, base)):
             changes.append(change)
     logged = (soil, consistency, row.origin, _code(row), tuple(changes))

@@ -20,6 +20,7 @@ from service.soil.sample import Origin
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 _DECIMAL_COMMA = re.compile(r"-?(\d*|\d{1,3}(\.\d{3})+),\d+")
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[ \xa0\u202f'](?=\d{3}\b)")
+_LONGEST = 40  # characters of a number
 _COORDINATES = ("_NATE", "_NATN", "_LOCX", "_LOCY")
 
 
@@ -69,7 +70,9 @@ class AgsRow:
         try:
             value = numbers.converted[text] = _scaled(float(text), numbers.factor)
         except ValueError:
-            return _scaled(self._unusual_number(heading, text.strip(), like), numbers.factor)
+            return _scaled(
+                self._unusual_number(heading, text.strip()[:_LONGEST], like), numbers.factor
+            )
         return value
 
     def value(self, heading: str, field: str) -> float | None:
@@ -86,9 +89,10 @@ class AgsRow:
         self.report("dropped", f"{heading} {text} is {cause}.", field)
         return None
 
-    def is_converted(self, heading: str) -> bool:
-        """Whether the numbers read under the heading were in another unit."""
-        return heading in self.columns.numbers and self.columns.numbers[heading].factor != 1
+    def factor(self, heading: str) -> float:
+        """What the numbers read under the heading were multiplied by."""
+        numbers = self.columns.numbers.get(heading)
+        return (numbers and numbers.factor) or 1
 
     def report(self, kind: EntryKind, reason: str, field: str | None = None) -> None:
         if self.columns.is_new(self.line, reason):
@@ -102,7 +106,7 @@ class AgsRow:
         if field == "depth_m" and (span := re.fullmatch(r"(\d+[.,]?\d*) ?- ?\d+[.,]?\d*", text)):
             text = span[1]
         if unit := QUANTITIES[field].unit:
-            text = text.removesuffix(unit) if self.columns.numbers[heading].factor == 1 else text
+            text = text.removesuffix(unit) if self.factor(heading) == 1 else text
         text = _SPACED_THOUSANDS.sub("", text.replace("−", "-")).strip()
         try:
             return float(self._without_commas(heading, text, field))
@@ -114,7 +118,7 @@ class AgsRow:
 
     def _without_commas(self, heading: str, text: str, field: str) -> str:
         columns = self.columns
-        scaled = (columns.numbers[heading].factor or 1) < 0.1  # such as kg/m3
+        scaled = self.factor(heading) < 0.1  # such as kg/m3
         may_be_large = QUANTITIES[field].unit in ("kPa", "%") or heading.endswith(_COORDINATES)
         grouped = _THOUSANDS.fullmatch(text) and (may_be_large or scaled)
         if grouped and not (_DECIMAL_COMMA.fullmatch(text) and columns.has_decimal_commas):

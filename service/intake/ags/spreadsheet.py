@@ -19,12 +19,14 @@ def sheet_as_ags(sheet: Sheet) -> str | None:
     """None for any other sheet. The text starts at line 0, which names the group if no row does."""
     head = [(line, [text_of(cell) for cell in cells]) for line, cells in sheet.lines[:_HEAD_ROWS]]
     name = _GROUP_NAME.match(sheet.name or "")
-    start = "\n"
-    if name and head[0][1][0] == "HEADING":
-        start = f'\n"GROUP","{name[0]}"'
-    elif not ags_version(_text(head)):
+    if ags_version(_text(head)):
+        start, first = "\n", 0
+    elif name and (firsts := [line for line, cells in head if cells[0].upper() == "HEADING"]):
+        start, first = f'\n"GROUP","{name[0]}"', firsts[0]
+    else:
         return None
-    return start + _text((line, [text_of(cell) for cell in cells]) for line, cells in sheet.lines)
+    rows = ((line, cells) for line, cells in sheet.lines if line >= first)
+    return start + _text((line, [text_of(cell) for cell in cells]) for line, cells in rows)
 
 
 def with_commas(text: str) -> str:
@@ -49,7 +51,7 @@ def _text(rows: Iterable[tuple[int, Sequence[str]]]) -> str:
             continue
         if cells[0] == "GROUP" or cells[0].startswith("**"):
             width = 0
-        elif cells[0] == "HEADING" or cells[0].startswith("*"):
+        elif cells[0].upper() == "HEADING" or cells[0].startswith("*"):
             width += len(cells)
         elif cells[0] != "<UNITS>":
             cells += [""] * (width - len(cells))

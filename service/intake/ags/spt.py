@@ -8,6 +8,7 @@ from service.intake.journal import quoted
 from service.soil.quantities import INPUTS, SPT_N
 
 _DRIVE_M, _SEATING_M = 0.3, 0.15
+_LONGEST = 100  # characters of a result
 _SLACK_M = 0.005
 _HARD_DRIVING = 25  # blows. No drive is stopped for fewer, so a short one is a slip of the pen.
 _ENERGY_RATIOS_PCT = (30, 100)
@@ -38,7 +39,7 @@ def read_spt(row: AgsRow) -> Spt | None:
 
 def _blows(row: AgsRow) -> tuple[float | None, bool]:
     """Of a drive that stopped short, the blows that were struck: they are never extrapolated."""
-    stated, reported = row.text("ISPT_NVAL"), row.text("ISPT_REP")
+    stated, reported = row.text("ISPT_NVAL")[:_LONGEST], row.text("ISPT_REP")[:_LONGEST]
     if short := _SHORT.match(stated) or _AT_LEAST.match(stated):
         return float(short[1] or short[2]), True
     n = row.number("ISPT_NVAL", SPT_N)

@@ -5,12 +5,15 @@ from collections.abc import Iterator
 
 from service import limits
 from service.errors import TooLarge
-from service.intake.ags.group import Group, fill_ags3, fill_ags4
+from service.intake.ags.group import Group, fill_ags3, fill_ags4, lose_group
 from service.intake.ags.headings import HOUSEKEEPING, READ
 from service.intake.journal import Log
 
-_AGS3_GROUP = re.compile(r'\n[ \t]*"?\*\*\??([A-Za-z0-9]{3,9})"?[, \t]*(?=\n|\Z)')
-_AGS4_GROUP = re.compile(r'\n[ \t]*+"?+GROUP"?, ?"?([A-Za-z0-9]{3,9})"?[, \t]*(?=\n|\Z)')
+# The line ends after the group's name, but for empty cells; or else headings follow it.
+_ENDING = r"""(?=[, \t"]*+(?:\n|\Z)|[^\n]*+\n[ "]*(?:HEADING|\*\??\w{4}_))"""
+_AGS3_GROUP = re.compile(rf'\n[ \t]*+"?\*\*\??([A-Za-z0-9]{{3,9}})\b{_ENDING}[^\n]*')
+_AGS4_GROUP = re.compile(rf'\n[ \t"]*+GROUP[ "]*,[ "]*([A-Za-z0-9]{{3,9}})\b{_ENDING}[^\n]*')
+_HEADINGS = re.compile(r'\n[ "]*(?:HEADING[ "]*,|\*\??\w{4}_)')
 _HEAD_CHARACTERS = 2000
 _DATA_ROW = {3: re.compile(r'(?<!",)\n[ \t]*+"?+[^*<\s,]'), 4: re.compile(r'\n[ \t]*"?DATA"?,')}
 
@@ -34,6 +37,8 @@ def read_groups(text: str, version: int, log: Log, first_line: int = 1) -> Itera
     """`text` comes from normalise_lines. Other groups, most of a real file, are only named."""
     marks = _marks(text, *(("**", _AGS3_GROUP) if version == 3 else ("GROUP", _AGS4_GROUP)))
     mark, line, counted, rows = next(marks, None), first_line - 1, 0, 0
+    if mark and (headings := _HEADINGS.search(text, 0, mark.start())):
+        lose_group(log, line + text.count("\n", 0, headings.end()))
     while mark:
         following = next(marks, None)
         end = following.start() if following else len(text)

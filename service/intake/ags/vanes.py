@@ -18,6 +18,7 @@ from service.intake.ags.specimens import (
 )
 from service.intake.ags.triaxial import STRENGTH
 from service.soil.measurements import STRENGTH_TESTS
+from service.soil.sample import Record
 
 # The heading of each result, its kind of test, and the heading of its own moisture content
 _ON_A_SAMPLE = (
@@ -28,6 +29,7 @@ _ON_A_SAMPLE = (
     ("CLSS_HVP", "hand_vane", ""),
     ("CLSS_PPEN", "penetrometer", ""),
 )
+_DIAL_UNITS_KPA = (95, 101)  # tsf, kgf/cm2 and bar
 _IN_SITU = ("IVAN_IVAN", "IVAN_IPEN", "IPEN_IPEN")
 # As a log prints it: "V92 (30)kPa" is a vane's peak and residual, "PP120kPa" a penetrometer's.
 _AS_PRINTED = re.compile(r"(HV|V|PP) ?=? ?([\d.]+\+?) ?(?:\([\d.]+\))? ?(?:kPa)?", re.IGNORECASE)
@@ -45,7 +47,7 @@ def vane_specimens(groups: Groups) -> Iterator[Specimen]:
             own_row = Specimen(key, rows[0])
             specimen = weighed(key, rows, moisture_heading) if moisture_heading else own_row
             if strength := first_value(rows, heading, STRENGTH):
-                specimen.results[STRENGTH_TESTS[test].quantity.name] = strength
+                specimen.results = _result(rows[0], heading, test, strength)
             yield specimen
     yield from _in_situ(groups)
 
@@ -68,10 +70,22 @@ def _in_situ(groups: Groups) -> Iterator[Specimen]:
                 continue
             # A vane that is pushed below a borehole cannot be turned twice at one depth.
             in_reach = hole in pit_names or readings[hole, row.text("IVAN_DPTH")] > 1
-            test = STRENGTH_TESTS[_kind(row, heading, prefix, in_reach)]
-            sample = SampleKey(hole, depth, f" {row.text(f'{row.group}_TESN')}", test.label.lower())
-            key = SpecimenKey(sample, "", depth)
-            yield Specimen(key, row, results={test.quantity.name: strength})
+            test = _kind(row, heading, prefix, in_reach)
+            number = row.text(f"{row.group}_TESN")
+            key = SpecimenKey(
+                SampleKey(hole, depth, f" {number}", test.replace("_", " ")), "", depth
+            )
+            yield Specimen(key, row, results=_result(row, heading, test, strength))
+
+
+def _result(row: AgsRow, heading: str, test: str, strength: float) -> Record:
+    if test == "penetrometer" and _DIAL_UNITS_KPA[0] < row.factor(heading) < _DIAL_UNITS_KPA[1]:
+        reason = (
+            f"{heading} is in a dial's unit, so it is taken as compressive strength, and halved."
+        )
+        row.report("converted", reason)
+        strength /= 2
+    return {STRENGTH_TESTS[test].quantity.name: strength}
 
 
 def _is_pit(row: AgsRow) -> bool:

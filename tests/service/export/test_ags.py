@@ -111,12 +111,12 @@ def test_two_specimens_of_one_sample_have_distinct_keys():
 
 
 def test_a_table_s_rows_get_keys_from_their_labels():
-    table = "site,borehole,id,depth (m),w\nEast,BH1,a,2.5,30\nWest,BH1,,3.125,31\nWest,,c,,32\n"
+    table = "site,borehole,id,depth (m),w\nEast,,c,,32\nEast,BH1,a,2.5,30\nWest,BH1,,3.125,31\n"
     tables = checked(write_ags(predict(table)))
     assert [tuple(row[name] for name in SAMPLE_KEY[:3]) for row in tables["SAMP"]] == [
-        ("BH1 (East)", "2.50", "a"),
-        ("BH1 (West)", "3.125", "line 3"),
         ("Unnamed", "", "c"),
+        ("BH1 (East)", "2.50", "a"),
+        ("BH1 (West)", "3.125", "line 4"),
     ]
 
 

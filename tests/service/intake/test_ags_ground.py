@@ -128,6 +128,21 @@ def test_water_strikes_are_read_once_and_dry_holes_are_not(name, headings):
     assert [strike.depth_m for strike in found.water_strikes] == [2.5, 6]
 
 
+@pytest.mark.parametrize(
+    ("eastings", "kept"),
+    [
+        ([451200, 451230, 45126], [451200, 451230, None]),
+        ([451200] * 3, [None] * 3),
+        ([10, 900, 2500], [10, 900, 2500]),
+    ],
+)
+def test_coordinates_that_were_not_surveyed_are_dropped(eastings, kept):
+    rows = ([f"BH{number}", easting, 262300] for number, easting in enumerate(eastings, 1))
+    imported = read(group("LOCA", "LOCA_ID LOCA_NATE LOCA_NATN", *rows) + moist(1))
+    assert [each.easting_m for each in imported.investigation.locations] == kept
+    assert bool(entries(imported, "dropped")) == (None in kept)
+
+
 def test_a_stratum_that_is_upside_down_is_reported():
     assert "base is above" in entries(read(strata((3, 1, "CLAY")) + moist(2)), "skipped")[0][1]
 

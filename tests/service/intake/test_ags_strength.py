@@ -133,3 +133,8 @@ def test_a_code_means_what_the_file_says_it_means(heading, code, meaning, expect
 def test_an_effective_stress_test_gives_only_its_moisture(kind):
     text = lab("TREG", "TREG_TYPE", (KEY, kind)) + lab("TRET", "TRET_IMC TRET_CU", (KEY, 24, 90))
     assert (strengths(text), values(W, text)) == ([{}], [24])
+
+
+def test_a_penetrometer_s_dial_shows_twice_the_strength():
+    text = lab("LPEN", "LPEN_PPEN", (KEY, 2), units={"LPEN_PPEN": "kg/cm2"})
+    assert strengths(text) == [{"penetrometer": 98.0665}]

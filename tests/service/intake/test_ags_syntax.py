@@ -65,7 +65,7 @@ def sheet_per_group(text):
     blocks = [rows_of(block) for block in text.strip().split("\r\n\r\n")]
     if text.startswith('"**'):
         return xlsx(**{f"Sheet{index}": rows for index, rows in enumerate(blocks)})
-    return xlsx(**{rows[0][1]: as_numbers(rows[1:]) for rows in blocks})
+    return xlsx(**{rows[0][1]: as_numbers([["A title"], *rows[1:]]) for rows in blocks})
 
 
 DIRT = {
@@ -82,6 +82,8 @@ DIRT = {
     "damage in another group": lambda text: text + group("DPRB", "A B", ["1"]) + '"DATA","\x1a',
     "decimal commas": lambda text: re.sub(r'"(\d+)\.(\d+)"', r'"\1,\2"', text),
     "semicolons and decimal commas": lambda text: resaved(text, ";", ","),
+    "an empty column": lambda text: text.replace('"\r\n', '",""\r\n'),
+    "spaces after values": lambda text: re.sub(r'(\w)"', r'\1 "', text),
     "tabs": lambda text: resaved(text, "\t"),
     "one sheet": lambda text: xlsx(Data=as_numbers(rows_of(text))),
     "one column": lambda text: xlsx(Data=[[line] for line in text.splitlines()]),
@@ -209,9 +211,21 @@ def test_the_encoding_is_named_and_can_be_chosen():
         "Dear all,\nthe results follow.\n",
         investigation(project="Other")[:-9],
         investigation(project="Other").replace('"GROUP","TRIT"', ""),
+        investigation(project="Other").replace('"GROUP","PROJ"', ""),
+        xlsx(LNMC=rows_of(lab("LNMC", "LNMC_MC", (at(1), 20)))[1:], TRIT=[["LOCA_ID"], ["BH1"]]),
         group("PROJ", "PROJ_ID", ["1"]),
     ],
-    ids=["workbook", "PDF", "empty", "prose", "cut short", "lost group", "nothing in it"],
+    ids=[
+        "workbook",
+        "PDF",
+        "empty",
+        "prose",
+        "cut short",
+        "lost group",
+        "lost first group",
+        "lost sheet",
+        "nothing in it",
+    ],
 )
 def test_a_damaged_file_among_several_is_said_at_the_top(damaged):
     report = read(investigation(), damaged).report
@@ -248,6 +262,23 @@ JUNK = st.sampled_from(
 DAMAGE = st.lists(st.tuples(st.floats(0, 1), st.integers(0, 30), JUNK), min_size=1, max_size=8)
 
 
+def whole_site(version):
+    both, holes = {"version": version}, "LOCA" if version == 4 else "HOLE"
+    position = f"LOCA_ID {holes}_NATE {holes}_NATN {holes}_GL"
+    drive = "LOCA_ID ISPT_TOP ISPT_NVAL ISPT_MAIN ISPT_NPEN ISPT_INC3 ISPT_PEN3 ISPT_REP"
+    curve = ((at(2), *point) for point in ((0.001, 10), (0.063, 55), (2, 90)))
+    return investigation(version) + "".join(
+        [
+            group(holes, position, ["BH1", 451200, 262300, 41], **both),
+            group("ISPT", drive, ["BH1", 3, 50, 50, 225, 50, 75, "50/75mm"], **both),
+            group("DETL", "LOCA_ID DETL_TOP DETL_BASE DETL_DESC", ["BH1", 3, 5, "Stiff"], **both),
+            group("IVAN", "LOCA_ID IVAN_DPTH IVAN_IVAN", ["BH1", 1, 40], **both),
+            lab("GRAT", "GRAT_SIZE GRAT_PERP", *curve, **both),
+            lab("CONG", "CONG_IVR CONG_INCM CONG_INCD", (at(5), 0.7, 0.2, "100-200"), **both),
+        ]
+    )
+
+
 def survives(text, **options):
     try:
         imported = read(text, **options)
@@ -258,7 +289,7 @@ def survives(text, **options):
 
 @given(st.sampled_from([3, 4]), DAMAGE)
 def test_damaged_text_gives_a_report_or_a_message(version, damage):
-    text = investigation(version)
+    text = whole_site(version)
     for share, length, junk in damage:
         place = int(len(text) * share)
         text = text[:place] + junk + text[place + length :]
@@ -267,7 +298,7 @@ def test_damaged_text_gives_a_report_or_a_message(version, damage):
 
 @given(st.sampled_from([3, 4]), st.data())
 def test_any_values_give_a_report_or_a_message(version, data):
-    cells = investigation(version).split('"')
+    cells = whole_site(version).split('"')
     numbers = [index for index, cell in enumerate(cells) if cell[:1].isdigit()]
     for index in data.draw(st.lists(st.sampled_from(numbers), min_size=1, max_size=10)):
         cells[index] = str(data.draw(st.floats() | st.integers(-2, 300) | st.just("")))

@@ -1,0 +1,63 @@
+"""Each hole's coordinates and level, but for those that were never surveyed."""
+
+import statistics
+
+from service.ground.investigation import Location
+from service.intake.ags.rows import AgsRow
+from service.text import storable
+
+_FARTHEST_M = 1e8
+_LEVELS_M = (-12_000, 9_000)
+_FEWEST_COMPARED = 3
+_ASTRAY_M = 100_000  # from the middle of the project
+
+Position = tuple[float, float]
+
+
+def read_positions(holes: list[tuple[AgsRow, Location]]) -> None:
+    rows = [row for row, _ in holes]
+    # Two grids cannot share a plan, so the local one serves only where no hole has the national.
+    positions = [_position(row, "NATE", "NATN") for row in rows]
+    if is_local := not any(positions):
+        positions = [_position(row, "LOCX", "LOCY") for row in rows]
+    for (row, location), position in zip(holes, _credible(rows, positions), strict=True):
+        location.origin = location.origin or row.origin
+        if position:
+            location.easting_m, location.northing_m = position
+            location.grid = "local" if is_local else storable(row.text("LOCA_GREF"))
+        level = row.number(f"{row.group}_GL", "depth_m")
+        # Exporters write zeros for a hole that was never surveyed.
+        if level is not None and (level or position) and _LEVELS_M[0] <= level <= _LEVELS_M[1]:
+            location.ground_level_m = level
+
+
+def _position(row: AgsRow, east: str, north: str) -> Position | None:
+    easting = row.number(f"{row.group}_{east}", "depth_m")
+    northing = row.number(f"{row.group}_{north}", "depth_m")
+    if easting is None or northing is None or easting == northing == 0:
+        return None
+    if max(abs(easting), abs(northing)) > _FARTHEST_M:
+        row.report("dropped", "The hole's coordinates are impossible.", "easting_m")
+        return None
+    return easting, northing
+
+
+def _credible(rows: list[AgsRow], positions: list[Position | None]) -> list[Position | None]:
+    stated = [position for position in positions if position]
+    if len(stated) < _FEWEST_COMPARED:
+        return positions
+    if len(set(stated)) == 1:
+        rows[0].report("dropped", "Every hole has the same coordinates.", "easting_m")
+        return [None] * len(rows)
+    middle = [statistics.median(axis) for axis in zip(*stated, strict=True)]
+    credible = list(positions)
+    for index, position in enumerate(positions):
+        if position and any(map(_has_lost_a_digit, position, middle)):
+            reason = "The hole's coordinates are far from the others', as if a digit were lost."
+            rows[index].report("dropped", reason, "easting_m")
+            credible[index] = None
+    return credible
+
+
+def _has_lost_a_digit(coordinate: float, usual: float) -> bool:
+    return abs(coordinate - usual) > _ASTRAY_M and abs(coordinate) < abs(usual) / 5
