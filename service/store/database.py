@@ -22,6 +22,8 @@ logger = logging.getLogger(__name__)
 _LOCK_SECONDS = 10
 _ADVISORY_LOCK = "SELECT pg_advisory_xact_lock(1399810412)"  # any number that all processes use
 _PATIENT_SQLITE = "PRAGMA busy_timeout = 600000"
+# Emptying the log waits for readers, such as a backup, and writers wait for it in turn.
+_IMPATIENT_SQLITE = "PRAGMA busy_timeout = 2000"
 _POSTGRESQL_OPTIONS = {
     "connect_timeout": 3,
     "keepalives_idle": 5,
@@ -129,7 +131,8 @@ class Database:
             # A row that once moved between pages can leave a copy, which only a rewrite removes.
             is_small = self.file.stat().st_size <= _QUICKLY_REWRITTEN_BYTES
             with suppress(Unavailable):  # the deletion stands, and the log has the cause
-                self._outside_transaction(*_COMPACT["sqlite"] if is_small else [_EMPTY_LOG])
+                steps = _COMPACT["sqlite"] if is_small else [_EMPTY_LOG]
+                self._outside_transaction(_IMPATIENT_SQLITE, *steps)
 
     def compact(self) -> None:
         """Rewrites the database without the space of deleted rows. Others wait meanwhile."""
@@ -179,6 +182,7 @@ class Database:
             with self._watch(), self.engine.connect() as connection:
                 if not self.file:
                     connection.execution_options(isolation_level="AUTOCOMMIT")
+                connection.detach()  # its changed settings must not be reused
                 for statement in statements:
                     connection.exec_driver_sql(statement)
         except (exc.DBAPIError, exc.TimeoutError) as error:

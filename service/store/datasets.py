@@ -85,7 +85,9 @@ class Datasets:
         """None for a dataset of version 1, which did not keep them."""
         with self._database.read() as connection:
             find_dataset(connection, dataset_id)
-            return connection.scalar(select(grounds.c.locations).filter_by(dataset_id=dataset_id))
+            query = select(grounds.c.locations).filter_by(dataset_id=dataset_id)
+            locations: list[dict[str, Any]] | None = connection.scalar(query)
+            return locations
 
     def upload(self, dataset_id: str, index: int) -> Upload:
         files = tables.uploads

@@ -55,9 +55,9 @@ def confine(connection: Connection, project: str) -> None:
 
 
 def _confined(statement: Any, project: str) -> Any:
-    def confine_nested(part: Any, **_: Any) -> Any:
-        is_nested = isinstance(part, Select) and part is not statement
-        return _confined(part, project) if is_nested else None
+    def confine_nested(element: Any, **kw: Any) -> Any:
+        is_nested = isinstance(element, Select) and element is not statement
+        return _confined(element, project) if is_nested else None
 
     outer: Any = replacement_traverse(statement, {}, confine_nested)
     if isinstance(outer, Select):

@@ -63,8 +63,8 @@ class Work:
     def _insert(self, connection: Connection, submission: Submission, **values: Any) -> str:
         dataset_id = submission.dataset_id
         if dataset_id is None:
-            inline = {"inline": True, "measurements": {}, "files": []}
-            dataset_id = insert_dataset(connection, submission.records or (), **inline)
+            records = submission.records or ()
+            dataset_id = insert_dataset(connection, records, inline=True, measurements={}, files=[])
         else:
             find_dataset(connection, dataset_id)  # it may have been deleted in the meantime
         return rows.insert_new(

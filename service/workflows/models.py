@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from service.errors import Conflict
+from service.errors import Conflict, refusal
 from service.model.document import ModelDocument
 from service.site.calibrate import calibrate
 from service.soil.checking import check_samples
-from service.soil.sample import Record
+from service.soil.sample import Record, Sample, same_name
 from service.store import Store
 from service.store.views import ModelSummary
 
@@ -39,6 +39,7 @@ def calibrate_model(
     records: Sequence[Record] = (),
     name: str | None = None,
     measurement: str | None = None,
+    site: str | None = None,
 ) -> ModelSummary:
     """Stores a new model: this one, fitted to one site's tests."""
     parent = store.models.document(model_id)
@@ -48,5 +49,18 @@ def calibrate_model(
         samples = store.datasets.samples(dataset_id)
         stated = store.datasets.summary(dataset_id).measurements
         measurement = measurement or stated.get(parent.target)
+    if site is not None:
+        samples = _at_site(samples, site)
     calibrated = calibrate(parent, model_id, samples, measurement)
     return store.models.add(calibrated.document, calibrated.rows, name, dataset_id)
+
+
+def _at_site(samples: list[Sample], site: str) -> list[Sample]:
+    """Where no sample names a site, all are taken to be of this one."""
+    if not any(sample.label("site") for sample in samples):
+        for sample in samples:
+            sample.labels["site"] = site
+    chosen = [sample for sample in samples if sample.label("site") == same_name(site)]
+    if samples and not chosen:
+        raise refusal("unknown_site", "site", "No sample is of this site.")
+    return chosen

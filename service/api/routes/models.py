@@ -63,6 +63,7 @@ class CalibrationRequest(SampleSource):
     )
 
     name: Name = None
+    site: Name = Field(None, description="Which site's tests to take, if there are several.")
     measurement: ShortText | None = Field(None, description="The test that the results came from.")
 
 
@@ -195,6 +196,7 @@ def calibrate_model(
         request.samples or (),
         request.name,
         request.measurement,
+        request.site,
     )
     response.headers["Location"] = f"/models/{summary.id}"
     return _record(backend.store, summary)

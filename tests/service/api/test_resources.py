@@ -112,8 +112,18 @@ def test_calibration_makes_a_new_model_that_leans_toward_the_local_tests(service
 
 
 def test_a_calibrated_model_is_found_by_its_site_and_never_becomes_the_default(service, model_id):
-    local = [{**r, "site": "Mill Lane"} for r in synthetic_records(10, seed=3, sites=1)]
-    made = service.client.post(f"/models/{model_id}/calibrate", json={"samples": local}).json()
+    def calibrate(**choice):
+        return service.client.post(
+            f"/models/{model_id}/calibrate", json={"samples": tests, **choice}
+        )
+
+    tests = synthetic_records(20, seed=3, sites=2)
+    for record in tests[::2]:
+        record["site"] = "Mill Lane"
+    assert_problem(calibrate(), 422, "several_sites")
+    assert_problem(calibrate(site="Quay"), 422, "unknown_site")
+    made = calibrate(site="mill lane").json()
+    assert made["lineage"][-1]["tests"] == 10
     found = service.client.get("/models", params={"site": "mill  LANE"}).json()
     assert [(model["id"], model["site"]) for model in found["items"]] == [(made["id"], "Mill Lane")]
     refused = service.client.post(f"/models/{made['id']}/promote?force=true")
