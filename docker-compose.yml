@@ -1,4 +1,4 @@
-# `docker compose up` needs no other step. The api prints the first key once, in a ready curl:
+# `docker compose up --build` needs no other step. The api prints the first key once, in a ready curl:
 # see it again with `docker compose logs api`. docs/deployment.md has the rest.
 name: soilcast
 

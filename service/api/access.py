@@ -3,7 +3,7 @@
 import functools
 import ipaddress
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from starlette.types import Scope
@@ -31,8 +31,7 @@ _HOW_TO = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Caller:
+class Caller(NamedTuple):
     project: str | None  # None sees every project
     scope: views.Scope
 

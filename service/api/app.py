@@ -64,6 +64,8 @@ def create_app(settings: Settings) -> FastAPI:
         separate_input_output_schemas=False,
         # Swagger UI would otherwise send the document's address to an online validator.
         swagger_ui_parameters={"validatorUrl": None},
+        # Asking whether OpenTelemetry is set up would cost a tenth of a prediction.
+        telemetry={"tracing": False, "metrics": False, "logs": False},
     )
     app.state.runtime = runtime
     predict.add_single_routes(app.router)

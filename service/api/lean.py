@@ -3,11 +3,13 @@
 It is matched by the router and described in OpenAPI like any other, and calls its own function.
 """
 
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from typing import Any
 
-from fastapi import Request, Response
+from fastapi import Request
 from fastapi.routing import APIRoute
+from starlette.requests import ClientDisconnect
+from starlette.types import Receive, Scope, Send
 
 from service.api.backend import backend_for
 from service.api.parameters import refuse_ignored_parameters
@@ -21,33 +23,44 @@ class LeanRoute(APIRoute):
     FastAPI reads each new address in full. What it made of the address is then used again.
     """
 
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        dependant, endpoint = self.dependant, self.endpoint
-        dependencies = {dependency.call for dependency in dependant.dependencies}
+    def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
+        super().__init__(path, endpoint, **options)
+        needs = self.dependant
+        dependencies = {dependency.call for dependency in needs.dependencies}
         if dependencies != {refuse_ignored_parameters, backend_for} or any(
-            (dependant.header_params, dependant.cookie_params, dependant.body_params)
+            (needs.header_params, needs.cookie_params, needs.body_params)
         ):
             raise TypeError(f"{self.name} needs more than a lean route would give it.")
-        known: dict[tuple[str, bytes], dict[str, Any]] = {}
+        self._known: dict[tuple[str, bytes], dict[str, Any]] = {}
+        self._in_full, self.app = self.app, self._answer
+        needs.call = self._remember
 
-        async def remember(request: Request, backend: object, **parameters: Any) -> Any:
-            if len(known) >= _REMEMBERED_ADDRESSES:
-                known.clear()
-            known[_address(request)] = parameters
-            return await endpoint(request=request, backend=backend, **parameters)
+    async def _remember(self, request: Request, backend: object, **parameters: Any) -> Any:
+        if len(self._known) >= _REMEMBERED_ADDRESSES:
+            self._known.clear()
+        self._known[_address(request.scope)] = parameters
+        return await self.endpoint(request=request, backend=backend, **parameters)
 
-        dependant.call = remember
-        in_full = super().get_route_handler()
-
-        async def handle(request: Request) -> Response:
-            if (parameters := known.get(_address(request))) is None:
-                return await in_full(request)
-            backend = await backend_for(request)
-            response: Response = await endpoint(request=request, backend=backend, **parameters)
-            return response
-
-        return handle
+    async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if (parameters := self._known.get(_address(scope))) is None:
+            await self._in_full(scope, receive, send)
+            return
+        request = _SmallRequest(scope, receive)
+        backend = await backend_for(request)
+        response = await self.endpoint(request=request, backend=backend, **parameters)
+        await response(scope, receive, send)
 
 
-def _address(request: Request) -> tuple[str, bytes]:
-    return request.scope["path"], request.scope["query_string"]
+class _SmallRequest(Request):
+    async def body(self) -> bytes:
+        """Once only. Starlette's goes through an asynchronous generator, which is slow to make."""
+        body = b""
+        while (message := await self.receive())["type"] == "http.request":
+            body += message.get("body", b"")
+            if not message.get("more_body"):
+                return body
+        raise ClientDisconnect
+
+
+def _address(scope: Scope) -> tuple[str, bytes]:
+    return scope["path"], scope["query_string"]

@@ -52,7 +52,7 @@ class Helpers:
         return result
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Offload:
     """The helpers, for one request whose body has been read."""
 

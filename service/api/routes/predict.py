@@ -20,10 +20,10 @@ router = APIRouter(prefix="/predict", tags=["Predictions"], responses=documented
 
 
 def add_single_routes(application: APIRouter) -> None:
-    """On the application's own router, which reaches them sooner than an included one would."""
+    """At the head of the application's own router, where they are found soonest."""
     for path, endpoint, answer, kind in (
-        ("/all", predict_all, AllAnswers, APIRoute),
         ("/{target}", predict, Answer, LeanRoute),
+        ("/all", predict_all, AllAnswers, APIRoute),
     ):
         application.add_api_route(
             router.prefix + path,
@@ -35,6 +35,7 @@ def add_single_routes(application: APIRouter) -> None:
             openapi_extra=json_body("Sample"),
             route_class_override=kind,
         )
+        application.routes.insert(0, application.routes.pop())
 
 
 async def predict(
