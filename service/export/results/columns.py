@@ -8,11 +8,11 @@ from service.export.results.column import Column
 from service.export.results.predictions import Predictions
 from service.export.results.sample_columns import (
     further_columns,
-    label_of,
     own_columns,
     record_columns,
 )
 from service.intake.parsed import Row
+from service.intake.tables.vocabulary import field_label
 
 # They follow the numbers of every target.
 _LONG_TEXTS = ("_warnings", "_error", "_model_id", "_calibration", "_explanation", "_correlations")
@@ -49,6 +49,6 @@ def _numbered(columns: list[Column], run: int) -> list[Column]:
 def _borrowed(row: Row) -> str:
     by_lender = defaultdict(list)
     for name, lender in row.borrowed.items():
-        label = label_of(name)
+        label = field_label(name)
         by_lender[lender].append(label if label.isupper() else label.lower())
     return "; ".join(f"{', '.join(names)} from {lender}" for lender, names in by_lender.items())

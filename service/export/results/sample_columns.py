@@ -7,30 +7,16 @@ from service.export.delimited import cell_of
 from service.export.results.column import Column, suffix, titled
 from service.export.results.units import ShownUnit, ShownUnits
 from service.intake.parsed import Cell, NumericColumn, ParsedTable, Row
-from service.intake.tables.measures import kind_of
+from service.intake.tables.measures import MEASURES, kind_of
 from service.intake.tables.sheet import text_of
-from service.soil.details import DETAILS, ECHOED, AgsKey
-from service.soil.fields import FIELDS, MEASURED, QUANTITIES
+from service.intake.tables.vocabulary import field_label
+from service.soil.details import ECHOED, AgsKey
+from service.soil.fields import FIELDS, MEASURED
 from service.soil.measurements import STRENGTH_TESTS
-from service.soil.quantities import INPUTS, LABELS
+from service.soil.quantities import LABELS
 
-_TITLES = {"id": "Sample", "non_plastic": "Non-plastic"}
 _GRID = ("easting_m", "northing_m")  # they stay in the metres of their grid
-_DETAIL_UNITS = {
-    "ground_level_m": "m",
-    "stress_from_kpa": "kPa",
-    "stress_to_kpa": "kPa",
-    "reported_strength_kpa": "kPa",
-}
-_FIXED_UNITS = {"_m": "m", "_pct": "%"}
-# Lists have no place in a cell. JSON has them.
-_LISTS = ("triaxial_stages_kpa", "load_steps")
-
-
-def label_of(field: str) -> str:
-    described = INPUTS.get(field) or QUANTITIES.get(field) or DETAILS.get(field)
-    plain = _TITLES.get(field, field.replace("_", " ").capitalize())
-    return described.label if described else plain
+_LISTS = ("triaxial_stages_kpa", "load_steps")  # only JSON has room for them
 
 
 def own_columns(table: ParsedTable, units: ShownUnits) -> Iterator[Column]:
@@ -87,12 +73,9 @@ def record_columns(
 
 
 def _record_column(name: str, rows: list[Row], units: ShownUnits) -> Column:
-    label, values = label_of(name), [cell_of(row.record.get(name)) for row in rows]
-    own_unit = QUANTITIES[name].unit if name in QUANTITIES else _DETAIL_UNITS.get(name)
-    if own_unit is None:
-        unit = next((unit for end, unit in _FIXED_UNITS.items() if name.endswith(end)), "")
-        return Column(name, titled(label, unit), values, name)
-    shown = units[own_unit]
+    label, values = field_label(name), [cell_of(row.record.get(name)) for row in rows]
+    own_unit = MEASURES[name].unit if name in MEASURES else ""
+    shown = ShownUnit(own_unit, 1.0) if name in _GRID else units[own_unit]
     heading = name
     if shown.name != own_unit:
         heading = name.removesuffix(suffix(own_unit)) + suffix(shown.name)

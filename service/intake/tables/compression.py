@@ -4,13 +4,14 @@ import math
 
 from service.intake.tables.cells import Unusable
 from service.intake.tables.columns import MAIN_STEP, Column
-from service.intake.tables.measures import AV, CC, MEASURES, MV, STRESSES
+from service.intake.tables.measures import AV, CC, DEPTH, MEASURES, MV, STRESSES
 from service.intake.tables.notation import Step
-from service.intake.tables.table import Entry
+from service.intake.tables.table import Entry, Table
 from service.soil import causes
 from service.soil.quantities import MOISTURE
 from service.soil.sample import Record
 
+_SPECIMEN = {"site", "borehole", "id", DEPTH}
 _PARTICLE_DENSITY = 2.7
 _VOIDS_MARGIN = 1.5  # for a void ratio that is estimated from the moisture of unsaturated soil
 
@@ -92,3 +93,21 @@ def _drop_past_all_voids(entry: Entry, steps: dict[Step, Record]) -> None:
                 )
     for step in [step for step, results in steps.items() if not results]:
         del steps[step]
+
+
+def join_load_steps(table: Table) -> None:
+    """An oedometer sheet may give each step a row, and name the specimen in the first alone."""
+    if not table.fields.issuperset(STRESSES) or table.is_verbatim:
+        return
+    first: Record | None = None
+    for entry in table.live:
+        record, steps = entry.record, entry.record.get("load_steps")
+        if not (steps and first and all(first.get(n) == record[n] for n in _SPECIMEN & {*record})):
+            first = record if steps else None
+            continue
+        entry.joined = True
+        if steps[0][STRESSES[0]] >= first["load_steps"][-1][STRESSES[1]]:
+            first["load_steps"] += steps
+            take_main_step(first)
+        else:
+            table.log.add("skipped", entry.line, "The load step is a reloading, which is not read.")

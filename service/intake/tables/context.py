@@ -7,8 +7,9 @@ from dataclasses import replace
 from service.intake.journal import quoted
 from service.intake.spelling import fold
 from service.intake.tables import measures
-from service.intake.tables.meaning import Meaning, stated_unit, strength_field
+from service.intake.tables.meaning import Meaning, strength_field
 from service.intake.tables.measures import AV, BASE, CC, DEPTH, LEVEL, MEASURES, MV, STRENGTH
+from service.intake.tables.notation import stated_unit
 from service.intake.tables.strength_names import OTHER_TEST, named_test, split_test
 from service.soil.measurements import STRENGTH_TESTS
 from service.soil.quantities import MOISTURE

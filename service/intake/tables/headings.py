@@ -10,15 +10,13 @@ from service.intake.spelling import find_unit, squash
 from service.intake.tables import vocabulary
 from service.intake.tables.context import STRENGTHS, in_context
 from service.intake.tables.meaning import (
-    BRACKETS,
     LONGEST_HEADING,
     TEXTS,
     Meaning,
     interpret,
-    stated_unit,
 )
 from service.intake.tables.measures import AV, MEASURES, MV, STRENGTH
-from service.intake.tables.notation import split_multiplier, split_step
+from service.intake.tables.notation import BRACKETS, split_multiplier, split_step, stated_unit
 from service.intake.tables.strength_names import named_test
 from service.soil import causes
 from service.soil.measurements import STRENGTH_TESTS

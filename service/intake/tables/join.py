@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from service.errors import InvalidInput
 from service.intake.tables import context
-from service.intake.tables.compression import take_main_step
+from service.intake.tables.compression import join_load_steps, take_main_step
 from service.intake.tables.labels import hole_key
 from service.intake.tables.logs import Locations
-from service.intake.tables.measures import BASE, DEPTH, STRESSES
+from service.intake.tables.measures import BASE, DEPTH
 from service.intake.tables.table import Entry, Table
 from service.soil.checking import check_point
 from service.soil.fields import FIELDS, MEASURED
@@ -26,7 +26,6 @@ _LIMITS = (
 )  # fmt: skip
 # Values that were measured together are taken together, or not at all.
 _GROUPS = ((MOISTURE,), context.STATE[1:], _LIMITS, (*GRADING, "gravel_pct", "fines_pct"))
-_SPECIMEN = {"site", "borehole", "id", DEPTH}
 
 
 class _Placed(NamedTuple):
@@ -68,7 +67,7 @@ class _Hosts:
 
 def join_tables(tables: list[Table], locations: Locations) -> None:
     for table in tables:
-        _join_load_steps(table)
+        join_load_steps(table)
     layouts: dict[frozenset[str], list[Table]] = defaultdict(list)
     for table in tables:  # sheets that are laid out alike continue each other
         layouts[frozenset(column.field or "" for column in table.used)].append(table)
@@ -182,26 +181,3 @@ def _is_sound(record: Record) -> bool:
     except InvalidInput:
         return False
     return True
-
-
-def _join_load_steps(table: Table) -> None:
-    """An oedometer sheet may give each step a row, and name the specimen in the first alone."""
-    first: Entry | None = None
-    for entry in table.live if table.fields.issuperset(STRESSES) and not table.is_verbatim else ():
-        steps, record = entry.record.get("load_steps"), entry.record
-        if (
-            steps
-            and first
-            and all(first.record.get(n) == record[n] for n in record.keys() & _SPECIMEN)
-        ):
-            entry.joined = True
-            earlier = first.record["load_steps"]
-            if steps[0][STRESSES[0]] >= earlier[-1][STRESSES[1]]:
-                earlier += steps
-                take_main_step(first.record)
-            else:
-                table.log.add(
-                    "skipped", entry.line, "The load step is a reloading, which is not read."
-                )
-        else:
-            first = entry if steps else None

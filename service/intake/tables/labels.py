@@ -1,5 +1,6 @@
 """Gives every row its site and borehole, wherever in the file they are written."""
 
+import functools
 import re
 from collections import defaultdict
 
@@ -98,6 +99,8 @@ def _fill(entry: Entry, current: Record, fixed: list[str], filled: dict[str, int
 def name_sites(tables: list[Table], cover: Record) -> None:
     """For tables that name none: from the sheets' names, other sheets, or a cover sheet."""
     _sites_from_sheet_names(tables)
+    if not any(map(_names_no_site, tables)):
+        return
     by_hole: dict[tuple[str, ...], dict[str, str]] = defaultdict(dict)
     for entry in (entry for table in tables for entry in table.live if "site" in entry.record):
         site = entry.record["site"]
@@ -132,6 +135,7 @@ def _sites_from_sheet_names(tables: list[Table]) -> None:
                 entry.record["site"] = table.sheet.name
 
 
+@functools.lru_cache(maxsize=4096)
 def hole_key(name: str) -> tuple[str, ...]:
     """BH1, BH 01 and bh-1 are one borehole."""
     return tuple(part.lstrip("0") for part in re.findall(r"\d+|[^\W\d]+", fold(name))) or (name,)

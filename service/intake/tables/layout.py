@@ -14,7 +14,8 @@ from service.intake.tables.notation import split_multiplier
 from service.intake.tables.sheet import Line, Sheet, text_of
 from service.soil.quantities import GRADING, MOISTURE
 
-_SEARCHED_ROWS = 100
+# How far a header is looked for: rows and cells from the top, and cells of a row further down
+_SEARCHED_ROWS, _SEARCHED_AREA, _SEARCHED_CELLS = 100, 10_000, 40
 _HEADER_ROWS = 5
 _GROUP_WORDS = 4  # a lone cell with more is a title
 _NUMBER = re.compile(r"\s*[-+]?[.,]?\d[\d.,\s]*%?\s*")
@@ -38,7 +39,8 @@ def find_blocks(sheet: Sheet, recognise: Recogniser) -> Iterator[Block]:
     lines = sheet.lines
     if not lines:
         return
-    first, end = _best_header(sheet, 0, _SEARCHED_ROWS, recognise)
+    width = max(len(cells) for _, cells in lines[:_SEARCHED_ROWS])
+    first, end = _best_header(sheet, 0, min(_SEARCHED_ROWS, _SEARCHED_AREA // width), recognise)
     top = _top_of_groups(lines, first, 0)
     block = _block(sheet, top, first, end)
     block.titles = lines[:top]
@@ -73,7 +75,8 @@ def _is_caption(cells: Sequence[Cell]) -> bool:
 
 
 def _names_quantity(cells: Sequence[Cell], recognise: Recogniser) -> bool:
-    fields = {recognise.field([text]) for text in map(text_of, cells) if text} - {None}
+    texts = itertools.islice(filter(None, map(text_of, cells)), _SEARCHED_CELLS)
+    fields = {recognise.field([text]) for text in texts} - {None}
     # "Clay" may be a sample's soil type.
     names_one = any(name in MEASURES and name not in _SOIL_NAMES for name in fields)
     return len(fields) > 1 and names_one and not _is_caption(cells)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from service.intake.spelling import find_unit, fold, squash, unit_spellings
-from service.intake.tables import vocabulary
+from service.intake.tables import grading, vocabulary
 from service.intake.tables.measures import (
     AV,
     COMPRESSIVE,
@@ -16,28 +16,13 @@ from service.intake.tables.measures import (
     PENETROMETER_READING,
     STRENGTH,
 )
-from service.intake.tables.notation import Multiplier, Step, split_sizes, split_step
+from service.intake.tables.notation import BRACKETS, Multiplier, Step, split_step, stated_unit
 from service.intake.tables.strength_names import OTHER_TEST, split_test
 from service.soil.measurements import STRENGTH_TESTS
 from service.soil.quantities import ALIASES
 
 LONGEST_HEADING = 200
-BRACKETS = re.compile(r"[(\[（]([^()\[\]（）]*)[)\]）]")
 _LOOKS_LIKE_UNIT = re.compile(r".*[/%²³].*|\w{1,3}")
-_FINES_MM = {0.05, 0.06, 0.063, 0.074, 0.075, 0.08}
-# The sizes that may bound each fraction. Any other makes it a part of that fraction.
-_BOUNDS_MM = {
-    "clay_pct": {0.002, 0.005},
-    "silt_pct": {0.002, 0.005, *_FINES_MM},
-    "fines_pct": _FINES_MM,
-    "passing_425_pct": {0.4, 0.425},
-    "sand_pct": {2, 4.75, *_FINES_MM},
-    "gravel_pct": {2, 4.75, 60, 63, 75},
-}
-_PASSING = re.compile(r"passing|finer|below|minus|[<≤]|-\s*#", re.IGNORECASE)
-_CLAY_AT_5 = (
-    "counts clay below 5 µm. Soilcast's models take it below 2 µm, which is some 6 points less."
-)
 _SHEAR = re.compile(r"\b(?:[sc] ?u|shear|undrained|cohesion|q ?u 2)\b")
 _COMPRESSIVE = re.compile(r"\b(?:q ?[up]|compressive)\b")
 _TEST_WORDS = re.compile(
@@ -142,9 +127,8 @@ def _number(text: str, fields: Iterable[str]) -> Meaning | None:
 
 def _may_name(field: str, spelled: str) -> bool:
     """Spares compiling most fields' patterns."""
-    return any(
-        name in spelled for listed in vocabulary.NUMBERS[field] for name in spellings(listed)
-    )
+    names, symbols = map(spellings, vocabulary.NUMBERS[field])
+    return any(map(spelled.__contains__, symbols + names))
 
 
 def _strength(text: str) -> Meaning | None:
@@ -174,18 +158,14 @@ def _load_step(text: str) -> Meaning | None:
 
 
 def _fraction(text: str) -> Meaning | None:
-    sizes, rest = split_sizes(text)
+    sizes, rest = grading.split_sizes(text)
     if not sizes:
         return None
-    meaning = _number(_PASSING.sub("", rest), vocabulary.NUMBERS.keys() & _BOUNDS_MM)
-    unnamed = squash(_PASSING.sub("", rest)) in ("", "%", "percent")
-    if unnamed and len(sizes) == 1 and _PASSING.search(text):
-        passing = ("clay_pct", "fines_pct", "passing_425_pct")
-        meaning = next((Meaning(f, rank=1) for f in passing if sizes <= _BOUNDS_MM[f]), None)
-    if meaning is None or not sizes <= _BOUNDS_MM[meaning.field or ""]:
-        return None
-    if meaning.field == "clay_pct" and sizes == {0.005}:
-        return replace(meaning, caution=_CLAY_AT_5, rank=2)
+    meaning = _number(rest, grading.fractions_between(sizes))
+    if squash(rest) in ("", "%", "percent") and (field := grading.passing(text, sizes)):
+        meaning = Meaning(field, rank=1)
+    if meaning and meaning.field == "clay_pct" and sizes == {0.005}:
+        return replace(meaning, caution=grading.CLAY_AT_5, rank=2)
     return meaning
 
 
@@ -217,25 +197,13 @@ def _by_symbol(text: str) -> Meaning | None:
 def _resembled(text: str) -> str | None:
     spelled, first_word = squash(text), squash(re.split(r"[\s_,(]", text)[0])
     for field, (names, symbols) in vocabulary.NUMBERS.items():
-        long_names = (name for name in spellings(names) if len(name) > 3 or not name.isascii())
-        if any(name in spelled for name in long_names) or first_word in spellings(symbols):
+        within = filter(spelled.__contains__, spellings(names))
+        if any(len(name) > 3 or not name.isascii() for name in within):
+            return field
+        if first_word in spellings(symbols):
             return field
     if stated_unit(DEPTH, text) in ("m", "ft"):
         return DEPTH
     # A γ that was saved as "?"
     is_weight = stated_unit("wet_density_g_cm3", text) in ("kN/m3", "pcf")
     return "wet_density_g_cm3" if is_weight else None
-
-
-def stated_unit(field: str, heading: str) -> str | None:
-    """The unit in brackets, or at the end, of a heading whose name is unknown."""
-    words = re.split(r"[\s_,]+", heading)
-    endings = [" ".join(words[-count:]) for count in (3, 2, 1) if count < len(words)]
-    spelled = map(squash, (*BRACKETS.findall(heading), *endings))
-    return next(filter(None, map(unit_spellings(field).get, spelled)), None)
-
-
-def without_unit(field: str, heading: str) -> str:
-    bare = BRACKETS.sub(lambda inside: "" if find_unit(field, inside[1]) else inside[0], heading)
-    ending = re.search(r"[\s_,]+(?:in )?([^\s_,]+)$", bare.strip())
-    return (bare[: ending.start()] if ending and find_unit(field, ending[1]) else bare).strip()

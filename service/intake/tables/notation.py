@@ -1,13 +1,14 @@
-"""What a heading may say besides a name and a unit: a multiplier, a load step, a grain size."""
+"""What a heading may say besides a name: a unit, a multiplier, a load step."""
 
 import re
 from typing import NamedTuple
 
-from service.intake.spelling import factors, find_unit
+from service.intake.spelling import factors, find_unit, squash, unit_spellings
 from service.intake.tables.measures import STRENGTH
 
 Step = tuple[float, float]
 
+BRACKETS = re.compile(r"[(\[（]([^()\[\]（）]*)[)\]）]")
 _SUPERSCRIPTS = str.maketrans("⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹−–", "-+0123456789--")
 _TIMES = r"(?:(?<![a-z])x|[×*·])\s*"
 _MULTIPLIER = re.compile(
@@ -24,14 +25,6 @@ _STEP = re.compile(
     r"(?:\s*([kM]Pa|kN/m[2²]|kgf?/cm[2²]|[ptk]sf)(?![-⁻^]))?",
     re.IGNORECASE,
 )
-_SIZE = re.compile(
-    rf"(?:[<>≤]|passing|finer than|below|minus)?\s*(?:(?:no\.?|#)\s*(?P<sieve>200|40)"
-    rf"|(?P<first>{_NUMBER})\s*(?:mm|[µμu]m)?\s*(?:(?:-|–|to|~|÷)\s*(?P<second>{_NUMBER}))?"
-    r"\s*(?:mm|[µμu]m|microns?)?)(?:\s*sieve)?",
-    re.IGNORECASE,
-)
-_MICRONS = re.compile(r"[µμu]m|micron", re.IGNORECASE)
-_SIEVES_MM = {"200": 0.075, "40": 0.425}
 
 
 class Multiplier(NamedTuple):
@@ -73,16 +66,15 @@ def split_step(text: str) -> tuple[Step | None, str]:
     return ((round(start * factor, 1), round(end * factor, 1)) if end > start else None), rest
 
 
-def split_sizes(text: str) -> tuple[set[float], str]:
-    """The grain sizes that a heading names, in mm."""
-    found = _SIZE.search(text)
-    if not found:
-        return set(), text
-    rest = f"{text[: found.start()]} {text[found.end() :]}"
-    if found["sieve"]:
-        return {_SIEVES_MM[found["sieve"]]}, rest
-    sizes = [float(size.replace(",", ".")) for size in (found["first"], found["second"]) if size]
-    in_microns = _MICRONS.search(found[0])
-    # In "63 µm to 2 mm" only the larger number is in microns.
-    mixed = in_microns and "mm" in found[0].lower()
-    return {s / 1000 if in_microns and (s > 4.75 or not mixed) else s for s in sizes}, rest
+def stated_unit(field: str, heading: str) -> str | None:
+    """The unit in brackets, or at the end, of a heading whose name is unknown."""
+    words = re.split(r"[\s_,]+", heading)
+    endings = [" ".join(words[-count:]) for count in (3, 2, 1) if count < len(words)]
+    spelled = map(squash, (*BRACKETS.findall(heading), *endings))
+    return next(filter(None, map(unit_spellings(field).get, spelled)), None)
+
+
+def without_unit(field: str, heading: str) -> str:
+    bare = BRACKETS.sub(lambda inside: "" if find_unit(field, inside[1]) else inside[0], heading)
+    ending = re.search(r"[\s_,]+(?:in )?([^\s_,]+)$", bare.strip())
+    return (bare[: ending.start()] if ending and find_unit(field, ending[1]) else bare).strip()

@@ -8,20 +8,21 @@ from service.intake.tables.cells import NON_PLASTIC, Parsed, Unusable, Written
 from service.intake.tables.columns import Column
 from service.intake.tables.compression import take_compression
 from service.intake.tables.measures import (
+    AV,
     BASE,
+    CC,
     DEPTH,
     EXTRA,
     GROUND_LEVEL,
     LEVEL,
     MEASURES,
     MV,
-    STRESSES,
 )
 from service.intake.tables.numbers import ZERO
 from service.intake.tables.sheet import text_of
-from service.intake.tables.strengths import take_strengths
+from service.intake.tables.strengths import names_kinds, take_strengths
 from service.intake.tables.table import Entry, Table
-from service.intake.tables.texts import READERS, label_of
+from service.intake.tables.texts import JSON_FIELDS, READERS, label_of
 from service.intake.tables.vocabulary import CONDITION, SPECIMEN_DESCRIPTION
 from service.soil import causes
 from service.soil.descriptions import logged_consistency, principal_soil
@@ -30,7 +31,7 @@ from service.soil.quantities import GRADING, INPUTS, SOIL_TYPES, SPT_N
 _LIMITS = ("liquid_limit_pct", "plastic_limit_pct")
 _INDICES = ("plasticity_index_pct", "liquidity_index")
 _LOWEST_LIMIT_PCT = 2
-_REPORTED_TEXTS = ("split", "triaxial_stages_kpa", "load_steps", "ags_keys", EXTRA, "metadata")
+_REPORTED_TEXTS = ("split", *JSON_FIELDS)
 _SOIL_TEXTS = ("soil_type", "description", SPECIMEN_DESCRIPTION)
 
 
@@ -38,6 +39,7 @@ def make_records(table: Table, options: ImportOptions) -> None:
     used, fields, verbatim = table.used, table.fields, table.is_verbatim
     # A wrong input costs its row, since it casts doubt on the others. Any other costs only itself.
     ranged = [name for name in fields if name in MEASURES and (name not in INPUTS or name == SPT_N)]
+    has_kinds = names_kinds(table, options)
     for index, entry in enumerate(table.entries):
         if entry.refusal:
             continue
@@ -50,9 +52,9 @@ def make_records(table: Table, options: ImportOptions) -> None:
         _drop_placeholders(entry)
         if not fields.isdisjoint(_SOIL_TEXTS):
             _take_soil(entry, verbatim)
-        if not fields.isdisjoint((*context.STRENGTHS, "strength_test")):
+        if has_kinds:
             take_strengths(entry, table, options, verbatim)
-        if not fields.isdisjoint((*context.RESULTS, *STRESSES)):
+        if not fields.isdisjoint((AV, MV, CC)):
             take_compression(entry, index, used, verbatim)
         if LEVEL in entry.record and GROUND_LEVEL in entry.record:
             depth = entry.record[GROUND_LEVEL] - entry.record[LEVEL]

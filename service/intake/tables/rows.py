@@ -6,7 +6,6 @@ from service.intake.tables.body import SHORT_ROW, short_rows
 from service.intake.tables.cells import Written
 from service.intake.tables.columns import Column
 from service.intake.tables.logs import Locations
-from service.intake.tables.meaning import without_unit
 from service.intake.tables.measures import (
     COMPRESSIVE,
     DEPTH,
@@ -15,6 +14,7 @@ from service.intake.tables.measures import (
     PENETROMETER_READING,
     STRESSES,
 )
+from service.intake.tables.notation import without_unit
 from service.intake.tables.sheet import text_of
 from service.intake.tables.strengths import table_test
 from service.intake.tables.table import Entry, Table

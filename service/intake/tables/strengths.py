@@ -12,6 +12,12 @@ _TEST = "strength_test"
 _FIELDS = {name: test.quantity.name for name, test in STRENGTH_TESTS.items()}
 
 
+def names_kinds(table: Table, options: ImportOptions) -> bool:
+    """Whether the table or the user names any kind of test."""
+    named = (c.field == _TEST or kind_of(c.field) or c.meaning.test for c in table.used)
+    return _TEST in options.model_fields_set or any(named)
+
+
 def take_strengths(entry: Entry, table: Table, options: ImportOptions, verbatim: bool) -> None:
     """The kind that the user chose goes in `shear_strength_kpa`. Kinds are never pooled."""
     record, asked = entry.record, _TEST in options.model_fields_set

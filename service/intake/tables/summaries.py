@@ -29,7 +29,8 @@ _ALL_STATISTICS: tuple[Callable[[list[float]], float], ...] = (
     math.fsum, fmean, min, max, median, stdev, pstdev, len,
 )  # fmt: skip
 _MOST = 0.6
-_COMPARED_ROWS = 200  # bounds the work on a table whose rows mostly lack a depth
+# These bound the work on a long table with many rows that lack a depth.
+_COMPARED_ROWS, _SUMMED_ROWS = 100, 1000
 
 
 def statistic_rows(columns: list[Column], by_name_only: bool) -> dict[int, str]:
@@ -78,9 +79,9 @@ class _Rows:
         measuring = False
         for column in self.columns:
             cell = column.cells[row]
-            if column.values and _number(column, row) is not None:
+            if column.values and isinstance(column.values[row], (float, Written)):
                 measuring = measuring or column.field not in LENGTHS
-            elif isinstance(cell, str) and any(map(str.isalpha, cell)):
+            elif cell and isinstance(cell, str) and any(map(str.isalpha, cell)):
                 if measuring:
                     return labels or [(column, cell.strip())]
                 labels.append((column, cell.strip()))
@@ -111,7 +112,9 @@ class _Rows:
         if odd or unplaced or (unlabelled and is_last):
             self.compared += 1
             for above in (run, samples) if self.compared <= _COMPARED_ROWS else ():
-                if self._sums_up(row, above, loosely=bool(odd or unplaced)):
+                if (is_last or len(above) <= _SUMMED_ROWS) and self._sums_up(
+                    row, above, loosely=bool(odd or unplaced)
+                ):
                     return odd or ""
         return None
 

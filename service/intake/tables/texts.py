@@ -1,5 +1,6 @@
 """A row's cells that are not numbers → fields of its record."""
 
+import functools
 import re
 import unicodedata
 from collections.abc import Callable
@@ -10,6 +11,7 @@ import orjson
 from service import limits
 from service.intake.spelling import fold, means_missing, means_non_plastic, squash
 from service.soil.descriptions import logged_consistency
+from service.soil.details import DETAILS
 from service.soil.quantities import CONSISTENCY, INPUTS
 from service.text import storable
 
@@ -49,12 +51,13 @@ def _flag(text: str) -> bool | None:
     return False if squash(text) == "false" else None
 
 
-def _json(text: str) -> Any:
+def _json(field: str, text: str) -> Any:
     try:
         value = orjson.loads(text)
-    except orjson.JSONDecodeError:
+        DETAILS[field].checker.validate_python(value)
+    except ValueError:
         return None
-    return value if isinstance(value, (list, dict)) else None
+    return value
 
 
 def _name(text: str) -> str | None:
@@ -73,5 +76,5 @@ READERS: dict[str, Callable[[str], Any]] = {
     "consistency": consistency_of,
     "split": split_of,
     **dict.fromkeys(("non_plastic", "spt_refusal", "undisturbed"), _flag),
-    **dict.fromkeys(JSON_FIELDS, _json),
+    **{field: functools.partial(_json, field) for field in JSON_FIELDS},
 }
