@@ -39,7 +39,7 @@ def _details(answers: Answers, outcomes: _Outcomes) -> dict[str, list[Cell | Non
         "coverage": _each(outcomes, lambda answer: answer["interval"]["coverage"]),
         "applicability": _each(outcomes, lambda answer: answer["applicability"]),
         "warnings": _each(outcomes, lambda a: " ".join(w["message"] for w in a["warnings"])),
-        "error": [answer.detail if isinstance(answer, Problem) else None for answer in outcomes],
+        "error": [_reason(answer) if isinstance(answer, Problem) else None for answer in outcomes],
         "model_id": _each(outcomes, lambda answer: answer["model"]["id"]),
     }
     if answers.predictor.document.is_calibrated:
@@ -48,6 +48,10 @@ def _details(answers: Answers, outcomes: _Outcomes) -> dict[str, list[Cell | Non
         if any(texts := _each(outcomes, describe)):
             details[name] = list(texts)
     return details
+
+
+def _reason(problem: Problem) -> str:
+    return problem.detail.removeprefix(f"{problem.errors[0].field}: " if problem.errors else "")
 
 
 def _calibration(answer: Answer) -> str:

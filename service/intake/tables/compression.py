@@ -11,6 +11,7 @@ from service.soil import causes
 from service.soil.quantities import MOISTURE
 from service.soil.sample import Record
 
+_DOUBLING = math.log10(2)
 _SPECIMEN = {"site", "borehole", "id", DEPTH}
 _PARTICLE_DENSITY = 2.7
 _VOIDS_MARGIN = 1.5  # for a void ratio that is estimated from the moisture of unsaturated soil
@@ -85,8 +86,13 @@ def _drop_past_all_voids(entry: Entry, steps: dict[Step, Record]) -> None:
     voids = record.get("void_ratio", estimate)
     for (start, end), results in [(MAIN_STEP, record), *steps.items()]:
         megapascals = (end - start) / 1000
-        for name, most in ((AV, voids), (MV, 1.0), (CC, voids * megapascals)):
-            if results.get(name, 0) * megapascals > most > 0:
+        # The fall in void ratio, or for m_v the strain, that a value of 1 means over the step
+        for name, fall, most in (
+            (AV, megapascals, voids),
+            (MV, megapascals, 1),
+            (CC, _DOUBLING, voids),
+        ):
+            if results.get(name, 0) * fall > most:
                 entry.dropped[name] = (
                     f"{MEASURES[name].label} {results.pop(name):g} {MEASURES[name].unit}".strip()
                     + " would close all the soil's voids. Check its unit, and any multiplier."

@@ -18,7 +18,7 @@ from service.intake.tables.measures import (
     WATER_STRIKE,
 )
 from service.intake.tables.table import Entry, Table
-from service.soil.quantities import SPT_N
+from service.soil.quantities import MOISTURE, SPT_N
 from service.soil.sample import Origin, same_name
 
 Subject = Literal["samples", "boreholes", "log", "spts"]
@@ -33,6 +33,8 @@ def subject_of(table: Table) -> Subject:
     """What the table lists, going by its columns."""
     fields = table.fields
     measured = {name for name in fields if name in MEASURES} - LENGTHS
+    if table.column(MOISTURE):
+        return "samples"
     has_depth = not fields.isdisjoint((DEPTH, BASE))
     if measured == {SPT_N} and has_depth and not table.is_verbatim:
         return "log" if _LOG_TEXTS & fields and _is_continuous(table) else "spts"

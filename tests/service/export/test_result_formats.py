@@ -15,7 +15,8 @@ ENTRY = '        ResultFormat("md", "Markdown", "text/markdown", write_list),\n'
 
 def test_a_new_format_is_listed_and_served(tmp_path):
     # A command that is run with -m finds the copy in its own folder first.
-    shutil.copytree(Path(service.__file__).parent, tmp_path / "service")
+    for folder in ("service", "alembic"):
+        shutil.copytree(Path(service.__file__).parents[1] / folder, tmp_path / folder)
     registry = tmp_path / "service/export/results/formats.py"
     start = "    for format in (\n"
     source = registry.read_text("utf-8").replace(start, start + ENTRY)

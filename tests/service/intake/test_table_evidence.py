@@ -265,3 +265,14 @@ _EVERY_DETAIL = {
 def test_an_export_imports_again_to_the_same_samples(source):
     records = [*read(source).records, _EVERY_DETAIL]
     assert read(records_to_csv(records)).records == records
+
+
+def test_an_export_without_index_tests_is_no_list_of_boreholes():
+    records = [{"borehole": "BH1", "consistency": "firm", "easting_m": 5.0, "northing_m": 9.0}]
+    assert read(records_to_csv(records)).records == records
+
+
+def test_real_soft_clay_is_read_whole(real_data):
+    imported = read((real_data / "finnish_soft_clay.csv").read_bytes())
+    assert sum("compression_index" in record for record in imported.records) == 95
+    assert set(imported.report.files[0].strengths) == {"fall_cone"}
