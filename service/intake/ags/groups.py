@@ -66,6 +66,11 @@ class Groups:
             found += _rows(columns, [index for index, text in enumerate(texts) if text in chosen])
         return found
 
+    def distinct(self, name: str, headings: Sequence[str]) -> set[tuple[str, ...]]:
+        """Every combination of texts that the group has under the headings."""
+        rows = (zip(*map(each.column, headings), strict=True) for each in self._columns[name])
+        return set(itertools.chain(*rows))
+
     def runs(self, name: str, headings: Sequence[str]) -> Iterator[Run]:
         """Those that agree under the headings, as the points of one grading curve do."""
         for columns in self._columns[name]:

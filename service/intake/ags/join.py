@@ -5,10 +5,10 @@ import re
 from collections import Counter
 
 from service import limits
-from service.ground.investigation import Location, depth_text
+from service.ground.investigation import Location
 from service.intake.ags.borrowing import Lenders
 from service.intake.ags.groups import Groups
-from service.intake.ags.headings import SPECIMEN_KEY
+from service.intake.ags.keys import SampleList
 from service.intake.ags.locations import Locations
 from service.intake.ags.rows import AgsRow
 from service.intake.ags.specimens import SampleKey, Specimen, SpecimenKey, specimen_key
@@ -31,7 +31,7 @@ _ONLY_ON_UNDISTURBED = frozenset({"triaxial_strength_kpa", "unconfined_strength_
 def join(
     specimens: list[Specimen], groups: Groups, locations: Locations, options: ImportOptions
 ) -> list[Draft]:
-    lenders = Lenders(specimens, locations)
+    lenders, listed = Lenders(specimens, locations), SampleList(groups)
     descriptions = _descriptions(specimens, groups.where("SAMP_DESC"))
     drafts: list[tuple[Specimen, Draft]] = []
     taken: set[SampleKey] = set()
@@ -41,6 +41,7 @@ def join(
             sample = specimen.key.sample
             draft = _draft(specimen, locations[sample.hole], descriptions.get(sample, ""), options)
             lenders.fill(draft, specimen)
+            draft.record["ags_keys"] = listed.keys_of(specimen)
             drafts.append((specimen, draft))
             taken.add(sample)
 
@@ -63,10 +64,9 @@ def _draft(specimen: Specimen, location: Location, described: str, options: Impo
         "borehole": location.name,
     }
     record |= {"depth_m": specimen.key.depth, **specimen.own, **_results(specimen, options)}
-    record["ags_keys"] = _keys(row)
     if not _ONLY_ON_UNDISTURBED.isdisjoint(specimen.results):
         record["undisturbed"] = True
-    elif "SAMP_TYPE" in record["ags_keys"]:
+    elif row.text("SAMP_TYPE"):
         record["undisturbed"] = _is_undisturbed(row)
     if described := specimen.description or described:
         stratum = location.stratum_at(specimen.key.depth)
@@ -146,17 +146,6 @@ def _results(specimen: Specimen, options: ImportOptions) -> Record:
             strength = results.pop(test.quantity.name)
             return {"shear_strength_kpa": strength, "strength_test": name} | results
     return results
-
-
-def _keys(row: AgsRow) -> dict[str, str]:
-    """As the file spells them, so that results can be joined back. Depths are in metres."""
-    texts = zip(SPECIMEN_KEY, row.key_texts(), strict=True)
-    keys = {heading: storable(text) for heading, text in texts if text}
-    for heading in ("SAMP_TOP", "SPEC_DPTH"):
-        if heading in keys and ("," in keys[heading] or row.factor(heading) != 1):
-            depth = row.number(heading, "depth_m")
-            keys[heading] = keys[heading] if depth is None else depth_text(depth)
-    return keys
 
 
 def _place(specimen: Specimen) -> tuple[str, float, int]:

@@ -66,6 +66,8 @@ def _why_no_tests(drafts: list[Draft], options: ImportOptions, log: Log, first_e
         reasons.append("No oedometer step is at about 100 to 200 kPa.")
     if not reasons:
         reasons = [f"It holds no {options.strength_test.replace('_', ' ')} or oedometer result."]
+    if not drafts and not skipped:
+        reasons.append("Nor has it a laboratory sample of any other kind.")
     if others := [t.label.lower() for t in STRENGTH_TESTS.values() if t.quantity.name in fields]:
         reasons.append(f"Its {' and '.join(others)} results are kept, each under its own name.")
     return " ".join(reasons if others or "load_steps" in fields else ["No usable test.", *reasons])

@@ -30,8 +30,8 @@ from tests.support.files import at, group, investigation, lab, read, refusal, up
 
 SAMPLE_KEY = ("LOCA_ID", "SAMP_TOP", "SAMP_REF", "SAMP_TYPE", "SAMP_ID")
 PARENTS = {"PROJ", "TRAN", "DICT", "ABBR", "TYPE", "UNIT", "LOCA", "SAMP"}
-# AGS3 and AGS4; with tests in situ; not UTF-8
-REAL_FILES = ["5142.ags", "41563.ags", "Keele University AGS.ags", "FINAL_06_03_2015.ags"]
+# Tests in situ; a SAMP_ID that only SAMP has; a sample that SAMP lacks; AGS4
+REAL_FILES = ["5142.ags", "F4017-14.ags", "F11661_F.AGS", "Keele University AGS.ags"]
 
 
 def predict(*contents, **options):
@@ -56,6 +56,8 @@ def assert_joins(source):
     text = normalise_lines(decode(source)[0])
     groups = Groups(read_groups(text, ags_version(text), Journal().open("")), ImportOptions())
     samples = Counter(key.sample for row in groups["SAMP"] if (key := specimen_key(row)))
+    # One real file has no SAMP group: its tests alone name its samples.
+    samples = samples or Counter({specimen_key(row).sample for row in groups["CONG"]})
     for row in tables.get("SLCP", []):
         hole, top, *rest = (row[name] for name in SAMPLE_KEY)
         assert samples[hole, float(top), *rest] == 1, row

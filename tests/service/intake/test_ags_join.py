@@ -134,6 +134,24 @@ def test_each_value_says_where_it_came_from():
     assert origin["borrowed"]["consistency"] == f"the log at 0.00 to 6.00 m (line {logged})"
 
 
+@pytest.mark.parametrize(
+    ("listed", "expected"),
+    [
+        ([("1", "U", "X1"), ("2", "D", "X2")], ("5.00", "1", "X1")),
+        ([("01", "U", "X1"), ("2", "D", "X2")], ("5.00", "01", "X1")),
+        ([("1", "U", "X1"), ("1", "U", "X2")], ("5", "1", None)),
+        ([("2", "D", "X2")], ("5", "1", None)),
+    ],
+    ids=["an id that only SAMP has", "a mistyped reference", "two candidates", "none"],
+)
+def test_a_test_takes_the_keys_that_the_sample_list_gives_its_sample(listed, expected):
+    rows = (["BH1", "5.00", *sample] for sample in listed)
+    text = group("SAMP", "LOCA_ID SAMP_TOP SAMP_REF SAMP_TYPE SAMP_ID", *rows)
+    (keys,) = values("ags_keys", text + TEST)
+    assert (keys["SAMP_TOP"], keys["SAMP_REF"], keys.get("SAMP_ID")) == expected
+    assert keys["SPEC_DPTH"] == "5.1"
+
+
 def test_keys_are_kept_as_spelled_and_in_metres():
     row = (at("5.000", specimen="a", depth="5.10"), 20)
     keys = {"LOCA_ID": "BH1", "SAMP_REF": "1", "SAMP_TYPE": "U", "SPEC_REF": "a"}
