@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
-from service.errors import Conflict, refusal
+from service.errors import Conflict
+from service.ground.investigation import Investigation
 from service.model.document import ModelDocument
 from service.site.calibrate import calibrate
 from service.soil.checking import check_samples
-from service.soil.sample import Record, Sample, same_name
+from service.soil.sample import Record
 from service.store import Store
 from service.store.views import ModelSummary
+from service.workflows.sites.ground import one_site
 
 
 def promote_model(store: Store, model_id: str, force: bool = False) -> ModelSummary:
@@ -50,17 +52,6 @@ def calibrate_model(
         stated = store.datasets.summary(dataset_id).measurements
         measurement = measurement or stated.get(parent.target)
     if site is not None:
-        samples = _at_site(samples, site)
+        samples = one_site(Investigation(samples, []), site).samples
     calibrated = calibrate(parent, model_id, samples, measurement)
     return store.models.add(calibrated.document, calibrated.rows, name, dataset_id)
-
-
-def _at_site(samples: list[Sample], site: str) -> list[Sample]:
-    """Where no sample names a site, all are taken to be of this one."""
-    if not any(sample.label("site") for sample in samples):
-        for sample in samples:
-            sample.labels["site"] = site
-    chosen = [sample for sample in samples if sample.label("site") == same_name(site)]
-    if samples and not chosen:
-        raise refusal("unknown_site", "site", "No sample is of this site.")
-    return chosen

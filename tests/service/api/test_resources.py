@@ -121,7 +121,7 @@ def test_a_calibrated_model_is_found_by_its_site_and_never_becomes_the_default(s
     for record in tests[::2]:
         record["site"] = "Mill Lane"
     assert_problem(calibrate(), 422, "several_sites")
-    assert_problem(calibrate(site="Quay"), 422, "unknown_site")
+    assert_problem(calibrate(site="Quay"), 422, "other_site")
     made = calibrate(site="mill lane").json()
     assert made["lineage"][-1]["tests"] == 10
     found = service.client.get("/models", params={"site": "mill  LANE"}).json()

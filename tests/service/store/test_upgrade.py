@@ -12,7 +12,7 @@ from service.intake.importer import import_files
 from service.model.importing import import_document
 from service.prediction.answer import AnswerOptions
 from service.prediction.predictor import Predictor
-from service.soil.checking import check_samples
+from service.soil.checking import check_point, check_samples
 from service.starters import starter_models
 from service.store.schema import alembic_config, stored_revision
 from service.studies.table import summarise
@@ -21,7 +21,8 @@ from service.workflows import submit
 from service.workflows.datasets import load_investigation
 from service.workflows.installation import prepare
 from service.workflows.restore import restore_backup
-from tests.support.stored import FIXTURES, backup_of, bytes_on_disk, contents, unpacked
+from service.workflows.sites import readings
+from tests.support.stored import FIXTURES, TARGET, backup_of, bytes_on_disk, contents, unpacked
 
 RELEASES = sorted(path.parent.name for path in FIXTURES.glob("*/answers.json"))
 FIRST = "1.0.0"
@@ -36,13 +37,27 @@ def assert_same_answers(release, document_of):
     for model in recorded(release)["models"]:
         predictor = Predictor(document_of(model), model["id"])
         answers = predictor.answer(samples, AnswerOptions(extrapolate=True))
-        for answer, result in zip(answers, model["results"], strict=True):
-            if not result:
-                assert isinstance(answer, Exception)
-                continue
-            assert answer["value"] == pytest.approx(result["value"], rel=1e-9)
-            assert answer["interval"] == pytest.approx(result["interval"], rel=1e-9)
-            assert answer["applicability"] == result["applicability"]
+        assert_same_results(answers, model["results"])
+
+
+def assert_same_results(answers, results):
+    for answer, result in zip(answers, results, strict=True):
+        if not result:
+            assert isinstance(answer, Exception)
+            continue
+        assert answer["value"] == pytest.approx(result["value"], rel=1e-9)
+        assert answer["interval"] == pytest.approx(result["interval"], rel=1e-9)
+        assert answer["applicability"] == result["applicability"]
+
+
+def assert_same_site(store, made):
+    site = store.sites.get(made["id"], None)
+    assert [edit.name for edit in site.edits] == ["Renamed"]
+    strata = readings.parameter_results(store, site, TARGET).model_dump()["strata"]
+    assert {each["name"]: each["characteristic"] for each in strata} == made["characteristic"]
+    predictor = readings.site_predictor(store.sites.packed(site, "definition"), TARGET)
+    answers = predictor.answer(list(map(check_point, made["points"])), AnswerOptions())
+    assert_same_results(answers, made["results"])
 
 
 def place_database(release, store, folder, *edits):
@@ -86,6 +101,8 @@ def test_it_opens_with_everything_in_it(release, source, settings, open_store, t
         prepare(settings)
 
     assert_same_answers(release, lambda model: store.models.document(model["id"]))
+    if release != FIRST:
+        assert_same_site(store, made["site"])
     for model in made["models"]:
         summary = store.models.get(model["id"])
         assert summary.name == model["name"]
