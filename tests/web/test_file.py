@@ -64,10 +64,11 @@ def test_a_column_and_its_unit_are_mended_on_the_page(visit, page, service):
     lines = [["Hole", "Depth (m)", "Reading A", "Su"], ["A", 3, 25, 0.8], ["A", 5, 31, 0.5]]
     open_file(page, "lab.xlsx", xlsx(Lab=lines))
 
-    expect(page.get_by_role("alert")).to_contain_text("Say below what its columns hold")
-    page.get_by_label("Read Reading A as").select_option("Moisture content")
-    expect(page.get_by_role("alert")).to_contain_text("unit is not stated")
+    expect(page.get_by_role("alert")).to_contain_text("unit is not known")
     page.get_by_label("Unit of Su").select_option("kgf/cm2")
+    expect(region(page, "File")).to_contain_text("1 column not used")
+    page.get_by_label("Read Reading A as").select_option("Moisture content")
+    expect(region(page, "samples")).to_be_visible()
     assert [(row["w"], row["Measured"]) for row in table_rows(page, "samples")] == [
         ("25", "78.5"),
         ("31", "49"),
@@ -90,18 +91,25 @@ def test_the_user_chooses_between_two_columns_of_one_quantity(visit, page):
     assert [row["w"] for row in table_rows(page, "samples")] == ["41", "44"]
 
 
-def test_an_ags_heading_with_an_unknown_unit_is_mended_on_the_page(visit, page):
-    visit.allow("422")
+def test_an_ags_heading_with_an_unknown_unit_is_mended_on_the_page(page):
     test = lab("TRIT", "TRIT_IMC TRIT_CU", (at(2), 25, 0.5), units={"TRIT_CU": "stones"})
-    open_file(page, "odd.ags", lab("TRIG", "TRIG_TYPE", (at(2), "UU")) + test)
+    content = lab("TRIG", "TRIG_TYPE", (at(2), "UU")) + test
+    open_file(page, "odd.ags", content)
+    expect(page.get_by_role("alert")).to_contain_text("want of a known unit: TRIT_CU")
     page.get_by_label("Unit of TRIT_CU").select_option("kgf/cm2")
     expect(region(page, "samples").get_by_role("cell", name="49", exact=True)).to_be_visible()
+
+    page.get_by_role("link", name="Sites").click()
+    drop_files(region(page, "New site"), {"odd.ags": content})
+    page.get_by_label("Unit of TRIT_CU").select_option("kgf/cm2")
+    button(page, "Open the site").click()
+    assert table_rows(page, "tests")[0]["Value"] == "49"
 
 
 def test_a_download_has_the_one_set_of_units_that_the_page_shows(page):
     open_file(page, "quay.csv", stiff_site())
-    page.get_by_label("Unit of shear strength").select_option("psf")
-    page.get_by_label("Unit of depth").select_option("ft")
+    page.get_by_label("Unit of shear strength", exact=True).select_option("psf")
+    page.get_by_label("Unit of depth", exact=True).select_option("ft")
     assert table_rows(page, "samples")[0]["Depth"] == "6.56"
     text = downloaded(page, "CSV").path().read_text("utf-8-sig")
     heads, first, *_ = csv.reader(io.StringIO(text))

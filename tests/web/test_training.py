@@ -111,7 +111,10 @@ def test_the_chosen_dataset_stays_chosen_and_is_the_one_deleted(page, service, d
     expect(chosen).to_contain_text("theirs.csv")
     expect(chosen).to_have_value(dataset)
 
-    page.route(f"**/datasets/{mine}", lambda _: None, times=1)  # its report never arrives
+    # Its report never arrives.
+    page.route(
+        f"**/datasets/{mine}", lambda route: route.request.method == "GET" or route.continue_()
+    )
     chosen.select_option(mine)
     button(page, "Rename the dataset").click()
     page.keyboard.type("Doomed\n")
@@ -123,6 +126,7 @@ def test_the_chosen_dataset_stays_chosen_and_is_the_one_deleted(page, service, d
     assert service.client.get(f"/datasets/{mine}").status_code == 404
     assert service.client.get(f"/datasets/{dataset}").status_code == 200
 
+    page.get_by_text("Its import report").click()
     chosen.select_option(theirs)
     service.client.delete(f"/datasets/{theirs}")
     page.get_by_role("link", name="Models").click()

@@ -55,13 +55,28 @@ export const contentsOf = ({ samples, spts, tests }) =>
     .filter(Boolean)
     .join(", ");
 
-export const unreadNotice = ({ unread_files: unread }) =>
-  unread.length > 0 &&
-  notice(
-    "warn",
-    { role: "alert" },
-    unread.map(({ name, reason }) => h("p", h("strong", `${name} was not read in full. `), reason)),
-  );
+/** Headings whose values were left out for want of a unit. */
+export const unknownUnits = ({ files }) => [
+  ...new Set(
+    files
+      .flatMap((file) => file.columns)
+      .filter((column) => column.needs_unit)
+      .map((column) => column.heading),
+  ),
+];
+
+/** What was lost in files that were otherwise read. */
+export function unreadNotice(report) {
+  const unknown = unknownUnits(report);
+  const losses = [
+    ...report.unread_files.map(({ name, reason }) =>
+      h("p", h("strong", `${name} was not read in full. `), reason),
+    ),
+    unknown.length > 0 &&
+      h("p", h("strong", `Left out for want of a known unit: ${unknown.join(", ")}.`)),
+  ].filter(Boolean);
+  return losses.length > 0 && notice("warn", { role: "alert" }, losses);
+}
 
 export function importReport(report) {
   const several = report.files.length > 1;

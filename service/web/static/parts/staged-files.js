@@ -8,6 +8,7 @@ import {
   importReport,
   reportSummary,
   sitesOf,
+  unknownUnits,
   unreadNotice,
   unusedColumns,
 } from "./import-report.js";
@@ -77,7 +78,8 @@ export function stagedFiles(
     );
     if (!report) return;
     const found = sitesOf(report);
-    details.open ||= Boolean(problem) || unusedColumns(report).length > 0;
+    details.open ||=
+      Boolean(problem) || [...unusedColumns(report), ...unknownUnits(report)].length > 0;
     siteField.hidden = !oneSite || found.length < 2;
     setChoices(site, siteField.hidden ? [] : found.map((name) => [name, name]));
     fill(sites, siteControls(reading, report, preview));

@@ -9,6 +9,7 @@ import {
   contentsOf,
   importReport,
   reportSummary,
+  unknownUnits,
   unreadNotice,
 } from "../../parts/import-report.js";
 import { importRefusal, readingControls } from "../../parts/reading-controls.js";
@@ -54,7 +55,7 @@ export function sourceCard({ onFiles, onCorrection }) {
       fill(messages, report && (problem ? importRefusal(problem) : unreadNotice(report)));
       if (!report) return;
       fill(summary, reportSummary(report));
-      details.open ||= Boolean(problem);
+      details.open ||= Boolean(problem) || unknownUnits(report).length > 0;
       keepingFocus(body, () =>
         fill(body, readingControls(reading, report, correct), importReport(report)),
       );

@@ -1,10 +1,11 @@
 // Files → a new site; and the sites that are there already.
 
-import { call, listAll, post, remove } from "../../core/api.js";
+import { Problem, call, listAll, post, remove } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
 import { count, moment } from "../../core/format.js";
 import { field } from "../../parts/controls.js";
 import { dropzone } from "../../parts/dropzone.js";
+import { unknownUnits } from "../../parts/import-report.js";
 import { Reading } from "../../parts/reading.js";
 import { stagedFiles, takeHandedFiles } from "../../parts/staged-files.js";
 import { failed, load, loading } from "../../parts/states.js";
@@ -24,15 +25,21 @@ export async function withDataset(body, use) {
   }
 }
 
+/** The service reads on without such values. Here the user can first supply the unit. */
+function refuseUnknownUnits({ report }) {
+  if (unknownUnits(report).length) throw new Problem({ status: 422, report });
+}
+
 export function sitesHome() {
   let isReading = false;
   const [start, list] = [h("div.stack"), h("div")];
   const reset = (...above) => fill(start, above, dropzone(open, "synthetic-site.ags"));
 
-  async function create(body, site) {
-    const { id } = await withDataset(body, (dataset) =>
-      post("sites", { json: { dataset_id: dataset.id, site } }),
-    );
+  async function create(body, site, check) {
+    const { id } = await withDataset(body, (dataset) => {
+      check?.(dataset);
+      return post("sites", { json: { dataset_id: dataset.id, site } });
+    });
     reset();
     if (start.isConnected) location.hash = `#/sites/${id}`;
   }
@@ -56,7 +63,7 @@ export function sitesHome() {
       loading(`Reading ${files.length > 1 ? count(files.length, "file") : files[0].name}…`),
     );
     try {
-      await create(new Reading().form("files", files));
+      await create(new Reading().form("files", files), undefined, refuseUnknownUnits);
     } catch (error) {
       if (error.report || error.code === "several_sites") stage({ files });
       else reset(failed(error, () => open(files)));
