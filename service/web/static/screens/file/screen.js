@@ -15,6 +15,7 @@ import { answerOptions, modelPicker } from "../../parts/answers.js";
 import { action, field, select, unitSelect } from "../../parts/controls.js";
 import { dropzone } from "../../parts/dropzone.js";
 import { Reading } from "../../parts/reading.js";
+import { takeHandedFiles } from "../../parts/staged-files.js";
 import { clearingIfSlow, failed, loading } from "../../parts/states.js";
 import { calibrationView } from "./calibration.js";
 import { resultsView } from "./results.js";
@@ -176,6 +177,8 @@ export function fileScreen() {
 
   /** Another screen or tab may have changed the default model, or the unit. */
   async function enter() {
+    const handed = takeHandedFiles();
+    if (handed) return open(handed.files);
     const before = current().unit.value;
     await offerModels().catch(() => {}); // the next prediction reports an outage
     for (const { target, unit } of settings) unit.value = preferredUnit(target.quantity);

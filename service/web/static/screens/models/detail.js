@@ -101,8 +101,15 @@ function againstBaselines(model) {
       rows.sort((a, b) => a.value - b.value),
     ),
     h("p", `${model.baselines.verdict} ${model.metrics.validation.meaning}`),
+    model.search_gain && searchGain(model.search_gain),
   );
 }
+
+const searchGain = ({ plane_rmse_ln: plane, model_rmse_ln: found }) =>
+  h(
+    "p.quiet",
+    `The search began from a plane with an error of ${significant(plane)}, and ended at ${significant(found)}.`,
+  );
 
 function importance(model) {
   const rows = model.importance.map(({ input, share }) => ({
@@ -132,6 +139,10 @@ function provenance({ id, provenance: source, ranges, highest_coverage: coverage
       [
         "Trained on",
         `${count(source.rows, "test")}, ${count(source.boreholes, "borehole")}, ${count(source.sites, "site")}`,
+      ],
+      source.left_out > 0 && [
+        "Left out",
+        `${count(source.left_out, "impossible test")}; the report lists them`,
       ],
       ["Widest interval", `${plain(coverage * 100)}%`],
       ...options.map(([name, value]) => [words(name), String(value)]),

@@ -22,6 +22,7 @@ export function answerCard(target, onchange) {
       picker.element,
     ),
     offer: picker.offer,
+    chosen: picker.chosen,
     followUnit: () => (unit.value = preferredUnit(target.quantity)),
     query: () => ({ model: picker.picked(), unit: unit.value || null }),
     /** Whether the default has changed since the models were listed. */

@@ -6,6 +6,7 @@ import { anyOf } from "../../core/format.js";
 import { reference } from "../../core/reference.js";
 import { recall, remember } from "../../core/remembered.js";
 import { answerOptions, caveat } from "../../parts/answers.js";
+import { handFiles } from "../../parts/staged-files.js";
 import { clearingIfSlow, empty, failed, loading } from "../../parts/states.js";
 import { answerCard } from "./answer-card.js";
 import { answerLine, answerView } from "./answer-view.js";
@@ -97,23 +98,25 @@ export function sampleScreen() {
     return empty(`Begin with any of: ${needed}. Add whatever else is known.`);
   }
 
+  /** Another screen or tab may have promoted a model, or deleted the one that was picked. */
   async function offerModels() {
     // If the list cannot be had, the prediction goes to the default model, or says what is wrong.
     const models = await listAll("models").catch(() => null);
-    if (models) for (const card of cards) card.offer(models);
+    if (!models) return;
+    const chosen = () => cards.map((card) => card.chosen()?.id).join();
+    const before = chosen();
+    for (const card of cards) card.offer(models);
+    if (chosen() !== before) update();
   }
 
   function enter() {
     form.followUnits();
     for (const card of cards) card.followUnit();
-    const picks = () => cards.map((card) => card.query().model).join();
-    const before = picks();
     update();
-    // A model that was picked may have been deleted since.
-    offerModels().then(() => picks() !== before && update());
+    offerModels();
   }
 
-  return { element, enter, resume: enter };
+  return { element, enter, resume: offerModels, drop: (files) => handFiles("#/file", { files }) };
 }
 
 /** A refused sample comes back with nothing derived, yet it has a place on the chart. */

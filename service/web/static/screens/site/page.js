@@ -79,8 +79,9 @@ export function sitePage(id, leaving) {
     return load(element, signal, "Loading the site…", async () => {
       const data = await fetchSite(choices, signal);
       signal.throwIfAborted();
+      const known = new Set(view?.site.strata.map(({ name }) => name));
       view = { ...data, ...actions, choices, isPast: choices.revision != null };
-      settle(view);
+      settle(view, known);
       noteChoices(choices);
       document.title = `${view.site.name} · Soilcast`;
       return draw();
@@ -114,10 +115,12 @@ export function sitePage(id, leaving) {
   return { element, resume };
 }
 
-/** An edit or an old link may name what is no longer there. */
-function settle({ choices, results, boreholes, parameter }) {
+/** An edit or an old link may name what is no longer there. A stratum that is new stands in. */
+function settle({ choices, results, boreholes, parameter }, known) {
   const weight = ({ tests, mean, boreholes: holes }) => (mean ? 1e6 * (tests + 1) : 0) + holes;
-  const [fullest] = results.strata.toSorted((a, b) => weight(b) - weight(a));
+  const [fullest] = results.strata.toSorted(
+    (a, b) => known.has(a.name) - known.has(b.name) || weight(b) - weight(a),
+  );
   if (!results.strata.some(({ name }) => name === choices.stratum)) choices.stratum = fullest?.name;
   choices.boreholes = choices.boreholes.filter((name) => boreholes.has(name));
   choices.target = parameter.name;

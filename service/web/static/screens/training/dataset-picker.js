@@ -1,6 +1,5 @@
 // The dataset and the target that a job or a study works on.
 
-import { readAddress } from "../../core/address.js";
 import { call, latestOnly, listAll } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
 import { download } from "../../core/download.js";
@@ -70,7 +69,7 @@ export function datasetPicker(fewest, onTarget) {
   );
 
   /** The choice stays, unless `id` names another. If it has been deleted, none takes its place. */
-  async function refresh(id = readAddress().query.get("dataset")) {
+  async function refresh(id) {
     try {
       datasets = await listAll("datasets");
     } catch (error) {

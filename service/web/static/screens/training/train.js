@@ -5,7 +5,7 @@ import { call, events } from "../../core/api.js";
 import { h } from "../../core/dom.js";
 import { algorithmName } from "../../core/format.js";
 import { reference, targetNamed } from "../../core/reference.js";
-import { reportLink } from "../../parts/controls.js";
+import { field, reportLink } from "../../parts/controls.js";
 import { failed } from "../../parts/states.js";
 import { datasetPicker } from "./dataset-picker.js";
 import { recipeFields } from "./recipe.js";
@@ -15,10 +15,11 @@ import { workScreen } from "./work.js";
 
 export function trainScreen() {
   const recipe = recipeFields();
+  const name = h("input", { name: "name", maxlength: 200, placeholder: "As its dataset" });
   const offer = () =>
     recipe.offer(reference.algorithms, targetNamed(picker.target()).default_algorithm);
   const picker = datasetPicker(reference.fewest_rows.training, offer);
-  const read = () => ({ ...picker.source(), ...recipe.read() });
+  const read = () => ({ ...picker.source(), ...recipe.read(), name: name.value.trim() || null });
   offer();
   return workScreen({
     path: "train",
@@ -26,10 +27,13 @@ export function trainScreen() {
     picker,
     form: startForm(
       { title: "Train a model", label: "Start training", path: "train", read },
+      field("Name of the model", name),
       recipe.elements,
     ),
-    titleOf: ({ spec, target }) =>
-      algorithmName(spec.algorithm ?? targetNamed(target).default_algorithm),
+    titleOf: ({ name: given, spec, target }) =>
+      [given, algorithmName(spec.algorithm ?? targetNamed(target).default_algorithm)]
+        .filter(Boolean)
+        .join(" · "),
     updates: (id, signal) => events(`train/${id}/events`, signal),
     view: jobView,
   });

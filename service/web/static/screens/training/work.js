@@ -1,5 +1,6 @@
 // The screen that training jobs and studies share: one piece of work, followed, and the history.
 
+import { readAddress } from "../../core/address.js";
 import { listAll, pause } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
 import { moment, words } from "../../core/format.js";
@@ -83,7 +84,7 @@ export function workScreen({ path, noun, picker, form, titleOf, updates, view })
   }
 
   async function enter(id, signal) {
-    await picker.refresh();
+    await picker.refresh(readAddress().query.get("dataset"));
     if (signal.aborted) return;
     if (id) return follow(id, signal);
     fill(
