@@ -1,7 +1,7 @@
 """Do our optimizers search as well as mealpy's?  python -m benchmarks.parity [alo da hho eho]
 
-Both train the first paper's network on synthetic rows, over ten seeds. Ours gets as many evaluations
-as mealpy's run used. A figure is the median of the lowest training RMSE that a run evaluated, and
+Both train the first paper's network on synthetic rows, over ten seeds. Ours gets as many
+evaluations as mealpy's run used. A figure is the median of the runs' lowest training RMSE, and
 p is Mann and Whitney's. mealpy then runs again with its main departure from the published
 algorithm undone, which shows whether that explains a gap. It all takes about six minutes.
 """

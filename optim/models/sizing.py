@@ -13,6 +13,7 @@ from optim.models.rows import Rows
 from optim.models.scaling import ridge_scaling
 from optim.validation.splits import mean_and_error
 
+_CURVED = 0.95  # of the plane's error
 _WIDEST_MEMBER = 2000  # numbers that a prediction holds for one row
 
 
@@ -50,31 +51,36 @@ class OutOfBag:
             self._plane_errors[~bag] -= residuals / y_scale
 
     def best(self, ensembles: Iterable[Ensemble[Model]]) -> Ensemble[Model]:
-        """Takes ever larger ensembles until one is no better. A larger one has to win by a
-        standard error, so noisy rows keep the smallest."""
+        """Takes ever larger ensembles until one is no better; where the rows are clearly curved,
+        until two in a row are. A larger one has to win by a standard error, so noise keeps the
+        smallest."""
         remaining = iter(ensembles)
-        chosen = next(remaining)
+        chosen, has_missed = next(remaining), False
         to_beat = self._squared_errors(chosen.models)
         for rival in remaining:
             errors = self._squared_errors(rival.models)
             gain, noise = mean_and_error(
                 to_beat - errors, self._scored.weights, self._scored.groups
             )
-            if gain <= 0:
-                break
             if gain > noise:
                 chosen, to_beat = rival, errors
+            if gain <= 0 and (has_missed or not self._is_curved(to_beat)):
+                break
+            has_missed = gain <= 0
         return chosen
 
     def gain(self, models: Sequence[Model]) -> OutOfBagGain:
-        """In the target's own units."""
-        plane, model = (
-            self._y_scale * self._scored.rmse(self._scored.weights @ self._squared_errors(members))
-            for members in (models[:0], models)
-        )
-        return OutOfBagGain(plane, model)
+        plane, model = self._squared_errors([]), self._squared_errors(models)
+        return OutOfBagGain(self._rmse(plane), self._rmse(model))
+
+    def _is_curved(self, squared: Floats) -> bool:
+        return self._rmse(squared) < _CURVED * self._rmse(self._squared_errors([]))
+
+    def _rmse(self, squared: Floats) -> float:
+        return self._y_scale * self._scored.rmse(self._scored.weights @ squared)
 
     def _squared_errors(self, models: Sequence[Model]) -> Floats:
+        """With no models, those of the plane alone."""
         errors = self._plane_errors.copy()
         for unseen, model in zip(self._unseen, models, strict=False):
             parts = self._rows.where(unseen).parts(_WIDEST_MEMBER)

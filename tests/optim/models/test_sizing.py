@@ -31,6 +31,11 @@ def test_a_default_matches_boosted_trees_on_friedmans_function(kind):
     assert model.gain_.plane_rmse > 1.5 * model.gain_.model_rmse
 
 
+def test_one_unlucky_size_does_not_end_the_growth():
+    x, y = make_friedman1(500, noise=1, random_state=2)  # the second size is no better here
+    assert AnnRegressor(random_state=2).fit(x, np.maximum(y, 0.5)).settings_.units >= 12
+
+
 @both
 def test_noise_keeps_the_smallest_model_and_shows_no_gain(kind):
     rng = np.random.default_rng(0)
