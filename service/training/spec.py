@@ -14,7 +14,7 @@ from service.model.bounded import MOST_FEATURES, InputName
 from service.soil.sample import Sample
 from service.soil.targets import TARGETS, TargetName
 from service.text import ShortText
-from service.training.features import FEWEST_VALUES, USUAL_GAPS
+from service.training.features import FEWEST_VALUES, rows_with_copies
 from service.training.presets import DEFAULT_PRESET, PRESETS, Preset, PresetName
 from service.training.recipe import AUTO_ALGORITHMS, FAMILIES, FIT_BYTES, Recipe, make_recipe
 from service.training.rows import TrainingRows, left_out_rows, sound_samples, training_rows
@@ -92,14 +92,12 @@ class TrainingSpec(BaseModel):
     def chosen_preset(self) -> Preset:
         return PRESETS[self.preset]
 
-    @property
-    def wanted_inputs(self) -> Sequence[str]:
-        return self.options.inputs or self.chosen_preset.default_inputs(self.target)
-
     def inputs_with(self, extras: Sequence[str]) -> Sequence[str]:
         """Those asked for; or else the preset's that bear on the target, and the user's own."""
         unhelpful = TARGETS[self.target].unhelpful
-        usual = [name for name in self.wanted_inputs if name not in unhelpful]
+        usual = [
+            name for name in self.chosen_preset.default_inputs(self.target) if name not in unhelpful
+        ]
         return self.options.inputs or [*usual, *extras]
 
     def recipes(self) -> list[Recipe]:
@@ -129,7 +127,7 @@ def check_training(spec: TrainingSpec, samples: Sequence[Sample]) -> None:
         raise refusal("invalid_options", "options.penalty", message)
     if spec.split:
         _check_own_split(table, field)
-    check_cost(spec, _fitted_rows(spec, table, samples), _checked_inputs(spec, table))
+    check_cost(spec, _fitted_rows(spec, table, samples), len(_checked_inputs(spec, table)))
 
 
 def checked_rows(target: str, samples: Sequence[Sample], fewest: int, work: str) -> TrainingRows:
@@ -193,11 +191,10 @@ def _fitted_rows(spec: TrainingSpec, table: TrainingRows, samples: Sequence[Samp
     return len(table)
 
 
-def check_cost(spec: TrainingSpec, rows: int, inputs: Sequence[str]) -> None:
-    preset, features = spec.chosen_preset, len(inputs)
+def check_cost(spec: TrainingSpec, rows: int, features: int) -> None:
+    preset = spec.chosen_preset
     if preset.trains_with_gaps:
-        gaps = {frozenset(lacking).intersection(inputs) for lacking, _ in USUAL_GAPS}
-        rows *= len(gaps | {frozenset()})
+        rows = rows_with_copies(rows)
     memory = max(recipe.memory(rows, features) for recipe in spec.recipes())
     if memory > FIT_BYTES:
         message = (

@@ -71,4 +71,4 @@ def test_a_job_that_would_not_fit_in_memory_is_refused_at_submit():
 def test_the_defaults_are_within_the_limits_on_the_most_rows_allowed(target, preset):
     assert TARGETS[target].default_algorithm in ALGORITHMS
     spec = TrainingSpec(target=target, preset=preset)
-    check_cost(spec, limits.TRAINING_ROWS, spec.inputs_with([]))
+    check_cost(spec, limits.TRAINING_ROWS, len(spec.inputs_with([])))
