@@ -64,3 +64,7 @@ def test_links_lead_to_files(page):
 def test_every_setting_is_described():
     page = (ROOT / "docs" / "deployment.md").read_text()
     assert [name for name in Settings.model_fields if f"`{name.upper()}`" not in page] == []
+
+
+def test_the_optimizers_first_example_runs():
+    subprocess.run([sys.executable, "-c", blocks("docs/optimizers.md", "python")[0]], check=True)

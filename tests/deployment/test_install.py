@@ -38,6 +38,11 @@ def venv(uv, tmp_path_factory):
     return folder / ".venv"
 
 
+@pytest.fixture(autouse=True)
+def no_way_to_the_checkout(monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+
+
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_once_installed_it_predicts_trains_and_writes_a_chapter(
     source, uv, repository, venv, tmp_path

@@ -13,15 +13,15 @@ _TEMPORARY = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
 
 
 class Nginx(Process):
-    """For a `Service(..., root_path="/soil")`. Without `strip`, it passes /soil on."""
+    """For a `Service(..., root_path="/soil")`. With `strip`, it does not pass /soil on."""
 
-    def __init__(self, service, strip=True):
+    def __init__(self, service, strip=False):
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}/soil"
         folder = service.folder / f"nginx-{self.port}"
         folder.mkdir()
         (location,) = re.findall(r"^```nginx\n(.*?)^```", _MANUAL.read_text(), re.S | re.M)
-        location = location.replace("http://127.0.0.1:8000/", service.url + "/" * strip)
+        location = location.replace("http://127.0.0.1:8000", service.url + "/" * strip)
         paths = "".join(f"{name}_temp_path {name};" for name in _TEMPORARY)
         (folder / "nginx.conf").write_text(
             "daemon off; master_process off; pid nginx.pid; events {} "
