@@ -1,7 +1,8 @@
 // A chart whose marks can be pointed at and picked, with the mouse, a finger or the keyboard.
 
-import { fill, h, uniqueId } from "../core/dom.js";
+import { h, uniqueId } from "../core/dom.js";
 import { chart } from "./frame.js";
+import { pointer } from "./pointer.js";
 
 const REACH = 14;
 const LEAST_DRAG = 5;
@@ -33,29 +34,6 @@ function spotAt(spots, place) {
   return nearest ?? spots.find(({ box }) => box && within(place, box));
 }
 
-/** The ring about a spot, and its words. */
-function pointer() {
-  const [ring, tip] = [h("span.ring"), h("div.tip", { role: "status" })];
-  const show = (spot) => {
-    ring.hidden = !spot;
-    fill(
-      tip,
-      spot
-        ?.lines()
-        .filter(Boolean)
-        .map((line) => h("p", line)),
-    );
-    if (!spot) return;
-    const { clientWidth: width, clientHeight: height } = tip.parentNode;
-    const left = Math.max(Math.min(spot.x - tip.offsetWidth / 2, width - tip.offsetWidth), 0);
-    const top = spot.y > height / 2 ? spot.y - tip.offsetHeight - 14 : spot.y + 14;
-    ring.style.translate = `${spot.x}px ${spot.y}px`;
-    tip.style.translate = `${left}px ${top}px`;
-  };
-  ring.hidden = true;
-  return { elements: [ring, tip], show };
-}
-
 /**
  * `draw(width)` gives { marks, spots }. A spot is { x, y, item, lines() }, and may have a `box`;
  * the arrow keys take the spots in order. `onPick(item, adds)` and `onArea(items)` hear of a click
@@ -63,7 +41,7 @@ function pointer() {
  */
 export function explorableChart(label, height, draw, { onPick, onArea, onReach, pan } = {}) {
   let [spots, item, drag] = [[], null, null];
-  const [{ elements, show }, area] = [pointer(), h("span.area", { hidden: true })];
+  const [{ ring, tip, show }, area] = [pointer(), h("span.area", { hidden: true })];
   const current = () => spots.find((spot) => spot.item === item);
   const pointAt = (spot) => {
     item = spot?.item;
@@ -89,6 +67,7 @@ export function explorableChart(label, height, draw, { onPick, onArea, onReach, 
       item = spots[Math.min(Math.max(next, 0), spots.length - 1)].item;
       onReach?.(current());
       show(current());
+      ring.scrollIntoView({ block: "nearest", inline: "nearest" });
     }
     event.preventDefault();
   }
@@ -151,7 +130,8 @@ export function explorableChart(label, height, draw, { onPick, onArea, onReach, 
       onblur: () => pointAt(null),
     },
     drawing,
-    elements,
+    ring,
+    tip,
     area,
     help,
   );

@@ -53,9 +53,7 @@ export function sectionChart(boreholes, byLevel, style) {
     ];
     return { marks, spots: logs.flatMap((log) => log.spots) };
   };
-  const onReach = ({ x }) =>
-    holder.parentNode.scrollTo({ left: x - holder.parentNode.clientWidth / 2 });
-  const holder = explorableChart("Section", HEIGHT, draw, { onReach });
+  const holder = explorableChart("Section", HEIGHT, draw);
   holder.style.minWidth = `${least}px`;
   return holder;
 }

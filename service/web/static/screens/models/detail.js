@@ -10,9 +10,9 @@ import {
   percent,
   plain,
   significant,
-  withUnit,
   words,
 } from "../../core/format.js";
+import { forPeople } from "../../core/messages.js";
 import { labelOf, quantityNamed } from "../../core/reference.js";
 import { symbols } from "../../parts/answers.js";
 import { calibrationFacts } from "../../parts/calibration-facts.js";
@@ -129,8 +129,9 @@ function provenance({ id, provenance: source, ranges, highest_coverage: coverage
   const options = Object.entries(source.options).filter(([name]) => name !== "inputs");
   const range = ({ input, seen }) => {
     const { unit = "", levels = [] } = quantityNamed(input) ?? {};
-    const end = (value) => (levels.length ? words(levels[Math.round(value)]) : plain(value, 3));
-    return [labelOf(input), withUnit(seen.map(end).join(" to "), unit)];
+    const end = (value) => (levels.length ? levels[Math.round(value)] : +value.toPrecision(3));
+    const message = `${seen.map(end).join(" to ")} ${unit}`;
+    return [labelOf(input), forPeople({ field: input, message }).replaceAll("_", " ")];
   };
   return h(
     "div.pair",
@@ -140,10 +141,7 @@ function provenance({ id, provenance: source, ranges, highest_coverage: coverage
         "Trained on",
         `${count(source.rows, "test")}, ${count(source.boreholes, "borehole")}, ${count(source.sites, "site")}`,
       ],
-      source.left_out > 0 && [
-        "Left out",
-        `${count(source.left_out, "impossible test")}; the report lists them`,
-      ],
+      source.left_out > 0 && ["Left out", count(source.left_out, "impossible test")],
       ["Widest interval", `${plain(coverage * 100)}%`],
       ...options.map(([name, value]) => [words(name), String(value)]),
       ["Seed", String(source.seed)],

@@ -69,8 +69,11 @@ function split(view, stratum) {
     ["below_depth_m", "Below a depth"],
     hasLevels && ["below_level_m", "Below a level"],
   ];
-  const [kind, height] = [select(kinds.filter(Boolean)), h("input", { inputmode: "decimal" })];
-  const only = checkbox(`Only in the ${count(choices.boreholes.length, "selected borehole")}`);
+  const [kind, height] = [
+    select(kinds.filter(Boolean)),
+    h("input", { inputmode: "decimal", autofocus: true }),
+  ];
+  const only = checkbox(`Only in the selected boreholes (${choices.boreholes.length})`);
   const name = nameInput(`${stratum.name} 2`);
   const content = [
     h(

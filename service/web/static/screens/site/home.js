@@ -100,7 +100,7 @@ function siteList(sites) {
     {
       head: "Site",
       cell: ({ id, name }) => h("a", { href: `#/sites/${id}` }, name),
-      kind: "prose",
+      kind: "prose long",
     },
     { head: "Revision", cell: (site) => site.revision, kind: "number" },
     { head: "Made", cell: (site) => moment(site.created_at) },

@@ -52,7 +52,7 @@ export function planCard(view) {
     !boreholes.size && h("p.quiet", "The files name no borehole."),
     unplaced > 0 &&
       h(
-        "p.quiet",
+        "small",
         plan
           ? `Not shown, for want of coordinates: ${count(unplaced, "borehole")}.`
           : "The files give no coordinates, so there is no plan.",
@@ -130,7 +130,7 @@ function planView(view, placed) {
         legend([
           [dot(null, colour), `Reaches ${choices.stratum}`],
           own.length > 0 && [dot("tested", colour), "Tested in it"],
-          [dot("absent", "white"), "Does not"],
+          [dot("absent", "white"), "Does not reach it"],
         ]),
       );
     },
