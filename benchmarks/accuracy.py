@@ -2,11 +2,10 @@
 
     python -m benchmarks.accuracy [--part all|scores|time] [--seeds 5] [--jobs 1] [--target NAME]
 
-scores: for each of the five folds of whole sites, a whole training job runs on the other four, so
-its scaling, gap filling, intervals and `auto`'s choice see nothing of the fold that scores it.
-Errors are the RMSE of ln(target), pooled over the folds and averaged over the seeds. Refused rows
-are scored too, through `extrapolate`. At each site of 20 rows or more, every borehole is scored
-after calibrating on tests drawn from the site's other boreholes.
+scores: for each of five folds of whole sites, a starter's whole training job runs on the other
+four, so its scaling, gap filling and intervals see nothing of the fold that scores it. Errors are
+the RMSE of ln(target), pooled over the folds and averaged over the seeds. Refused rows are scored
+too. A bias is the geometric mean of predicted over measured.
 
 time: the CPU seconds of a default job on the strength table, against CatBoost's defaults on five
 folds and a final fit. Both have one thread and run warm; each is the best of three.
@@ -15,150 +14,119 @@ folds and a final fit. Both have one thread and run warm; each is the best of th
 import argparse
 import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.accuracy_data import VIEWS, RealTable, load_table, root_mean_square
-from benchmarks.accuracy_peers import TWO_INPUT_RIDGE, catboost_python, run_catboost, run_peers
-from benchmarks.accuracy_runs import (
-    ANSWERED,
-    COVERED,
-    ERROR,
-    FACTOR,
-    LOCAL_TESTS,
-    SITE_ROWS,
-    Run,
-    run_folds,
+from benchmarks.accuracy_data import (
+    ALL,
+    FINNISH,
+    STRENGTH,
+    Cases,
+    RealData,
+    load_real,
+    reference_table,
+    root_mean_square,
 )
+from benchmarks.accuracy_peers import catboost_python, correlation_errors, run_catboost, run_peers
+from benchmarks.accuracy_runs import ANSWERED, COVERED, ERROR, FACTOR, run_folds
 from benchmarks.harness import data_dir, machine, print_table
 from optim.arrays import Floats
 from service.progress import ignore_progress
-from service.soil.quantities import MOISTURE
+from service.soil.quantities import CONSISTENCY, INPUTS, MOISTURE
 from service.soil.targets import TARGETS
+from service.starters.rebuild import starter_spec
+from service.training.fitting import Effort
+from service.training.job import Job
 from service.training.spec import TrainingSpec
 from service.training.train import train_model
 
-_DRAWS = 4  # of local tests, for each borehole and seed
+_SITE_ROWS = 20
+_WET_PCT = 40
 
 
-def scores(table: RealTable, seeds: int, jobs: int) -> None:
-    python, default = catboost_python(), TARGETS[table.target].default_algorithm
+def scores(data: RealData, seeds: int, jobs: int) -> None:
+    python, specs = catboost_python(), [starter_spec(data.target, seed) for seed in range(seeds)]
     with ProcessPoolExecutor(jobs, initializer=threadpool_limits, initargs=(1,)) as pool:
-        peers = [pool.submit(run_peers, python, table, seed) for seed in range(seeds)]
-        futures = {
-            name: [
-                pool.submit(
-                    run_folds,
-                    table,
-                    TrainingSpec(target=table.target, algorithm=name, seed=seed),
-                    _DRAWS if name == default else 0,
-                )
-                for seed in range(seeds)
-            ]
-            for name in (default, "auto")
-        }
-        runs = {name: [future.result() for future in each] for name, each in futures.items()}
-    print(f"\n## {table.target}: {len(table.records)} tests, {seeds} seeds")
-    _print_errors(table, runs, [future.result() for future in peers])
-    choices = Counter(choice for run in runs["auto"] for choice in run.choices)
-    print(f"\nauto chose: {', '.join(f'{name} {count}' for name, count in choices.most_common())}")
-    _print_coverage(table, runs)
-    _print_sites(table, runs[default])
-    _print_calibration(runs[default])
+        runs = list(pool.map(run_folds, [data] * seeds, specs))
+        cases = data.cases()
+        judged = {view: np.stack([run[view] for run in runs]) for view in cases}
+        print(f"\n## {data.target}: {len(cases[ALL].logs)} tests, {seeds} seeds")
+        header = ["Tests", "Count", "Error", "Bias", "Covered", "Factor", "Answered"]
+        print_table(header, [[name, *_cells(each)] for name, each in _subsets(cases, judged)])
+        _print_correlations(data.target, cases[ALL], judged[ALL][..., ERROR])
+        _print_peers(judged, list(pool.map(run_peers, [python] * seeds, [data] * seeds, specs)))
 
 
 def _mean_error(errors: Iterable[Floats]) -> str:
     return f"{np.mean([root_mean_square(each) for each in errors]):.3f}"
 
 
-def _stacked(runs: Sequence[Run], view: str = VIEWS[0]) -> Floats:
-    return np.stack([run.views[view] for run in runs])
+def _cells(judged: Floats) -> list[object]:
+    return [
+        judged.shape[1],
+        _mean_error(judged[..., ERROR]),
+        f"{np.expm1(judged[..., ERROR].mean()):+.0%}",
+        f"{judged[..., COVERED].mean():.1%}",
+        f"{np.median(judged[..., FACTOR]):.2f}",
+        f"{judged[..., ANSWERED].mean():.1%}",
+    ]
 
 
-def _print_errors(
-    table: RealTable, runs: dict[str, list[Run]], peers: list[dict[str, Floats]]
-) -> None:
-    mineral = table.column(MOISTURE) <= 100
-    rows = []
-    for name, own in runs.items():
-        errors, *fewer = (_stacked(own, view)[..., ERROR] for view in VIEWS)
-        rows.append([f"Soilcast {name}", *map(_mean_error, (errors, errors[:, mineral], *fewer))])
-    for name in peers[0]:
-        errors = np.array([each[name] - table.logs for each in peers if name in each])
-        every, dry = _mean_error(errors), _mean_error(errors[:, mineral])
-        rows.append(
-            [name, "", "", "", every] if name == TWO_INPUT_RIDGE else [name, every, dry, "", ""]
+def _subsets(cases: dict[str, Cases], judged: dict[str, Floats]) -> Iterator[tuple[str, Floats]]:
+    yield from judged.items()
+    values = [sample.values for sample in cases[ALL].samples]
+    yield (
+        f"Wetter than {_WET_PCT}%",
+        judged[ALL][:, [v.get(MOISTURE, 0) > _WET_PCT for v in values]],
+    )
+    # A pair of terms counts with its softer one.
+    levels = np.floor([each.get(CONSISTENCY, np.nan) for each in values])
+    for view in list(judged)[:2] if FINNISH in cases else ():
+        own = levels if view == ALL else levels[[MOISTURE in each for each in values]]
+        for level, term in enumerate(INPUTS[CONSISTENCY].levels):
+            if (own == level).any():
+                yield f"{view}: logged {term}", judged[view][:, own == level]
+    for view, least in ((ALL, _SITE_ROWS), (FINNISH, 1)):
+        sites = (
+            [str(sample.labels["site"]) for sample in cases[view].samples] if view in cases else []
         )
-    header = ["Model", "All rows", "Moisture up to 100%", "No densities", "Depth and moisture"]
-    print_table(header, rows)
+        for site, count in Counter(sites).most_common():
+            if count >= least:
+                yield site[:30], judged[view][:, np.equal(sites, site)]
 
 
-def _print_coverage(table: RealTable, runs: dict[str, list[Run]]) -> None:
-    every, limits = table.folds > 0, np.isfinite(table.column("liquid_limit_pct"))
-    cases = {
-        "All": (VIEWS[0], every),
-        "With limits": (VIEWS[0], limits),
-        "Without limits": (VIEWS[0], ~limits),
-        "Densities and void ratio removed": (VIEWS[1], every),
-        "Depth and moisture only": (VIEWS[2], every),
-        "Wetter than 40%": (VIEWS[0], table.column(MOISTURE) > 40),
-    }
-    rows = [
-        [case, chosen.sum(), *(c for own in runs.values() for c in _cells(own, view, chosen))]
-        for case, (view, chosen) in cases.items()
-    ]
-    columns = [f"{name}: {what}" for name in runs for what in ("covered", "factor", "answered")]
-    print_table(["Rows, 90% interval", "Count", *columns], rows)
-
-
-def _cells(runs: Sequence[Run], view: str, chosen: np.ndarray) -> list[str]:
-    judged = _stacked(runs, view)[:, chosen]
-    covered, answered = judged[..., COVERED].mean(), judged[..., ANSWERED].mean()
-    return [f"{covered:.1%}", f"{np.median(judged[..., FACTOR]):.2f}", f"{answered:.1%}"]
-
-
-def _print_sites(table: RealTable, runs: Sequence[Run]) -> None:
-    sites = table.labels("site")
-    sizes = Counter(sites.tolist())
-    cases = {site: sites == site for site, size in sizes.most_common() if size >= SITE_ROWS // 2}
-    cases[f"The other {len(sizes) - len(cases)}"] = ~np.isin(sites, list(cases))
-    errors = _stacked(runs)[..., ERROR]
-    rows = [
-        [site, chosen.sum(), _mean_error(errors[:, chosen]), *_cells(runs, VIEWS[0], chosen)]
-        for site, chosen in cases.items()
-    ]
-    print_table(["Site", "Rows", "Error", "Covered", "Factor", "Answered"], rows)
-
-
-def _print_calibration(runs: Sequence[Run]) -> None:
-    sites = sorted({site for site, _ in runs[0].calibrated})
+def _print_correlations(target: str, cases: Cases, own: Floats) -> None:
     rows = []
-    for name, members in [*((site, [site]) for site in sites), ("Pooled", sites)]:
-        row = [name]
-        for tests in LOCAL_TESTS:
-            pairs = [run.calibrated[site, tests] for run in runs for site in members]
-            before, after = np.concatenate(pairs, axis=1)
-            errors = root_mean_square(before[:, ERROR]), root_mean_square(after[:, ERROR])
-            row.append(f"{errors[1] / errors[0] - 1:+.1%}")
-        row.insert(1, f"{errors[0]:.3f}")
-        row.append(" → ".join(f"{each[:, COVERED].mean():.1%}" for each in (before, after)))
-        row.append(" → ".join(f"{np.median(each[:, FACTOR]):.2f}" for each in (before, after)))
-        rows.append(row)
-    changes = [f"With {tests}" for tests in LOCAL_TESTS]
-    print_table(["Calibrated site", "Error before", *changes, "Covered, 10", "Factor, 10"], rows)
+    for name, errors in correlation_errors(target, cases).items():
+        used = np.isfinite(errors)
+        rows.append([name, used.sum(), _mean_error([errors[used]]), _mean_error(own[:, used])])
+    if rows:
+        print_table(["Correlation", "Tests in its range", "Error", "Soilcast's on them"], rows)
 
 
-def timing(table: RealTable) -> None:
-    python, spec = catboost_python(), TrainingSpec(target=table.target)
-    samples, ours, theirs = table.samples(table.folds > 0), [], []
+def _print_peers(judged: dict[str, Floats], peers: list[dict[tuple[str, str], Floats]]) -> None:
+    names, views = (list(dict.fromkeys(each)) for each in zip(*peers[0], strict=True))
+    rows = [["soilcast", *(_mean_error(judged[view][..., ERROR]) for view in views)]]
+    rows += [
+        [name, *(_mean_error(each[name, view] for each in peers) for view in views)]
+        for name in names
+    ]
+    print_table(["Model", *views], rows)
+
+
+def timing(data: RealData) -> None:
+    python, spec = catboost_python(), TrainingSpec(target=data.target)
+    job = Job(spec, data.samples, Effort(0))
+    designs = [job.design(fold, spec.chosen_preset) for fold in (None, *range(5))]
+    ours, theirs = [], []
     for _ in range(3):
         started = time.process_time()
-        train_model(spec, samples, ignore_progress)
+        train_model(spec, data.samples, ignore_progress)
         ours.append(time.process_time() - started)
-        theirs.append(run_catboost(python, table, 0)[1])
+        theirs.append(run_catboost(python, [(each, each.X) for each in designs], 0)[1])
     print(f"\n## A default job on the strength table\n\n{machine()}")
     row = [f"{min(ours):.1f} s", f"{min(theirs):.1f} s", f"{min(ours) / min(theirs):.2f}"]
     print_table(["Soilcast, with validation and baselines", "CatBoost, six fits", "Ratio"], [row])
@@ -172,10 +140,11 @@ def main() -> None:
     parser.add_argument("--target", choices=TARGETS)
     arguments = parser.parse_args()
     if arguments.part != "time":
+        real = load_real(data_dir())
         for target in [arguments.target] if arguments.target else TARGETS:
-            scores(load_table(data_dir(), target), arguments.seeds, arguments.jobs)
+            scores(real[target], arguments.seeds, arguments.jobs)
     if arguments.part != "scores":
-        timing(load_table(data_dir(), "shear-strength"))
+        timing(reference_table(data_dir(), STRENGTH))
 
 
 if __name__ == "__main__":

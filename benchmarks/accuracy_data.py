@@ -1,60 +1,137 @@
-"""The two tables of real tests, with their sites and folds."""
+"""The real tests, in five folds of whole sites, and the views that a model is given of them."""
 
 import csv
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
-from optim.arrays import Floats, Integers
-from service.soil.checking import check_samples
+from optim.arrays import Floats
+from service.soil.checking import check_samples, restore_sample
 from service.soil.fields import QUANTITIES
-from service.soil.quantities import MOISTURE
-from service.soil.sample import Record, Sample
+from service.soil.quantities import CONSISTENCY, INPUTS, MOISTURE, SPT_N
+from service.soil.sample import Sample
 from service.soil.targets import TARGETS
+from service.starters.sources import FALL_CONE, finnish_samples, uk_samples
 
-DENSITIES = ("wet_density_g_cm3", "dry_density_g_cm3", "void_ratio")
-TWO_INPUTS = ("depth_m", MOISTURE)
-# What a model is given of each unseen row
-VIEWS = ("as given", "no densities", "depth and moisture")
+STRENGTH, COMPRESSION, INDEX = "shear-strength", "compression-coefficient", "compression-index"
+FOLDS = range(1, 6)
+ALL, FINNISH, STEPS = "All evidence", "Finnish fall cones", "m_v above 50 kPa"
+_LOGGED = (CONSISTENCY, SPT_N)
+# View → the inputs that it keeps. The first three are also given to the peers.
+VIEWS = {
+    ALL: tuple(INPUTS),
+    "Index tests alone": tuple(name for name in INPUTS if name not in _LOGGED),
+    "Depth, consistency and N": ("depth_m", *_LOGGED),
+    "No densities": tuple(name for name, each in INPUTS.items() if each.group != "density"),
+    "Depth and moisture": ("depth_m", MOISTURE),
+    "Consistency alone": (CONSISTENCY,),
+    "Depth and N": ("depth_m", SPT_N),
+}
+_LEAST_STRESS_KPA = 50
+_ENDS: tuple[Literal["stress_from_kpa", "stress_to_kpa"], ...] = (
+    "stress_from_kpa",
+    "stress_to_kpa",
+)
 
 
 @dataclass(frozen=True)
-class RealTable:
+class Cases:
+    """Samples to be answered, with what was measured on each."""
+
+    samples: list[Sample]
+    logs: Floats
+    folds: np.ndarray
+
+    def of_fold(self, fold: int) -> list[Sample]:
+        return [self.samples[row] for row in np.flatnonzero(self.folds == fold)]
+
+
+@dataclass(frozen=True)
+class RealData:
     target: str
-    records: list[Record]
-    folds: Integers
+    samples: list[Sample]
+    folds: list[int]  # 0 for a site that has no test to score, and is always trained on
 
-    def column(self, name: str) -> Floats:
-        return np.array([record.get(name, np.nan) for record in self.records])
+    def without(self, fold: int) -> list[Sample]:
+        return [each for each, own in zip(self.samples, self.folds, strict=True) if own != fold]
 
-    def labels(self, name: str) -> np.ndarray:
-        return np.array([record[name] for record in self.records])
+    def cases(self) -> dict[str, Cases]:
+        target = TARGETS[self.target]
+        views = VIEWS if target.is_strength else (ALL, "No densities", "Depth and moisture")
+        cases = {view: self._cases(target.field, VIEWS[view]) for view in views}
+        if target.is_strength:
+            cases[FINNISH] = self._cases(FALL_CONE, VIEWS[ALL])
+        if target.gives_mv:
+            cases[STEPS] = self._steps()
+        return cases
 
-    @property
-    def logs(self) -> Floats:
-        return np.log(self.column(TARGETS[self.target].field))
+    def _cases(self, field: str, inputs: tuple[str, ...]) -> Cases:
+        """A test that the view leaves no evidence for is not a case."""
+        needed = set(TARGETS[self.target].evidence) & set(inputs)
+        rows = [
+            (_with_only(sample, inputs), sample.measured[field], fold)
+            for sample, fold in zip(self.samples, self.folds, strict=True)
+            if fold and field in sample.measured and needed & sample.values.keys()
+        ]
+        return _as_cases(rows)
 
-    def samples(self, rows: np.ndarray, view: str = VIEWS[0]) -> list[Sample]:
-        def is_kept(name: str) -> bool:
-            if view == "depth and moisture":
-                return name in TWO_INPUTS
-            return view == "as given" or name not in DENSITIES
+    def _steps(self) -> Cases:
+        rows = [
+            (restore_sample(sample.record | {n: step[n] for n in _ENDS}), mv, fold)
+            for sample, fold in zip(self.samples, self.folds, strict=True)
+            if fold and MOISTURE in sample.values
+            for step in sample.load_steps
+            if step["stress_from_kpa"] >= _LEAST_STRESS_KPA and (mv := step.get("mv_m2_per_mn"))
+        ]
+        return _as_cases(rows)
 
-        records = [self.records[row] for row in np.arange(len(self.records))[rows]]
-        return check_samples({k: v for k, v in each.items() if is_kept(k)} for each in records)
+
+def load_real(folder: Path) -> dict[str, RealData]:
+    uk, finnish = uk_samples(folder), finnish_samples(folder)
+    names = sorted({sample.label("site") for sample in finnish})
+    loaded = {}
+    for target in TARGETS:
+        rows = _reference_rows(folder, STRENGTH if target == STRENGTH else COMPRESSION)
+        by_file = {row["file"]: int(row["fold"]) for row in rows}
+        by_site = dict(zip(names, FOLDS, strict=True)) | {
+            sample.label("site"): by_file[file]
+            for sample in uk
+            if (file := (sample.origin or {}).get("file")) in by_file
+        }
+        folds = [by_site.get(sample.label("site"), 0) for sample in uk + finnish]
+        loaded[target] = RealData(target, uk + finnish, folds)
+    return loaded
 
 
-def load_table(folder: Path, target: str) -> RealTable:
-    with (folder / f"{target.replace('-', '_')}.csv").open(encoding="utf-8") as file:
-        rows = list(csv.DictReader(file))
+def reference_table(folder: Path, target: str) -> RealData:
+    """The table of index tests that was extracted from the files by another program."""
+    rows = _reference_rows(folder, target)
     records = [
         {"site": row["site"], "borehole": row["borehole"]}
         | {name: float(cell) for name, cell in row.items() if name in QUANTITIES and cell}
         for row in rows
     ]
-    return RealTable(target, records, np.array([int(row["fold"]) for row in rows]))
+    return RealData(target, check_samples(records), [int(row["fold"]) for row in rows])
 
 
 def root_mean_square(errors: Floats) -> float:
     return float(np.sqrt(np.mean(np.square(errors))))
+
+
+def _reference_rows(folder: Path, target: str) -> list[dict[str, str]]:
+    with (folder / f"{target.replace('-', '_')}.csv").open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def _with_only(sample: Sample, inputs: tuple[str, ...]) -> Sample:
+    values = {name: value for name, value in sample.values.items() if name in inputs}
+    derived = {name: value for name, value in sample.derived.items() if name in inputs}
+    details = sample.details if SPT_N in inputs else {}
+    return replace(sample, values=values, derived=derived, details=details)
+
+
+def _as_cases(rows: list[tuple[Sample, float, int]]) -> Cases:
+    measured, folds = np.array([row[1:] for row in rows]).reshape(-1, 2).T
+    return Cases([row[0] for row in rows], np.log(measured), folds)

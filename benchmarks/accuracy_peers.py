@@ -1,49 +1,46 @@
-"""The peers of the accuracy benchmark, set up as a careful user of each library would.
+"""The peers of the accuracy benchmark.
 
-Inputs are every soil column plus PI and LI: logarithms, but for the grading (as it is) and LI
-(asinh). Ridge and the Gaussian process get gaps filled by IterativeImputer, fitted inside each
-fold; the trees take gaps as they are. All predict ln(target).
+Each is fitted on the model's own design: the same tests, scaling, gap filling and weights, with the
+same cap on soft clay and law of load steps. A peer is fitted anew for each view, on that view's
+inputs alone, which favours it: Soilcast answers every view with one model.
 """
 
 import json
 import subprocess
-import warnings
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from sklearn.dummy import DummyRegressor
-from sklearn.ensemble import RandomForestRegressor
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.experimental import enable_iterative_imputer  # noqa: F401
-from sklearn.gaussian_process import GaussianProcessRegressor
-from sklearn.gaussian_process.kernels import ConstantKernel, DotProduct, Matern, WhiteKernel
-from sklearn.impute import IterativeImputer
-from sklearn.linear_model import RidgeCV
-from sklearn.model_selection import PredefinedSplit, cross_val_predict
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
-from benchmarks.accuracy_data import TWO_INPUTS, RealTable
+from benchmarks.accuracy_data import ALL, FINNISH, FOLDS, STEPS, VIEWS, Cases, RealData
 from benchmarks.harness import peer_python
 from optim.arrays import Floats
-from service.soil.quantities import GRADING, INPUTS, MOISTURE
+from service.model.evaluator import Evaluator
+from service.model.inputs import COLUMNS, MOISTURE_COLUMN, input_matrix
+from service.progress import ignore_progress
+from service.soil import phases
+from service.soil.correlations import CORRELATIONS
+from service.soil.quantities import INPUTS
+from service.soil.sample import Sample
+from service.soil.targets import TARGETS
+from service.training.baselines import predict_baselines
+from service.training.design import Design
+from service.training.fitting import Effort, ridge_plane
+from service.training.job import Job
+from service.training.spec import TrainingSpec
+from service.training.train import fit_only
 
-TWO_INPUT_RIDGE = "Ridge fitted on depth and moisture"
 _CATBOOST = """
 import json, sys, time
-import numpy as np
 from catboost import CatBoostRegressor
 
-job = json.load(sys.stdin)
-X, y, folds = (np.array(job[name]) for name in ("X", "y", "folds"))
-def fit(rows):
+started, predicted = time.process_time(), []
+for job in json.load(sys.stdin):
     options = dict(thread_count=1, verbose=False, allow_writing_files=False)
-    return CatBoostRegressor(random_seed=job["seed"], **options).fit(X[rows], y[rows])
-predicted, started = np.empty(len(y)), time.process_time()
-for fold in np.unique(folds):
-    predicted[folds == fold] = fit(folds != fold).predict(X[folds == fold])
-fit(folds > 0)
-json.dump({"predicted": predicted.tolist(), "seconds": time.process_time() - started}, sys.stdout)
+    model = CatBoostRegressor(random_seed=job["seed"], **options)
+    model.fit(job["X"], job["y"], sample_weight=job["w"])
+    predicted.append(model.predict(job["at"]).tolist())
+json.dump({"predicted": predicted, "seconds": time.process_time() - started}, sys.stdout)
 """
 
 
@@ -51,46 +48,84 @@ def catboost_python() -> Path:
     return peer_python("catboost", "catboost==1.2.10")
 
 
-def run_catboost(python: Path, table: RealTable, seed: int) -> tuple[Floats, float]:
-    """Held-out predictions, and the CPU seconds of five folds and a final fit on one thread."""
-    arrays = {"X": _features(table), "y": table.logs, "folds": table.folds}
-    job = json.dumps({"seed": seed} | {name: array.tolist() for name, array in arrays.items()})
+def run_catboost(
+    python: Path, fits: list[tuple[Design, Floats]], seed: int
+) -> tuple[list[list[float]], float]:
+    """Each fit's outputs at the given features, and the CPU seconds of them all on one thread."""
+    jobs = [
+        {
+            "seed": seed,
+            "X": d.X.tolist(),
+            "y": d.y.tolist(),
+            "w": d.weights.tolist(),
+            "at": at.tolist(),
+        }
+        for d, at in fits
+    ]
+    command = [str(python), "-c", _CATBOOST]
     run = subprocess.run(
-        [python, "-c", _CATBOOST], input=job, stdout=subprocess.PIPE, text=True, check=True
+        command, input=json.dumps(jobs), stdout=subprocess.PIPE, text=True, check=True
     )
     result = json.loads(run.stdout)
-    return np.array(result["predicted"]), result["seconds"]
+    return result["predicted"], result["seconds"]
 
 
-def run_peers(python: Path, table: RealTable, seed: int) -> dict[str, Floats]:
-    """Each peer's held-out ln(target). Those that draw no random numbers run for seed 0 alone."""
-    X, split = _features(table), PredefinedSplit(table.folds)
-    ridge = RidgeCV(np.logspace(-2, 3, 20))
-    kernel = ConstantKernel() * Matern(nu=1.5) + ConstantKernel() * DotProduct() + WhiteKernel()
-    process = GaussianProcessRegressor(kernel, normalize_y=True)
-    forest = RandomForestRegressor(300, min_samples_leaf=5, max_features=0.4, random_state=seed)
-    filling = (IterativeImputer(random_state=0), StandardScaler())
-    two_inputs = np.log(np.column_stack([table.column(name) for name in TWO_INPUTS]))
-    fixed = {
-        "Training mean": (DummyRegressor(), X),
-        "Ridge": (make_pipeline(*filling, ridge), X),
-        "Gaussian process": (make_pipeline(*filling, process), X),
-        TWO_INPUT_RIDGE: (make_pipeline(StandardScaler(), ridge), two_inputs),
+def run_peers(python: Path, data: RealData, spec: TrainingSpec) -> dict[tuple[str, str], Floats]:
+    """(peer, view) → each case's error."""
+    cases = data.cases()
+    fitted_for = {ALL: [view for view in (ALL, FINNISH, STEPS) if view in cases]}
+    if TARGETS[data.target].is_strength:
+        fitted_for |= {view: [view] for view in list(VIEWS)[1:3]}
+    errors: dict[tuple[str, str], Floats] = {}
+    for fold in FOLDS:
+        training = data.without(fold)
+        for fitted, views in fitted_for.items():
+            samples = [sample for view in views for sample in cases[view].of_fold(fold)]
+            ends = np.cumsum([np.sum(cases[view].folds == fold) for view in views])[:-1]
+            for peer, values in _fold_values(python, spec, fitted, training, samples):
+                for view, part in zip(views, np.split(values, ends), strict=True):
+                    own = errors.setdefault((peer, view), -_measured_as_values(cases[view], view))
+                    own[cases[view].folds == fold] += np.log(part)
+    return errors
+
+
+def _fold_values(
+    python: Path, spec: TrainingSpec, view: str, training: list[Sample], samples: list[Sample]
+) -> Iterator[tuple[str, Floats]]:
+    def with_options(**options: object) -> TrainingSpec:
+        return spec.model_copy(update={"options": spec.options.model_copy(update=options)})
+
+    own = spec if view == ALL else with_options(inputs=list(VIEWS[view]))
+    job = Job(own, training, Effort(spec.seed))
+    design = job.design(None, spec.chosen_preset)
+    matrix = input_matrix(samples, phases.PARTICLE_DENSITY)
+    steps = np.array([sample.load_step for sample in samples])
+    yield "mean", np.full(len(samples), np.exp(np.log(job.table.measured).mean()))
+    yield from predict_baselines(design, matrix, steps, spec.seed, lambda *_: None)
+    filled = design.filled(matrix)
+    (outputs,), _ = run_catboost(python, [(design, filled)], spec.seed)
+    evaluator = Evaluator(design.equation([ridge_plane(design)]))
+    yield "catboost", evaluator.finish(filled, np.array(outputs), steps)
+    hasty = fit_only(with_options(iterations=1), training, ignore_progress)
+    yield "soilcast, one iteration", hasty.values(samples)
+
+
+def _measured_as_values(cases: Cases, view: str) -> Floats:
+    """A measured m_v as a_v, by the void ratio that an answer would use."""
+    matrix = input_matrix(cases.samples, phases.PARTICLE_DENSITY)
+    given, moisture = matrix[:, COLUMNS["void_ratio"]], matrix[:, MOISTURE_COLUMN]
+    voids = np.where(given > 0, given, phases.saturated_void_ratio(moisture))
+    return cases.logs + (np.log1p(voids) if view == STEPS else 0.0)
+
+
+def correlation_errors(target: str, cases: Cases) -> dict[str, Floats]:
+    """NaN where a correlation lacks an input, or is out of its range."""
+    inputs = [
+        {name: value for name, value in zip(INPUTS, row, strict=True) if not np.isnan(value)}
+        for row in input_matrix(cases.samples, phases.PARTICLE_DENSITY).tolist()
+    ]
+    return {
+        each.name: np.log([each.within_range(values) or np.nan for values in inputs]) - cases.logs
+        for each in CORRELATIONS
+        if each.target == target
     }
-    peers = (fixed if seed == 0 else {}) | {"Random forest": (forest, X)}
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        predictions = {
-            name: cross_val_predict(model, inputs, table.logs, cv=split)
-            for name, (model, inputs) in peers.items()
-        }
-    return predictions | {"CatBoost": run_catboost(python, table, seed)[0]}
-
-
-def _features(table: RealTable) -> Floats:
-    columns = {name: table.column(name) for name in INPUTS}
-    plastic = columns["plastic_limit_pct"]
-    columns["plasticity_index_pct"] = index = columns["liquid_limit_pct"] - plastic
-    del columns["liquidity_index"]
-    scaled = [column if name in GRADING else np.log(column) for name, column in columns.items()]
-    scaled.append(np.arcsinh((columns[MOISTURE] - plastic) / index))
-    return np.column_stack([column for column in scaled if np.isfinite(column).any()])

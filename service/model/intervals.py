@@ -5,6 +5,7 @@ has, written as a number: group i adds 2**i. Tables with an entry per pattern us
 """
 
 import hashlib
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Annotated, Self
 
@@ -22,6 +23,8 @@ from service.model.bounded import (
     has_shape,
     require,
 )
+from service.model.contradictions import CONTRADICTION
+from service.model.findings import EDGE, INSIDE, Finding
 from service.soil.quantities import SoilType
 from service.text import ShortText
 
@@ -58,6 +61,12 @@ class Doubt(Strict):
         description="Of the Mahalanobis distance over its edge limit."
     )
     widest: LogError = Field(description="No half-width is larger.")
+
+    def widening(self, findings: Sequence[Finding]) -> float:
+        worst = max((severity for severity, _ in findings), default=INSIDE)
+        is_contradicted = any(notice["code"] == CONTRADICTION for _, notice in findings)
+        by_verdict = 1.0 if worst == INSIDE else self.edge if worst == EDGE else self.outside
+        return max(by_verdict, self.contradiction if is_contradicted else 1.0)
 
 
 class NewSite(Strict):

@@ -1,7 +1,7 @@
 """Findings about a sample that need no training rows: a slip, numbers that cannot belong together,
 or the wrong kind of soil. Prediction, training and calibration all judge by them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from service.model.contradictions import contradictions
 from service.model.document import ModelDocument
@@ -16,7 +16,7 @@ from service.model.tolerances import Tolerances
 from service.soil import phases
 from service.soil.quantities import CONSISTENCY, INPUTS, MOISTURE, SPT_N
 from service.soil.sample import Sample
-from service.soil.targets import TARGETS
+from service.soil.targets import TARGETS, Target
 
 SENSITIVE = (
     "The soil is wetter than its liquid limit, so it may be sensitive or quick: once disturbed, "
@@ -25,10 +25,16 @@ SENSITIVE = (
 
 
 def findings(sample: Sample, document: ModelDocument) -> list[Finding]:
-    tolerances, values = document.tolerances, sample.values
-    found = number_findings(sample, tolerances)
-    familiar = document.domain.soil_types
-    if kind := kind_finding(sample, TARGETS[document.target], familiar, tolerances):
+    target = TARGETS[document.target]
+    return soil_findings(sample, target, document.domain.soil_types, document.tolerances)
+
+
+def soil_findings(
+    sample: Sample, target: Target, familiar: Collection[str], tolerances: Tolerances
+) -> list[Finding]:
+    """`familiar` names the soil types that were common among the training rows."""
+    values, found = sample.values, number_findings(sample, tolerances)
+    if kind := kind_finding(sample, target, familiar, tolerances):
         found.append(kind)
     if tolerances.contradictions and (CONSISTENCY in values or SPT_N in values):
         found += contradictions(sample, tolerances.contradictions)

@@ -10,7 +10,6 @@ import numpy as np
 from optim.arrays import Floats
 from service.errors import Problem
 from service.model import plausibility
-from service.model.contradictions import CONTRADICTION
 from service.model.document import ModelDocument
 from service.model.evaluator import Evaluator
 from service.model.findings import EDGE, INSIDE, OUTSIDE, SLIP, Finding
@@ -117,12 +116,8 @@ class Predictor:
         is_new_site = sites is not None and site_mark(sample.label("site")) not in sites.trained_on
         half = widths.half(row.pattern, sample.values.get(MOISTURE), row.stress, is_new_site)
         if verdict >= EDGE:
-            is_contradicted = any(notice["code"] == CONTRADICTION for _, notice in findings)
-            half *= max(
-                doubt.edge if verdict == EDGE else doubt.outside,
-                doubt.contradiction if is_contradicted else 1.0,
-                (row.distance / row.pattern.edge) ** doubt.distance_power,
-            )
+            by_distance = (row.distance / row.pattern.edge) ** doubt.distance_power
+            half *= max(doubt.widening(findings), by_distance)
         return half + _ROUNDER - _ROUNDER if half < doubt.widest else doubt.widest
 
     def _compose(

@@ -34,6 +34,10 @@ class Correlation:
         value = self.estimate(values)
         return float(value) if value > 0 else None
 
+    def within_range(self, values: Values) -> float | None:
+        value = self(values)
+        return value if value and self.in_range(values) else None
+
 
 def _band_middle(values: Values) -> float:
     levels = range(len(BAND_MIDDLES_KPA))

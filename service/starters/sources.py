@@ -7,7 +7,7 @@ from service.intake.importer import import_files
 from service.intake.options import Upload
 from service.soil.checking import check_sample, restore_sample
 from service.soil.fields import QUANTITIES
-from service.soil.sample import Record, Sample
+from service.soil.sample import Record, Sample, same_name
 from service.soil.units import GRAVITY_M_S2
 
 UK_CREDIT = (
@@ -38,7 +38,9 @@ def uk_samples(folder: Path) -> list[Sample]:
     paths = sorted(path for path in (folder / "ags").iterdir() if path.suffix.lower() == ".ags")
     imported = import_files([Upload(path.name, path.read_bytes()) for path in paths])
     return [
-        restore_sample(sample.record | {"site": _ground(sample)}, sample.origin)
+        restore_sample(
+            sample.record | {"site": ground_of(str(sample.labels["site"]))}, sample.origin
+        )
         for sample in imported.investigation.samples
         if sample.measured or sample.load_steps
     ]
@@ -62,7 +64,6 @@ def finnish_samples(folder: Path) -> list[Sample]:
     return samples
 
 
-def _ground(sample: Sample) -> str | int | None:
-    site = sample.label("site")
-    shared = (name for words, name in _SAME_GROUND.items() if words in site)
-    return next(shared, sample.labels.get("site"))
+def ground_of(site: str) -> str:
+    """The name that a site is held out under."""
+    return next((name for words, name in _SAME_GROUND.items() if words in same_name(site)), site)

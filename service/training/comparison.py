@@ -69,7 +69,7 @@ def _correlations(job: Job, held_out: Floats) -> Iterator[CorrelationBaseline]:
     ]
     for each in CORRELATIONS:
         if each.target == job.target.name:
-            values = np.array([(each(v) if each(v) and each.in_range(v) else 0.0) for v in inputs])
+            values = np.array([each.within_range(v) or 0.0 for v in inputs])
             used = rows[values > 0]
             if len(used) >= fewest:
                 theirs, ours = (

@@ -123,7 +123,7 @@ def make_design(
     if target.is_strength:
         design = _as_one_kind_of_test(design, own)
     if target.is_strength and preset.penalised:
-        law, y = fit_soft_clay(_rows(design), features)
+        law, y = fit_soft_clay(_rows(design), features, own.is_scored)
         design = replace(design, soft_clay=law, y=y)
     if preset.log_target:
         return design

@@ -24,7 +24,7 @@ DENSITIES = _of_groups("density")
 # What untested samples lack, though tested ones have it, and the share of training it is given
 USUAL_GAPS = (
     (DENSITIES, 0.1),
-    (_of_groups("consistency", "spt"), 0.15),
+    (_of_groups("consistency", "spt"), 0.1),
     (_of_groups("density", "grading", "limits", "consistency", "spt"), 0.1),
     (_of_groups("moisture", "density", "grading", "limits"), 0.1),
 )

@@ -1,21 +1,32 @@
 """Held-out predictions for every pattern of inputs → a model's intervals."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from math import floor, log, sqrt
 
 import numpy as np
 
-from optim.arrays import Floats
+from optim.arrays import Flags, Floats, Integers
 from optim.validation import conformal
 from optim.validation.shrinkage import nested_variances
 from optim.validation.splits import group_weights
 from service.errors import InvalidInput
+from service.model.findings import OUTSIDE
 from service.model.inputs import MOISTURE_COLUMN
-from service.model.intervals import InputGroup, Intervals, NewSite, Scatter, Widening, site_mark
-from service.training.defaults import DOUBT
+from service.model.intervals import (
+    Domain,
+    InputGroup,
+    Intervals,
+    NewSite,
+    Scatter,
+    Widening,
+    site_mark,
+)
+from service.model.plausibility import soil_findings
+from service.soil.quantities import EVIDENCE
+from service.training.defaults import DOUBT, tolerances_for
 from service.training.features import own_patterns
 from service.training.holdout import ENOUGH_SITES
-from service.training.job import HeldOut, Job
+from service.training.job import HeldOut, Job, Model
 
 _COVERAGES = (
     *(0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.875, 0.9),
@@ -23,27 +34,39 @@ _COVERAGES = (
 )
 # Filling a gap adds some doubt, even where the held-out errors are too noisy to show it.
 _LEAST_COST_OF_A_GAP = 1.01
+_FEWEST_ROWS = 100  # that a subset needs, to stand for the whole
 _USUAL_MOISTURE_PCT = 25
 _NARROWEST, _WIDEST = 1e-3, 20.0
 
 
-def fit_intervals(job: Job, input_groups: Sequence[InputGroup], unseen: HeldOut) -> Intervals:
+def fit_intervals(
+    job: Job, model: Model, input_groups: Sequence[InputGroup], domain: Domain, unseen: HeldOut
+) -> Intervals:
     table = job.table
-    errors, rows = _errors(unseen, table.measured)
+    errors, rows, doubts = _answered(job, domain, *_errors(unseen, table.measured))
     groups = job.holdout.groups[rows]
     weights = group_weights(groups)
-    widening, distances = _widening(errors, table.matrix[rows, MOISTURE_COLUMN], weights)
+    moisture = table.matrix[rows, MOISTURE_COLUMN]
+    # Files hold both kinds of sample: those with every input, and those with the fewest.
+    scored = [np.stack([errors[pattern], moisture, weights]) for pattern in (0, -1)]
+    widening = _widening(moisture, np.hstack([*scored, _other_kinds(job, model)]))
+    distances = _distances(moisture, widening.centre, widening.usual)
     count = conformal.effective_rows(weights, groups)
     highest = floor(conformal.highest_coverage(count) * 1000) / 1000
     coverages = np.array([*(level for level in _COVERAGES if level < highest), highest])
 
-    scores = np.abs(errors) / (1 + widening.slope * distances)
-    widths = np.array([conformal.conformal_quantiles(s, weights, coverages, count) for s in scores])
+    scores = np.abs(errors) / (1 + widening.slope * distances) / doubts
+    patterns = own_patterns(table.matrix[rows], table.extras, input_groups)
+    widths = np.array(
+        [
+            conformal.conformal_quantiles(scores[pattern, like], weights[like], coverages, count)
+            for pattern, like in enumerate(_rows_like(patterns, input_groups))
+        ]
+    )
     widths = _wider_with_fewer_inputs(np.maximum(widths, _NARROWEST))
     # A pattern's errors include rows that lack more, and the floors only widen. So scale the table
     # until the rows, each with the width that it would be served, are covered as often as stated.
-    served = widths[own_patterns(table.matrix[rows], table.extras, input_groups)]
-    needed = scores[-1, :, None] / served
+    needed = scores[-1, :, None] / widths[patterns]
     widths *= [
         conformal.conformal_quantiles(needed[:, i], weights, coverages, count)[i]
         for i in range(len(coverages))
@@ -60,7 +83,7 @@ def fit_intervals(job: Job, input_groups: Sequence[InputGroup], unseen: HeldOut)
     )
 
 
-def _errors(unseen: HeldOut, measured: Floats) -> tuple[Floats, np.ndarray]:
+def _errors(unseen: HeldOut, measured: Floats) -> tuple[Floats, Integers]:
     """In ln, (patterns, rows); and those rows' places in the table."""
     with np.errstate(all="ignore"):
         errors = np.log(unseen.by_pattern / measured[unseen.probed])
@@ -73,18 +96,52 @@ def _errors(unseen: HeldOut, measured: Floats) -> tuple[Floats, np.ndarray]:
     return np.where(np.isnan(errors), errors[-1], errors), np.flatnonzero(unseen.probed)[answered]
 
 
-def _widening(errors: Floats, moisture: Floats, weights: Floats) -> tuple[Widening, Floats]:
-    """With each row's distance from the usual moisture content, which most samples have."""
-    wetness, known = np.log(moisture), np.isfinite(moisture)
-    centre = float(np.median(wetness[known])) if known.any() else log(_USUAL_MOISTURE_PCT)
-    distances = np.log1p(np.abs(wetness - centre))
-    usual = float(distances[known].mean()) if known.any() else 0.0
-    distances[~known] = usual
-    # Files hold both kinds of sample: those with every input, and those with the fewest.
-    slope = conformal.widening_slope(
-        errors[[0, -1]].ravel(), np.tile(distances, 2), np.tile(weights, 2)
-    )
-    return Widening(centre=centre, slope=slope, usual=usual), distances
+def _answered(
+    job: Job, domain: Domain, errors: Floats, rows: Integers
+) -> tuple[Floats, Integers, Floats]:
+    """Without the soils that would be refused; and the widening that each of the rest gets."""
+    tolerances = tolerances_for(job.target)
+    found = [
+        soil_findings(job.table.samples[row], job.target, domain.soil_types, tolerances)
+        for row in rows.tolist()
+    ]
+    kept = np.array([all(severity < OUTSIDE for severity, _ in each) for each in found])
+    kept |= kept.sum() < _FEWEST_ROWS
+    return errors[:, kept], rows[kept], np.array([DOUBT.widening(each) for each in found])[kept]
+
+
+def _rows_like(patterns: Integers, groups: Sequence[InputGroup]) -> Iterator[Flags]:
+    """For each pattern, the rows that have its evidence, if there are enough; or else all."""
+    evidence = sum(1 << i for i, group in enumerate(groups) if set(group.inputs) & set(EVIDENCE))
+    for pattern in range(2 ** len(groups)):
+        like = pattern & evidence & ~patterns == 0
+        yield like | (like.sum() < _FEWEST_ROWS)
+
+
+def _other_kinds(job: Job, model: Model) -> Floats:
+    """Error, moisture content and weight. Vanes and cones show how wet clay scatters, where there
+    are few triaxial tests."""
+    tests = job.tests
+    chosen = ~tests.is_scored & job.target.is_strength
+    if not chosen.any():
+        return np.empty((3, 0))
+    errors = np.log(job.predict(model, chosen) / tests.measured[chosen])
+    # They are counted twice, as the scored tests are.
+    weights = 2 * group_weights(tests.groups[chosen])
+    return np.stack([errors, tests.matrix[chosen, MOISTURE_COLUMN], weights])
+
+
+def _widening(moisture: Floats, tests: Floats) -> Widening:
+    """`tests` has a row of errors, one of moisture contents and one of weights."""
+    known = moisture[np.isfinite(moisture)]
+    centre = float(np.median(np.log(known))) if len(known) else log(_USUAL_MOISTURE_PCT)
+    usual = float(_distances(known, centre, 0.0).mean()) if len(known) else 0.0
+    slope = conformal.widening_slope(tests[0], _distances(tests[1], centre, usual), tests[2])
+    return Widening(centre=centre, slope=slope, usual=usual)
+
+
+def _distances(moisture: Floats, centre: float, usual: float) -> Floats:
+    return np.nan_to_num(np.log1p(np.abs(np.log(moisture) - centre)), nan=usual)
 
 
 def _new_site(job: Job) -> NewSite | None:

@@ -59,7 +59,7 @@ class Job:
 
     def model(self, without_fold: int | None, report: Report) -> Model:
         preset = self.spec.chosen_preset
-        design = self._design(without_fold, preset)
+        design = self.design(without_fold, preset)
         report(0, ())
         recipes = self.spec.recipes()
         if self.spec.algorithm == "auto":
@@ -102,7 +102,7 @@ class Job:
         count = int(folds[scored].max()) + 1
         predicted = {"mean": np.empty(len(folds))}
         for fold in range(count):
-            design, unseen = self._design(fold, DEFAULT_PRESET), np.flatnonzero(folds == fold)
+            design, unseen = self.design(fold, DEFAULT_PRESET), np.flatnonzero(folds == fold)
             step = within(report, fold / count, (fold + 1) / count)
             predicted["mean"][unseen] = self._mean(folds != fold)
             offsets = np.exp(kind_offsets(design.kinds, self.tests.kinds[unseen]))
@@ -115,7 +115,7 @@ class Job:
         weights = group_weights(self.holdout.groups[rows])
         return float(np.exp(np.average(np.log(self.table.measured[rows]), weights=weights)))
 
-    def _design(self, without_fold: int | None, preset: Preset) -> Design:
+    def design(self, without_fold: int | None, preset: Preset) -> Design:
         if (without_fold, preset.name) not in self._designs:
             tests = self.tests.rows(self.tests.folds != without_fold)
             design = make_design(tests, self.target, self._wanted, preset)

@@ -5,7 +5,7 @@ from math import asinh, log
 
 import numpy as np
 
-from optim.arrays import Floats
+from optim.arrays import Flags, Floats
 from optim.models.rows import Rows
 from service.model.equation import has_soft_clay_inputs
 from service.model.features import Feature
@@ -26,11 +26,13 @@ _SOFTNESS = {
     "depth_m": (log(5), 1.5),  # above it, drying leaves a crust
 }
 _WITHOUT_LOGS = {"liquidity_index": (asinh(0.6), 9.0)}
-_MOST_COST = 1.03  # of the plane's error
+_MOST_COST = 1.05  # of the plane's error on the kind of test that is predicted
 _ROUNDS = 4
 
 
-def fit_soft_clay(rows: Rows, features: list[Feature]) -> tuple[SoftClay | None, Floats]:
+def fit_soft_clay(
+    rows: Rows, features: list[Feature], is_scored: Flags
+) -> tuple[SoftClay | None, Floats]:
     """The law, and the target for the network that it caps."""
     law = _law(features)
     if law is None:
@@ -40,7 +42,7 @@ def fit_soft_clay(rows: Rows, features: list[Feature]) -> tuple[SoftClay | None,
     for _ in range(_ROUNDS):
         plane = plane_values(replace(rows, y=_uncapped(cap, rows, plane)), rows.x)
     capped = cap(rows.x, plane)
-    errors = [rows.weights @ (values - rows.y) ** 2 for values in (capped, plain)]
+    errors = [(is_scored * rows.weights) @ (values - rows.y) ** 2 for values in (capped, plain)]
     is_borne_out = errors[0] <= _MOST_COST**2 * errors[1]
     return (law, _uncapped(cap, rows, plane)) if is_borne_out else (None, rows.y)
 

@@ -103,6 +103,7 @@ def train_model(
     )
     comparison = compare(job, held_out, baselines, scored)
     learned_from = job.tests.rows(job.tests.folds != holdout.kept_fold)
+    domain = fit_domain(model.evaluator, groups, learned_from, target, needed)
     tested = tested_samples(spec.target, samples)
     document = ModelDocument(
         format_version=FORMAT_VERSION,
@@ -112,8 +113,8 @@ def train_model(
         measurement=spec.measurement or UNSTATED_MEASUREMENT,
         equation=equation,
         groups=groups,
-        intervals=fit_intervals(job, groups, unseen),
-        domain=fit_domain(model.evaluator, groups, learned_from, target, needed),
+        intervals=fit_intervals(job, model, groups, domain, unseen),
+        domain=domain,
         tolerances=tolerances_for(target),
         load_steps=model.design.load_steps,
         test_kind=KINDS[job.tests.main_kind] if target.is_strength else None,

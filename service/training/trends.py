@@ -14,7 +14,7 @@ from optim.arrays import Floats
 from optim.models.rows import Rows
 from service.model.components import Component, LinearComponent
 from service.model.evaluator import Evaluator
-from service.model.inputs import COLUMNS
+from service.model.inputs import COLUMNS, columns_of
 from service.soil import phases
 from service.soil.quantities import CONSISTENCY, MOISTURE, SPT_N
 from service.soil.targets import Target
@@ -22,8 +22,8 @@ from service.training.design import Design
 from service.training.features import DENSITIES, input_groups
 from service.training.plane import plane_values
 
-_ROWS, _POINTS = 400, 16
-_MARGIN = 1e-3  # of ln(value) a step, so that the trend also holds between the sweeps
+_ROWS, _POINTS = 800, 16
+_MARGIN = 4e-3  # of ln(value) a step, so that the trend also holds between the sweeps
 # A trend may cost this much of the training error. A network's small lead over its plane is mostly
 # overfitting, so up to the second figure the cost is counted from the plane's error.
 _MOST_COST, _SMALL_LEAD = 1.03, 1.1
@@ -44,7 +44,8 @@ def _wetter(rows: Floats, share: float) -> None:
 
 
 def _less_plastic(rows: Floats, share: float) -> None:
-    rows[:, [_LL, _PL, _PI]] *= 1.5 * 3**-share
+    """Both limits fall, from where LI is 0 to where it is 2."""
+    rows[:, [_LL, _PL, _PI]] *= (rows[:, _W] / (rows[:, _PL] + 2 * share * rows[:, _PI]))[:, None]
     rows[:, _LI] = (rows[:, _W] - rows[:, _PL]) / rows[:, _PI]
 
 
@@ -116,7 +117,10 @@ def _sweeps(
     rng, inputs = np.random.default_rng(0), evaluator.equation.inputs
     rows = matrix[rng.integers(len(matrix), size=_ROWS)]
     for group in input_groups(inputs, [MOISTURE]):
-        columns = [COLUMNS[name] for name in group.inputs if name in COLUMNS]
+        columns = columns_of(group.inputs, evaluator.equation.extra_inputs)
+        # Half of the rows mix the groups of different tests, as a user's own soil may.
+        mixed = rng.integers(len(matrix), size=_ROWS // 2)
+        rows[::2, columns] = matrix[np.ix_(mixed, columns)]
         rows[np.ix_(rng.random(_ROWS) < 0.4, columns)] = np.nan
     for trend in _OF_STRENGTH if target.is_strength else _OF_COMPRESSIBILITY:
         if trend.needs in inputs:
