@@ -10,6 +10,7 @@ from service.intake.ags.rows import AgsRow
 from service.intake.ags.specimens import SampleKey, Specimen, specimen_key
 from service.text import storable
 
+_A_SAMPLE_M = 0.45
 _COMPARED = 50  # bounds the work on a file with thousands of samples at one depth
 
 Listed = tuple[SampleKey, AgsRow]
@@ -34,12 +35,13 @@ class SampleList:
     def _find(self, specimen: Specimen) -> AgsRow | None:
         """AGS3's tests lack the SAMP_ID that its samples have, and a reference may be mistyped."""
         own = specimen.key.sample
-        here = self._by_top.get(own[:2], [])[:_COMPARED]
-        here = [(key, row) for key, row in here if own.id in ("", key.id) or not key.id]
-        if same := [row for key, row in here if key[:4] == own[:4]]:
+        around = (self._by_metre.get((own.hole, int(own.top) + step), []) for step in (-1, 0, 1))
+        near = [each for listed in around for each in listed[:_COMPARED]]
+        near = [(key, row) for key, row in near if own.id in ("", key.id) or not key.id]
+        if same := [row for key, row in near if key[:4] == own[:4]]:
             return same[0] if len(same) == 1 else None
-        likely = [(key, row) for key, row in here if key.type == own.type] or here
-        if len(likely) != 1 or not likely[0][0].type.startswith(own.type):
+        likely = [(key, row) for key, row in near if _may_be(own, key)]
+        if len(likely) != 1:
             return None
         key, row = likely[0]
         reason = f"SAMP does not list {own.label}. Its results take the keys of {key.label}."
@@ -47,12 +49,18 @@ class SampleList:
         return row
 
     @cached_property
-    def _by_top(self) -> dict[tuple[object, ...], list[Listed]]:
-        listed: dict[tuple[object, ...], list[Listed]] = defaultdict(list)
+    def _by_metre(self) -> dict[tuple[str, int], list[Listed]]:
+        listed: dict[tuple[str, int], list[Listed]] = defaultdict(list)
         for row in self._groups["SAMP"]:
             if row.text("SAMP_TOP") and (key := specimen_key(row)):
-                listed[key.sample[:2]].append((key.sample, row))
+                listed[key.sample.hole, int(key.sample.top)].append((key.sample, row))
         return listed
+
+
+def _may_be(own: SampleKey, listed: SampleKey) -> bool:
+    """Either its reference is wrong, or its top is a little out. UF is a U that was short."""
+    is_near = abs(own.top - listed.top) <= _A_SAMPLE_M and own.reference in ("", listed.reference)
+    return listed.type.startswith(own.type) and (own.top == listed.top or is_near)
 
 
 def _keys(row: AgsRow) -> dict[str, str]:
