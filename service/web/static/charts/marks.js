@@ -22,7 +22,7 @@ const path = (style, x, y, outline, fill) =>
   svg(`path.${style}`, { d: `M${x} ${y}${outline}`, fill });
 
 /** What may be said of a point: its field, its sign, and what that means. */
-export const QUALIFIERS = [
+const QUALIFIERS = [
   [
     "lower_bound",
     (x, y) => path("at-least", x, y, "h10m-3 -3l3 3l-3 3"),

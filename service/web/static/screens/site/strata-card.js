@@ -28,6 +28,10 @@ export function valueColumns(unit, coverage) {
   const alone = ({ values: { tests_alone: bounds }, results }) =>
     bounds &&
     h("span.quiet", `${cautious(bounds.mean, results)} / ${cautious(bounds.local, results)}`);
+  const tests = ({ values: { mean: hasValue, tests: own, indicative_tests: rough } }) => [
+    (hasValue || own > 0) && own,
+    rough > 0 && h("small", { title: "Indicative tests, such as hand vanes" }, ` +${rough}`),
+  ];
   const standing = (row) =>
     ({
       preliminary: h(
@@ -38,11 +42,7 @@ export function valueColumns(unit, coverage) {
       not_applicable: h("span.quiet.no-value", "Does not apply"),
     })[row.values.status] ?? bound("mean")(row);
   return [
-    {
-      head: "Tests",
-      cell: ({ values }) => (values.mean || values.tests > 0) && values.tests,
-      kind: "number wide-only",
-    },
+    { head: "Tests", cell: tests, kind: "number wide-only" },
     {
       head: [
         "Mean",
@@ -107,6 +107,9 @@ export function strataCard(view) {
 
   update();
   const side = `Characteristic values are 95% ${results.cautious_side} bounds: of the stratum's mean, and of a local result.`;
+  const indicative = results.strata.some((each) => each.indicative_tests)
+    ? " Tests after + are only indicative."
+    : "";
   const element = h(
     "section.card.stack",
     { "aria-label": "Strata" },
@@ -115,7 +118,9 @@ export function strataCard(view) {
     rows.length > ROWS_IN_VIEW && h("p", lengthSwitch(list, rows.length, choices)),
     h(
       "small",
-      symbols(`${results.measurement}. ${side} They are for the engineer to adopt, or not.`),
+      symbols(
+        `${results.measurement}. ${side} They are for the engineer to adopt, or not.${indicative}`,
+      ),
     ),
   );
   return { element, update };

@@ -2,7 +2,7 @@
 
 import { h } from "../../core/dom.js";
 import { count, plain, unitText } from "../../core/format.js";
-import { symbols } from "../../parts/answers.js";
+import { mainFirst, symbols } from "../../parts/answers.js";
 import { empty, notice } from "../../parts/states.js";
 import { table } from "../../parts/table.js";
 import { stratumButtons } from "./edits.js";
@@ -27,7 +27,7 @@ export function stratumTab(view) {
   const flags = results.flags.filter((flag) => flag.stratum === stratum.name);
   const beside = h(
     "div.stack",
-    flags.map(({ message }) => notice("warn", said(message, view))),
+    flags.length > 0 && notice("warn", mainFirst(flags.map(({ message }) => said(message, view)))),
     values.line.length > 1 && lineEnds(view, values),
     values.measured.length > 0 && measured(view, values),
     values.notes.map((note) => h("p", said(note, view))),

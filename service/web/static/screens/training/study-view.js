@@ -30,7 +30,11 @@ export function studyView(study) {
     progress,
     winner && winnerView(study, error),
     !isActive(study) && nextSteps(study),
-    notes.map((note) => notice("warn", note)),
+    notes.length > 0 &&
+      notice(
+        "warn",
+        notes.map((note) => h("p", note)),
+      ),
     spreadChart(
       rows.map((row) => ({ label: row.label, errors: row[deciding] })),
       winner?.row,
@@ -85,7 +89,7 @@ function candidates(rows, winner) {
     head,
     cell: ({ [part]: { mean, sd } }) => [
       significant(mean),
-      sd != null && h("small", ` ± ${significant(sd, 2)}`),
+      sd != null && h("small", ` ± ${sd > 1e-6 * mean ? significant(sd, 2) : 0}`),
     ],
     kind: "number",
   });
