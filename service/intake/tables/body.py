@@ -11,34 +11,36 @@ SHORT_ROW = "The row has fewer cells than the header. Check that only its last o
 NUMBERING = "The row numbers the columns. It is not a sample."
 
 # A spreadsheet takes (3) for minus 3.
-_COLUMN_NUMBER = re.compile(r"[-(\[]?(\d{1,3})[)\].]?|[A-Za-z]")
+_COLUMN_NUMBER = re.compile(r"[-(\[]?(\d{1,3})(?:[.,]0*)?(?:[eE]\+?0+)?[)\]]? ?[A-Za-z%]{0,3}")
 _FEWEST_NUMBERED, _SURELY_NUMBERED = 3, 5
 
 
 def numbering_lines(lines: list[Line]) -> set[int]:
-    """Rows such as 1, 2, 3, 4 under a header. With few columns, only there can one be told."""
-    found = set()
-    for (_, above), (line, cells) in itertools.pairwise(lines):
-        if numbers := _rising_numbers(cells):
-            consecutive = numbers[-1] - numbers[0] == len(numbers) - 1
-            if holds_number(above):
-                is_numbering = consecutive and len(numbers) >= _SURELY_NUMBERED
-            else:  # columns may have been deleted since they were numbered
-                thinned = len(numbers) >= _SURELY_NUMBERED and numbers[-1] <= 2 * len(numbers)
-                is_numbering = len(numbers) >= _FEWEST_NUMBERED and (consecutive or thinned)
-            if is_numbering:
-                found.add(line)
-    return found
+    """Rows such as 1, 2, 3, 4. Under a header less will do, and elsewhere they must be exact."""
+    return {
+        line
+        for (_, above), (line, cells) in itertools.pairwise(lines)
+        if _is_numbering(cells, under_header=not holds_number(above))
+    }
 
 
-def _rising_numbers(cells: list[Cell]) -> list[int]:
-    numbers: list[int] = []
+def _is_numbering(cells: list[Cell], under_header: bool) -> bool:
+    numbers, words = [], 0
     for text in filter(None, map(text_of, cells)):
-        match = _COLUMN_NUMBER.fullmatch(text)
-        if not match or (numbers and int(match[1] or 0) <= numbers[-1]):
-            return []
-        numbers += [int(match[1])] if match[1] else []
-    return numbers
+        if match := _COLUMN_NUMBER.fullmatch(text):
+            numbers.append(int(match[1]))
+        elif under_header and text[0].isalpha():
+            words += len(text) > 1  # the first columns may be lettered
+        else:
+            return False
+    count = len(numbers)
+    if count < _FEWEST_NUMBERED or len(set(numbers)) < count:
+        return False
+    is_exact = not words and numbers == list(range(numbers[0], numbers[0] + count))
+    if count < _SURELY_NUMBERED:
+        return is_exact and under_header
+    # Columns may have been moved, added or deleted since they were numbered.
+    return is_exact or (under_header and words <= 2 and max(numbers) <= 2 * count)
 
 
 def shifted_rows(block: Block) -> dict[int, str]:

@@ -92,7 +92,7 @@ def _drop_past_all_voids(entry: Entry, steps: dict[Step, Record]) -> None:
             (MV, megapascals, 1),
             (CC, _DOUBLING, voids),
         ):
-            if results.get(name, 0) * fall > most:
+            if results.get(name, 0) * fall > most > 0:
                 entry.dropped[name] = (
                     f"{MEASURES[name].label} {results.pop(name):g} {MEASURES[name].unit}".strip()
                     + " would close all the soil's voids. Check its unit, and any multiplier."

@@ -164,17 +164,22 @@ def _spanned(
 
     Unless merged cells say how far, it spans the empty cells to its right with a heading below.
     """
+    # Where lone headings stand in this row, a column with none belongs to the next group.
+    is_grouped = not merged and any(column[row] and not any(column[row + 1 :]) for column in texts)
     owner = None
+    waiting: list[int] = []
     for place, column in enumerate(texts):
         below = column[row + 1 :]
         if column[row]:
             owner = place if any(squash(text) not in (*_UNITS, "") for text in below) else None
-        elif (
-            any(column[:row])
-            or not any(below)
-            or (merged and owner is not None and place > merged.get(owner, owner))
-        ):
+            yield from ((left, place) for left in waiting if owner is not None)
+            waiting = []
+        elif any(column[:row]) or not any(below):
+            owner, waiting = None, []
+        elif merged and owner is not None and place > merged.get(owner, owner):
             owner = None
+        elif owner is None and is_grouped:
+            waiting.append(place)
         if owner is not None:
             yield place, owner
 

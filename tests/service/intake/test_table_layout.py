@@ -24,6 +24,7 @@ def values(imported, *names):
         ("w,Density (Mg/m3),\n,Bulk,Dry\n30,1.95,1.5", {WET: 1.95, DRY: 1.5}),
         (",Compaction,,\nw,Type,Dry density,w (%)\n30,2.5kg,1.8,15", {}),
         ("w,MCV test,\n,MCV,Bulk density\n30,9,2.05", {}),
+        ("w,,Compaction,\n,Dry density,OMC,Rammer\n30,1.8,15,2.5kg", {}),
         ("Initial,,Final,\nw,e,w,e\n30,0.8,24,0.6", {"void_ratio": 0.8}),
         ("w,Hand vane (kPa),\n,Peak,Residual\n30,60,20", {"hand_vane_strength_kpa": 60}),
         ("w,Fall cone test,\n,Su (kPa),St\n30,20,4", {"fall_cone_strength_kpa": 20}),
@@ -70,12 +71,25 @@ def test_a_compressibility_that_would_close_every_void_is_left_out():
     assert AV not in imported.records[0] and "multiplier" in entries(imported, "dropped")[0][1]
 
 
+def test_an_impossible_void_ratio_costs_its_row():
+    assert values(read("w,e,av (1/MPa)\n30,-4,\n31,0.8,0.3\n"), W) == [(31,)]
+
+
 HEADER = "Sample,Depth (m),w,LL,Su (kPa)\n"
 SAMPLES = "U1,2,31,48,41\nU2,4,36,52,33\nU3,6,44,62,22\n"
 
 
 @pytest.mark.parametrize(
-    "numbers", ["1,2,3,4,5", "(1),(2),(3),(4),(5)", "-1,-2,-3,-4,-5", "A,1,2,3,4", "1,2,5,6,8"]
+    "numbers",
+    [
+        "1,2,3,4,5",
+        "(1),(2),(3),(4),(5)",
+        "-1,-2,-3,-4,-5",
+        "A,1,2,3,4",
+        "1,2,5,6,8",
+        "2,1,3,5,4",
+        "1.0,2.0,3.0,4.0,5.0",
+    ],
 )
 def test_the_columns_own_numbers_are_no_sample(numbers):
     assert read(f"{HEADER}{numbers}\n{SAMPLES}").records == read(HEADER + SAMPLES).records
