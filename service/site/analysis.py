@@ -19,7 +19,7 @@ from service.site.parameters import PARAMETERS, Parameter
 from service.site.results import EvidencePoint, ParameterResults, SiteAnalysis, SiteStratum
 from service.site.size import check_count, check_site
 from service.site.soils import COHESIVE
-from service.site.wording import METHOD, caveats
+from service.site.wording import METHOD, caveats, measurement_of
 
 PREDICTED = "predicted"
 _LABELS = KIND_LABELS | {PREDICTED: "Predicted for an untested sample"}
@@ -53,12 +53,13 @@ def _results(
     model = SiteModel(findings, parameter, document)
     beliefs = {name: StratumBelief(model, name) for name in model.supports}
     evidence = _measured(model) + _predicted(model)
+    measurement = measurement_of(parameter, document)
     kinds = {point.kind for point in evidence}
     return ParameterResults(
         target=parameter.name,
         unit=parameter.unit,
         model_id=model_id,
-        measurement=document.measurement,
+        measurement=measurement,
         cautious_side=parameter.cautious_side,
         strata=[stratum_parameters(model, each, beliefs.get(each.name)) for each in strata],
         evidence=evidence,
@@ -66,7 +67,7 @@ def _results(
         check=own_check(model),
         flags=site_flags(model),
         next_tests=next_tests(model, beliefs),
-        caveats=caveats(parameter, document.measurement),
+        caveats=caveats(parameter, measurement),
     )
 
 

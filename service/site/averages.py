@@ -6,11 +6,12 @@ import numpy as np
 from scipy.special import stdtrit
 
 from optim.arrays import Floats
-from service.site.covariance import Points
+from service.site.covariance import REFERENCE, Points
 from service.site.model import SiteModel
 from service.site.textbook import CONFIDENCE
 
 _UNDRILLED = 10**7  # borehole numbers from here on are no real borehole's
+_SELECTION_HALVED_BY_TESTS = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +22,7 @@ class Average:
     deviation: float  # of that average
     margin: float  # from it to its 95% bound
     local: float  # the 95% bound of a single result
+    single: float  # the variance of single results about it
 
 
 class StratumBelief:
@@ -38,6 +40,12 @@ class StratumBelief:
         self._caution = model.parameter.caution
         self._is_arithmetic = not model.parameter.is_strength
         self._freedom = float(model.freedom[places.stratum[0]])
+        # Samples that survive to be tested are no random draw from the stratum, nor is the ground
+        # under a structure. So a share of one result's variance stays in the mean, fading slowly.
+        tests = np.sum(
+            (model.points.stratum == places.stratum[0]) & (model.points.kind == REFERENCE)
+        )
+        self._selection = model.constants.selection / (1 + tests / _SELECTION_HALVED_BY_TESTS)
         self.quantile = float(stdtrit(self._freedom, CONFIDENCE))
 
     def mean(self) -> Average:
@@ -68,5 +76,7 @@ class StratumBelief:
             rest = weights @ (apart + self._scatter)
             middle += np.log(weights @ np.exp(misfit)) + rest / 2
             unknown += rest**2 / (2 * self._freedom)
-        deviation = float(np.sqrt(unknown))
-        return Average(float(middle), deviation, self.quantile * deviation, float(local))
+        deviation = float(np.sqrt(unknown + self._selection * single))
+        return Average(
+            float(middle), deviation, self.quantile * deviation, float(local), float(single)
+        )

@@ -12,6 +12,7 @@ class Constants(BaseModel, frozen=True):
     """Standard deviations of ln(value)."""
 
     model: float  # the error, at a new site, of the model that these were fitted for
+    selection: float  # not a deviation: see `StratumBelief`
     terms: dict[str, float]  # see covariance.py
     scatter: dict[str, float]  # of one result, by kind of test
 

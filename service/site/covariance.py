@@ -32,10 +32,11 @@ class Points:
     depth: Floats
     site_depth: Floats  # ln(1 + depth), about the site's middle
     stratum_depth: Floats  # and about its stratum's
+    expected: Floats  # the model's ln(value), about its stratum's middle
     logged: Floats  # consistency, about the site's middle
     blows: Floats  # ln N, likewise
     index: Floats  # (places, features) from the index tests, likewise
-    within: Floats  # all those features, about its stratum's middle
+    within: Floats  # all those features, about its stratum's middle and over its own scatter
     spread: Floats  # how much more this soil varies than natural mineral soil
     unknown: Floats  # the standard deviation that inputs lacking all over its stratum add
     own: Floats  # the variance that its own lacking inputs add
@@ -84,12 +85,12 @@ class Pairs:
         squared = np.subtract(*self.sides("east")) ** 2 + np.subtract(*self.sides("north")) ** 2
         return np.fmax(np.exp(np.sqrt(squared) / -NEARBY_M), self.borehole)
 
-    @cached_property
-    def alike(self) -> Any:
+    def closeness(self, *fields: str) -> Any:
+        """It fades over two usual differences."""
         if self._b is None:
             return 1.0
         left, right = (
-            np.column_stack([each.index, each.logged, each.blows, each.site_depth])
+            np.column_stack([getattr(each, field) for field in fields])
             for each in (self._a, self._b)
         )
         squared = (left**2).sum(axis=1)[:, None] + (right**2).sum(axis=1) - 2 * left @ right.T
@@ -108,8 +109,12 @@ SHAPES: dict[str, Callable[[Pairs], Any]] = {
     "log_weight": lambda pairs: pairs.product("logged"),
     "spt_weight": lambda pairs: pairs.product("blows"),
     "index_weights": lambda pairs: pairs.product("index"),
+    "model_weight": lambda pairs: pairs.product("expected"),
+    "stratum_model_weight": lambda pairs: pairs.stratum * pairs.product("expected"),
+    "within_weights": lambda pairs: pairs.product("within"),
     "stratum_weights": lambda pairs: pairs.stratum * pairs.product("within"),
-    "similar_soil": lambda pairs: pairs.alike,
+    "similar_soil": lambda pairs: pairs.closeness("index", "logged", "blows", "site_depth"),
+    "similar_within": lambda pairs: pairs.stratum * pairs.closeness("within"),
 }
 
 # Whether two kinds of evidence share a term
@@ -121,9 +126,9 @@ REACHES: dict[str, Callable[[Integers, Integers], Any]] = {
 }
 
 
-# The shapes that set a level or a trend. The others are the ground's roughness about those, which
-# a stratum's own tests can show to be more or less than usual.
-BROAD = frozenset({"site", "stratum", "site_trend", "stratum_trend"})
+# The ground's roughness, which a stratum's own tests can show to be more or less than usual. The
+# other shapes are broad: they set a level, a trend or a weight.
+ROUGH = frozenset({"along_stratum", "nearby", "nearby_in_stratum", "borehole", "similar_within"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,13 +148,14 @@ class Adaptation:
 
 def directions(points: Points, strata: int) -> Floats:
     """The ways in which a site may overrule the model by far more than sites usually do. First the
-    levels, of the site and of each stratum; then each stratum's trend, and the weights of the log
-    and of N."""
+    levels, of the site and of each stratum; then each stratum's trend, and the weights of the log,
+    of N, of the model itself, and of each feature within the strata."""
     members = points.stratum[:, None] == np.arange(strata)
     trends = members * points.stratum_depth[:, None]
-    columns = np.column_stack([np.ones(len(points)), members, trends, points.logged, points.blows])
+    weights = points.logged, points.blows, points.expected, points.within
+    columns = np.column_stack([np.ones(len(points)), members, trends, *weights])
     columns[points.kind == SPT_KIND] = 0
-    return columns
+    return np.hstack([columns, trends])  # SPTs too can overrule a trend
 
 
 class Covariance:
@@ -186,7 +192,7 @@ class Covariance:
             right = right[:1]  # a column of sizes costs less than a matrix of them
         broad, rough = np.zeros((2, *pairs.stratum.shape))
         for shape, table in self._tables.items():
-            part = broad if shape in BROAD else rough
+            part = rough if shape in ROUGH else broad
             part += table[left, right] * SHAPES[shape](pairs)
         spread = pairs.product("spread")
         return broad * spread + unknown_part(pairs), rough * spread

@@ -23,6 +23,7 @@ from service.site.wording import short_caveat
 from service.soil.sample import Sample
 
 _PROFILE_STEP_M, _MOST_PROFILE_STEPS = 0.25, 400
+_M_V_MEASUREMENT = "m_v on first loading in an oedometer"
 _COVERAGE = AnswerOptions().coverage
 
 
@@ -68,6 +69,8 @@ class SitePredictor:
                     answer["mv_m2_per_mn"] = volumes[row][0]
                     answer["mv_interval"] = volumes[row][1].copy()
             scale(answer, 1 / units[unit], unit)
+            if self._parameter.per_volume:
+                answer["model"] = answer["model"] | {"measurement": _M_V_MEASUREMENT}
             self._annotate(answer, place)
         return answers
 

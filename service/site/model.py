@@ -30,7 +30,7 @@ from service.site.process import PRIOR_TESTS, Evidence, Process
 from service.site.soils import COHESIVE
 from service.site.support import supports
 
-MOST_SPTS = 500  # more add time and no knowledge; each still gives its neighbours their N
+MOST_SPTS = 300  # more add time and no knowledge; each still gives its neighbours their N
 _ROWS_AT_ONCE = 1024
 
 

@@ -1,5 +1,6 @@
 """What every output of a site says of its values: their meaning, their method and their limits."""
 
+from service.model.document import ModelDocument
 from service.site.parameters import Parameter
 
 ADOPTION = (
@@ -25,7 +26,8 @@ METHOD = [
     "mean, for limit states that involve much ground. The local value is the 5% fractile of "
     "single results, for local failure. Neither is ever less cautious than the mean of the "
     "stratum's own tests. "
-    "A stratum with no test of its own gets only a preliminary estimate.",
+    "Until tests are many, the bound on the mean also allows for tested samples being no random "
+    "draw from the stratum. A stratum with no test of its own gets only a preliminary estimate.",
     "The bounds from the tests alone are the textbook's, on the logarithms of n tests of one kind: "
     "mean ± t·s·√(1/n) for the mean, and mean ± t·s·√(1 + 1/n) for a single result, where t is "
     "Student's 95% value for n − 1 degrees of freedom. They use no logs, SPTs or experience.",
@@ -34,6 +36,12 @@ METHOD = [
     "borehole met or no log recorded. Logs may have been edited after testing, so they may tell "
     "less at untested depths than the site's own check suggests.",
 ]
+
+
+def measurement_of(parameter: Parameter, document: ModelDocument) -> str:
+    if parameter.has_load_step:
+        return f"{parameter.symbol} on first loading in an oedometer, from 100 to 200 kPa"
+    return document.measurement
 
 
 def caveats(parameter: Parameter, measurement: str) -> list[str]:
@@ -47,7 +55,7 @@ def caveats(parameter: Parameter, measurement: str) -> list[str]:
             ADOPTION,
         ]
     step = (
-        "They are for first loading from 100 to 200 kPa, and differ at other stresses."
+        "They differ at other stresses."
         if parameter.has_load_step
         else "They hold on the virgin line only, beyond the preconsolidation stress."
     )
