@@ -3,6 +3,7 @@
 import bisect
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import partial
 from operator import attrgetter
 
 from service.ground.investigation import Location
@@ -16,8 +17,8 @@ from service.soil.sample import Record
 from service.text import storable
 
 _SETS = ("moisture", "density", "limits", "grading")
-_BORROW_WITHIN_M = 1.0
-_SEARCH_WITHIN_M = 3.0  # a sample's specimens lie up to this far apart
+_TIE_M = 1e-6  # of two as near, the upper lends
+_REACH_M = 1 + _TIE_M
 _NEIGHBOURS = 100  # on each side; bounds the work on a file with thousands of samples at one depth
 _HIGHEST_BORROWED_LI = 5
 
@@ -26,16 +27,17 @@ class Lenders:
     """A file's specimens, by hole and depth."""
 
     def __init__(self, specimens: list[Specimen], locations: Mapping[str, Location]) -> None:
-        self.lent_limits: set[SampleKey] = set()
+        self.used: dict[str, set[SampleKey]] = defaultdict(set)  # by the name of the set
         self._locations = locations
-        self._on_the_specimen: dict[tuple[SpecimenKey, str], Specimen] = {}
-        self._specimens: dict[tuple[str, str], list[Specimen]] = defaultdict(list)
+        self._same_top: dict[tuple[str, float, str], list[Specimen]] = defaultdict(list)
+        self._in_hole: dict[tuple[str, str], list[Specimen]] = defaultdict(list)
         self._depths: dict[tuple[str, str], list[float]] = defaultdict(list)
         for specimen in sorted(specimens, key=attrgetter("key.depth")):
+            sample, _, depth = specimen.key
             for name in specimen.sets:
-                self._on_the_specimen.setdefault((specimen.key, name), specimen)
-                self._specimens[specimen.key.sample.hole, name].append(specimen)
-                self._depths[specimen.key.sample.hole, name].append(specimen.key.depth)
+                self._same_top[sample.hole, sample.top, name].append(specimen)
+                self._in_hole[sample.hole, name].append(specimen)
+                self._depths[sample.hole, name].append(depth)
 
     def fill(self, draft: Draft, specimen: Specimen) -> None:
         """Adds the index properties, and says where each came from."""
@@ -51,41 +53,51 @@ class Lenders:
             if source.key != specimen.key:
                 values = _lent(draft, specimen, source, name, values)
             record |= values
-            if name == "limits" and values:
-                self.lent_limits.add(source.key.sample)
+            if values:
+                self.used[name].add(source.key.sample)
             if source is not specimen:
                 draft.lines |= dict.fromkeys(values, source.row.line)
+
+    def report_unused(self) -> None:
+        for name in ("density", "grading"):
+            measured = (
+                each for key, found in self._in_hole.items() if key[1] == name for each in found
+            )
+            if unused := [each for each in measured if each.key.sample not in self.used[name]]:
+                reason = (
+                    f"This {name} is not used: no sample near it lacks one ({len(unused)} such)."
+                )
+                unused[0].row.report("note", reason)
 
     def _source(self, specimen: Specimen, name: str) -> Specimen | None:
         """Itself, its sample, a sample with the same top, or the nearest in the same stratum."""
         if name in specimen.sets:
             return specimen
         own = specimen.key
-        if near := self._on_the_specimen.get((own, name)):
-            return near
-        if not (depths := self._depths.get((own.sample.hole, name))):
+        if not (kin := self._same_top.get((own.sample.hole, own.sample.top, name))):
+            return self._nearest(own, name)
+        return min(kin[:_NEIGHBOURS], key=partial(_kinship, own)) if len(kin) > 1 else kin[0]
+
+    def _nearest(self, own: SpecimenKey, name: str) -> Specimen | None:
+        hole, depths = own.sample.hole, self._depths.get((own.sample.hole, name), ())
+        first = bisect.bisect_left(depths, own.depth - _REACH_M)
+        last = bisect.bisect_right(depths, own.depth + _REACH_M)
+        if first == last:
             return None
         middle = bisect.bisect_left(depths, own.depth)
-        first = max(bisect.bisect_left(depths, own.depth - _SEARCH_WITHIN_M), middle - _NEIGHBOURS)
-        last = min(bisect.bisect_right(depths, own.depth + _SEARCH_WITHIN_M), middle + _NEIGHBOURS)
-        if first >= last:
-            return None
-        stratum_at = self._locations[own.sample.hole].stratum_at
-        best, best_rank = None, (4, 0.0)
-        for lender in self._specimens[own.sample.hole, name][first:last]:
-            key = lender.key
-            distance = abs(key.depth - own.depth)
-            if key.sample.top == own.sample.top:
-                rank = (1 if key.sample == own.sample else 2, distance)
-            elif distance > _BORROW_WITHIN_M + 1e-6:
-                continue
-            elif stratum_at(key.depth) is stratum_at(own.depth):
-                rank = (3, round(distance, 6))
-            else:
-                continue
-            if rank < best_rank:
-                best, best_rank = lender, rank
-        return best
+        first, last = max(first, middle - _NEIGHBOURS), min(last, middle + _NEIGHBOURS)
+        stratum_at = self._locations[hole].stratum_at
+        stratum, nearest, least = stratum_at(own.depth), None, _REACH_M
+        for index in range(first, last):
+            distance = abs(depths[index] - own.depth)
+            if distance < least and stratum_at(depths[index]) is stratum:
+                nearest, least = self._in_hole[hole, name][index], distance - _TIE_M
+        return nearest
+
+
+def _kinship(own: SpecimenKey, lender: Specimen) -> tuple[bool, bool, float]:
+    key = lender.key
+    return key.sample != own.sample, key != own, abs(key.depth - own.depth)
 
 
 def _lent(draft: Draft, specimen: Specimen, source: Specimen, name: str, values: Record) -> Record:

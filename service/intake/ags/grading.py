@@ -15,7 +15,6 @@ from service.intake.ags.specimens import (
     Specimen,
     SpecimenKey,
     by_specimen,
-    first_value,
     new_specimen,
     specimen_key,
 )
@@ -56,7 +55,7 @@ def grading_specimens(groups: Groups) -> Iterator[Specimen]:
 
 
 def _grading(summary: list[AgsRow], curve: list[Run]) -> Record:
-    stated = _from_summary(summary)
+    stated = max(map(_from_summary, summary), key=len, default={})
     coarser = "clay_pct" in stated and _is_at_five_microns(
         f"{summary[0].text('GRAG_METH')} {summary[0].text('GRAG_REM')}"
     )
@@ -79,8 +78,8 @@ def _fractions(grading: Record) -> int:
     return sum(name in grading for name in GRADING)
 
 
-def _from_summary(rows: list[AgsRow]) -> Record:
-    stated_values = [first_value(rows, heading, _PERCENT) for heading in _SUMMARY]
+def _from_summary(row: AgsRow) -> Record:
+    stated_values = [row.value(heading, _PERCENT) for heading in _SUMMARY]
     cobbles, gravel, sand, silt, clay, fines = stated_values
     if gravel is not None:
         gravel = min(round(gravel + (cobbles or 0), 1), 100)

@@ -48,7 +48,7 @@ def _fill_at_once(group: Group, data: str, line: int) -> bool:
     if data.count('"') > 2 * len(cells):
         cells = [cell.replace('""', '"') for cell in cells]
     group.lines += range(line, line + rows)
-    group.cells += cells
+    group.cells = group.cells + cells if group.cells else cells
     return True
 
 

@@ -21,10 +21,11 @@ class Run(NamedTuple):
 
     @property
     def first(self) -> AgsRow:
-        return _rows(self.columns, self.indices[:1])[0]
+        group, index = self.columns.group, self.indices.start
+        return AgsRow(group.lines[index], index * len(group.headings), self.columns)
 
     def numbers(self, heading: str, like: str, usual: str | None = None) -> list[float | None]:
-        """As each row's `number` would give them, but with no row made for a text seen before."""
+        """As each row's `number` would give them, but with no rows made if each text is known."""
         columns, width = self.columns, len(self.columns.group.headings)
         if (place := columns.places.get(heading)) is None:
             return [None] * len(self.indices)
@@ -32,10 +33,10 @@ class Run(NamedTuple):
             self.indices.start * width + place : self.indices.stop * width : width
         ]
         known = columns.numbers[heading].converted if heading in columns.numbers else {}
-        return [
-            known[text] if text in known else _rows(columns, [at])[0].number(heading, like, usual)
-            for at, text in zip(self.indices, texts, strict=True)
-        ]
+        try:
+            return list(map(known.__getitem__, texts))
+        except KeyError:
+            return [row.number(heading, like, usual) for row in _rows(columns, self.indices)]
 
 
 class Groups:

@@ -47,8 +47,9 @@ def join(
 
     take(_tests(specimens))
     take(_with_moisture(specimens, taken))
-    take(_with_limits(specimens, taken | lenders.lent_limits))
+    take(_with_limits(specimens, taken | lenders.used["limits"]))
     take(_spare(groups.where("SAMP_TYPE", _is_undisturbed), taken))
+    lenders.report_unused()
     namesakes = Counter(sample[:4] for sample in taken)
     for specimen, draft in drafts:
         if namesakes[specimen.key.sample[:4]] > 1:

@@ -37,7 +37,7 @@ class AgsRow:
     @property
     def origin(self) -> Origin:
         log = self.columns.log
-        origin = Origin(file=log.file.name, line=self.line)
+        origin: Origin = {"file": log.file.name, "line": self.line}
         if log.sheet:
             origin["sheet"] = log.sheet
         return origin
@@ -77,8 +77,10 @@ class AgsRow:
 
     def value(self, heading: str, field: str) -> float | None:
         """A number that is possible for the field. Any other is reported."""
-        value, quantity = self.number(heading, field), QUANTITIES[field]
-        if value is None or quantity.lowest <= value <= quantity.highest:
+        if (value := self.number(heading, field)) is None:
+            return None
+        quantity = QUANTITIES[field]
+        if quantity.lowest <= value <= quantity.highest:
             return value
         text = quoted(self.text(heading))
         if quantity.unit == "g/cm3" and density_unit(value) == "kN/m3":

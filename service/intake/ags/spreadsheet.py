@@ -12,7 +12,7 @@ from service.intake.tables.sheet import Sheet, text_of
 # A group's first line, and the separator on the line below it
 _SEPARATED = re.compile(r'\n *"?(?:GROUP"? ?([;\t|])|\*\*\w+"?[;\t|]*\n"?\*\??\w+"?([;\t|]))')
 _GROUP_NAME = re.compile(r"[A-Za-z0-9]{4}\b")
-_HEAD_ROWS = 20
+_HEAD_ROWS, _HEAD_CHARACTERS = 20, 1000
 
 
 def sheet_as_ags(sheet: Sheet) -> str | None:
@@ -31,7 +31,7 @@ def sheet_as_ags(sheet: Sheet) -> str | None:
 
 def with_commas(text: str) -> str:
     """AGS that was saved with another separator is written again. Other text is left as it is."""
-    if not (found := _SEPARATED.search(text, 0, 5000)):
+    if not (found := _SEPARATED.search(text, 0, _HEAD_CHARACTERS)):
         return text
     reader = csv.reader(io.StringIO(text[1:]), delimiter=found[1] or found[2])
     try:

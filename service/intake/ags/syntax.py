@@ -1,5 +1,6 @@
 """AGS3 or AGS4 text → its groups."""
 
+import io
 import re
 from collections.abc import Iterator
 
@@ -20,7 +21,7 @@ _DATA_ROW = {3: re.compile(r'(?<!",)\n[ \t]*+"?+[^*<\s,]'), 4: re.compile(r'\n[ 
 
 def normalise_lines(text: str) -> str:
     """Every line, the first too, then follows one newline."""
-    return "\n" + text.replace("\r\n", "\n").replace("\r", "\n")
+    return "\n" + io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
 
 
 def ags_version(text: str) -> int | None:

@@ -215,6 +215,11 @@ def test_fines_and_gravel_are_known_without_a_clay_fraction(grading):
     assert (record["fines_pct"], record["gravel_pct"], "silt_pct" in record) == (3, 60, False)
 
 
+def test_a_grading_that_serves_no_sample_is_reported():
+    grading = lab("GRAG", "GRAG_GRAV GRAG_SAND GRAG_FINE", (at(9, "2", "B"), 60, 37, 3))
+    assert "grading is not used" in entries(read(TEST + grading), "note")[0][1]
+
+
 def test_a_neighbour_s_gravel_does_not_make_a_tested_clay_coarse():
     grading = lab("GRAG", "GRAG_GRAV GRAG_SAND GRAG_FINE", (at(5.6, "2", "B"), 60, 37, 3))
     assert values("fines_pct", TEST + grading) == []
