@@ -19,7 +19,7 @@ _DOUBTED, WILD = 2.5, 3.2
 # A result on the cautious side may be a real weak spot: it takes this many to outvote it.
 _TO_OUTVOTE = 3
 # The squared distance from the model at which ground is taken as unusual: sooner if it is worse
-_SURPRISE_IF_WORSE, _SURPRISE_IF_BETTER, _SURPRISE_OF_A_SLOPE = 1.0, 4.0, 2.0
+_SURPRISE_IF_WORSE, _SURPRISE_IF_BETTER, _SURPRISE_OF_A_SLOPE = 0.5, 4.0, 2.0
 _MOST_SURPRISE = 9.0
 _SILENT = 1e4  # the variance of a result that says nothing
 

@@ -80,7 +80,8 @@ def test_spts_shape_the_line_where_there_are_no_tests():
         line = till(till_tests(4, base=6), locations=locations).line
         return line[-1].value / line[0].value
 
-    assert gain(lambda depth: 4 * depth) > 1.5 * gain(lambda depth: 20)
+    rising, level, falling = (gain(lambda z, p=power: 20 * (z / 10) ** p) for power in (1, 0, -1.5))
+    assert rising > 1.2 * level and falling < 0.7
 
 
 def test_a_refusal_is_marked_as_a_lower_bound():
