@@ -101,6 +101,14 @@ class SampleSource(BaseModel):
     dataset_id: ShortText | None = Field(None, description="Give this or `samples`.")
     samples: Annotated[list[SampleRecord], AfterValidator(_within_row_limit)] | None = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _few_members(cls, body: object) -> object:
+        """Rows sent as members would each be reported as unknown, which swells the memory."""
+        if isinstance(body, dict) and len(body) > limits.REPORTED_ERRORS:
+            raise ValueError("The body has too many members. Samples go in the list `samples`.")
+        return body
+
     @model_validator(mode="after")
     def _one_source(self) -> Self:
         if (self.dataset_id is None) == (self.samples is None):

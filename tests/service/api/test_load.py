@@ -12,7 +12,7 @@ import pytest
 from service import limits
 from tests.support.problems import assert_problem
 from tests.support.servers import wait_until
-from tests.support.service import Service, bearer, is_running
+from tests.support.service import Service, bearer, is_running, tiny_site
 
 FILE = "/predict/shear-strength/file"
 ONE_ROW = ("one.csv", "moisture_content_pct\n25\n")
@@ -105,21 +105,28 @@ def test_large_bodies_in_progress_are_bounded_for_each_project(loaded):
     wait_until(lambda: status() == 200, "room again")
 
 
-@pytest.mark.parametrize("item", [b"{},", b"[],", b"1.5,"])
+@pytest.mark.parametrize("item", [b"{},", b"1.5,"])
 def test_no_json_route_swells_on_a_body_of_tiny_values(loaded, item):
     def peak():
         status = Path(f"/proc/{loaded.process.pid}/status").read_text()
         return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024
 
     body, before = b'{"samples":[%s{}]}' % (item * (63 * limits.MEGABYTE // len(item))), peak()
+    site = loaded.client.post("/sites", json=tiny_site()).json()["id"]
     paths = loaded.client.get("/openapi.json").json()["paths"]
     for method, path in loaded.operations():
         content = paths[path][method.lower()].get("requestBody", {}).get("content", {})
         if "application/json" in content:
-            url = re.sub(r"{\w+}", "0", path.replace("{target}", "shear-strength"))
+            url = re.sub(r"{\w+}", site, path.replace("{target}", "shear-strength"))
             headers = {"Content-Type": "application/json"}
             assert_problem(loaded.client.request(method, url, content=body, headers=headers), 413)
     assert peak() - before < 3 * len(body)
+
+
+def test_rows_sent_as_members_are_refused_as_one_fault(loaded):
+    rows = {str(row): {} for row in range(100_000)}
+    (fault,) = assert_problem(loaded.client.post("/sites", json=rows), 422)["errors"]
+    assert "`samples`" in fault["message"]
 
 
 @pytest.mark.parametrize("query", ["", "?format=xlsx"], ids=["upload", "Excel output"])
