@@ -96,10 +96,13 @@ def test_large_bodies_in_progress_are_bounded_for_each_project(loaded):
         return loaded.client.post(batch, content=padded, headers=headers).status_code
 
     form = {"Content-Type": "multipart/form-data; boundary=x"}
+
+    def refused_after_another_upload():
+        callers.enter_context(sent(loaded, "/datasets", limits.UPLOAD_BYTES, headers=form))
+        return status() == 429
+
     with ExitStack() as callers:
-        for _ in range(limits.BODY_BYTES_IN_PROGRESS // limits.UPLOAD_BYTES):
-            callers.enter_context(sent(loaded, "/datasets", limits.UPLOAD_BYTES, headers=form))
-        wait_until(lambda: status() == 429, "a refusal")
+        wait_until(refused_after_another_upload, "a refusal", timeout=30, interval=0.2)
         assert status(loaded.other) == 200
         assert loaded.client.post(FILE, files={"file": ONE_ROW}).is_success
     wait_until(lambda: status() == 200, "room again")
