@@ -113,7 +113,7 @@ def judge(
     return np.mean(judged, axis=0)
 
 
-def report_synthetic(parameter: Parameter, document: ModelDocument, draws: int = 100) -> None:
+def report_synthetic(parameter: Parameter, document: ModelDocument, draws: int = 60) -> None:
     counts = (1, 3, 8, 30)
     shares = np.array(
         [[judge(g, parameter, document, n, draws) for n in counts] for g in GROUNDS.values()]

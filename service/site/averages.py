@@ -58,7 +58,7 @@ class StratumBelief:
         middle = weights @ np.nan_to_num(positions)
         offsets = np.nan_to_num(positions - middle)
         # The floor keeps a stratum with almost no thickness from getting a steep line.
-        slope = weights * offsets / max(weights @ offsets**2, 0.01)
+        slope = weights * offsets / max(float(weights @ offsets**2), 0.01)
         misfit = self._means - weights @ self._means - (slope @ self._means) * offsets
         return [self._average(weights + slope * (each - middle), misfit) for each in at]
 

@@ -25,7 +25,10 @@ CONSTANTS_BY_TARGET = TypeAdapter(dict[str, Constants])
 
 
 @cache
+def shipped_constants() -> dict[str, Constants]:
+    return CONSTANTS_BY_TARGET.validate_json(FILE.read_bytes())
+
+
 def constants_for(target: str) -> Constants:
     """A target that has none of its own borrows those of compressibility."""
-    known = CONSTANTS_BY_TARGET.validate_json(FILE.read_bytes())
-    return known.get(target, known["compression-coefficient"])
+    return shipped_constants().get(target, shipped_constants()["compression-coefficient"])

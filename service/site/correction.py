@@ -125,7 +125,7 @@ def _slope_variances(model: ModelDocument) -> Floats:
         / (1 if name in _TERMS else repeats)
         for name in inputs
     ]
-    return scale**2 * np.array(variances)
+    return np.array([scale**2 * variance for variance in variances])
 
 
 def _positive(matrix: Floats) -> Floats:

@@ -1,12 +1,13 @@
 """All that decides a site's results: its ground, its models and the engineer's edits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from service.ground.investigation import Investigation
 from service.model.document import ModelDocument
+from service.site.constants import Constants, shipped_constants
 from service.text import ShortText
 
 Name = Annotated[ShortText, Field(pattern=r"\S")]
@@ -60,3 +61,5 @@ class SiteDefinition:
     investigation: Investigation  # of one site; new samples are appended, so keys stay valid
     models: dict[str, tuple[str, ModelDocument]]  # target → its model's id and file
     edits: tuple[Edit, ...] = ()  # applied in order
+    # Stored with a revision, so that constants which are fitted anew do not change its answers
+    constants: dict[str, Constants] = field(default_factory=shipped_constants)

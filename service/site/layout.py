@@ -69,6 +69,7 @@ class Layout:
             self._regroup(edit)
         self.shares = self._shares()
         self.strata = self._from_the_top()
+        self._spellings = {same_name(name): name for name in self.strata}
 
     def log_named(self, borehole: str | int) -> Log | None:
         return self._by_name.get(same_name(borehole))
@@ -86,11 +87,13 @@ class Layout:
         name = self._proposed(spot.sample, "", is_own=False).stratum
         for edit in self._regroupings:
             name = _renamed_at(edit, replace(spot, stratum=name))
-        return next((each for each in self.strata if same_name(each) == same_name(name)), name)
+        return self._spellings.get(same_name(name), name)
 
     def spot_in_log(self, log: Log, layer: LogLayer, depth: float) -> Spot:
         logged = layer.logged
-        sample = Sample({}, log.inputs_at(layer, depth), soil_type=logged and logged.soil_type)
+        sample = Sample(
+            {}, log.inputs_at(layer, depth), soil_type=logged.soil_type if logged else None
+        )
         return Spot(sample, layer.stratum, layer.behaviour, log)
 
     def spt_key(self, log: Log, spt: Spt) -> str:
@@ -98,7 +101,7 @@ class Layout:
 
     def _log(self, number: int, location: Location) -> Log:
         log = Log(number, location, spts=list(location.spts))
-        for layer in location.strata:
+        for layer in sorted(location.strata, key=lambda each: each.top_m):
             if layer.base_m > layer.top_m:
                 unit = self._proposal.of_layer(layer)
                 self.sources.setdefault(unit.name, unit.source)

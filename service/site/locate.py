@@ -2,7 +2,8 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from math import dist
+
+import numpy as np
 
 from service.errors import refusal
 from service.site.layout import Layout, Spot
@@ -13,6 +14,7 @@ from service.soil.sample import Notice, Sample, same_name
 
 OTHER_SITE_BEYOND_M = 2000.0  # from every borehole
 _SAME_PLACE_M = 1.0
+_NEIGHBOURS, _VOTERS = 30, 100  # logs that are consulted, with coordinates and without
 
 
 @dataclass(slots=True)
@@ -24,11 +26,9 @@ class Located:
 class Locator:
     def __init__(self, layout: Layout, site: str | None) -> None:
         self._layout, self._site = layout, site
-        self._placed = [
-            ((log.location.easting_m, log.location.northing_m), log)
-            for log in layout.logs
-            if log.location.easting_m is not None and log.location.northing_m is not None
-        ]
+        self._voters = sorted(layout.logs, key=lambda log: -len(log.layers))[:_VOTERS]
+        self._placed = [log for log in layout.logs if log.location.position]
+        self._positions = np.array([log.location.position for log in self._placed]).reshape(-1, 2)
 
     def locate(self, sample: Sample) -> Located:
         """Raises InvalidInput for another site's sample, and where nothing tells of the ground."""
@@ -63,8 +63,8 @@ class Locator:
         east, north = spot.placed("easting_m"), spot.placed("northing_m")
         if east is None or north is None:
             return []
-        found = [(dist((east, north), place), each) for place, each in self._placed]
-        return sorted(found, key=lambda each: each[0])
+        distances = np.hypot(*(self._positions - (east, north)).T)
+        return [(distances[row], self._placed[row]) for row in distances.argsort()[:_NEIGHBOURS]]
 
     def _with_log(self, spot: Spot, log: Log, layer: LogLayer) -> Spot:
         """What the sample states comes first."""
@@ -126,7 +126,7 @@ class Locator:
         for distance, log in around:
             if layer := layer_in(log):
                 return layer, f"{log.location.name}, {distance:.0f} m away"
-        layers = list(filter(None, map(layer_in, self._layout.logs)))
+        layers = list(filter(None, map(layer_in, self._voters)))
         counts = Counter(layer.stratum for layer in layers)
         usual = max(layers, key=lambda layer: counts[layer.stratum], default=None)
         return usual, "most boreholes at that depth"

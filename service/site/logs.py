@@ -1,8 +1,10 @@
 """A borehole's log with the site's own strata, and what it says at a depth."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from operator import attrgetter
 
 from service.ground.investigation import Location, Spt, Stratum
 from service.ground.placing import nearest_spt, stratum_of_spt
@@ -37,16 +39,14 @@ class Log:
 
     def layer_at(self, depth: float) -> LogLayer | None:
         """A boundary belongs to the layer below it."""
-        found = [layer for layer in self.layers if layer.top_m <= depth <= layer.base_m]
-        return found[-1] if found else None
+        above = bisect_right(self.layers, depth, key=attrgetter("top_m"))
+        return self.layers[above - 1] if above and depth <= self.layers[above - 1].base_m else None
 
     def logged_at(self, depth: float | None, unit: str | None) -> Stratum | None:
         """Of two layers that meet at the depth, the one that has the unit."""
-        if depth is None:
-            return None
-        found = [each for each in self.location.strata if each.top_m <= depth <= each.base_m]
-        found = [each for each in found if each.base_m > each.top_m]
-        return next((each for each in reversed(found) if unit in (None, each.unit)), None)
+        depths = () if depth is None else (depth, depth - _JUST_M)
+        layers = filter(None, map(self.layer_at, depths))
+        return next((e.logged for e in layers if e.logged and unit in (None, e.logged.unit)), None)
 
     def level_at(self, depth: float | None) -> float | None:
         ground = self.location.ground_level_m

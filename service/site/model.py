@@ -10,7 +10,7 @@ from scipy.special import stdtrit
 
 from optim.arrays import Flags, Floats
 from service.model.document import ModelDocument
-from service.site.constants import Constants, constants_for
+from service.site.constants import Constants
 from service.site.covariance import REFERENCE, SPT_KIND, Covariance, Points, directions
 from service.site.layout import Spot
 from service.site.load_steps import StressSlopes
@@ -56,7 +56,7 @@ class SiteModel:
         constants: Constants | None = None,
     ) -> None:
         self.findings, self.parameter, self.document = findings, parameter, document
-        self.constants = constants or constants_for(parameter.target)
+        self.constants = constants or findings.constants[parameter.target]
         self.prior = Prior(document, parameter)
         self.supports = supports(findings.layout)
         ground = [spot for support in self.supports.values() for spot in support.spots]
@@ -122,7 +122,7 @@ class SiteModel:
         """For each stratum. Other strata's tests tell a little of its scatter too."""
         tested = self.points.stratum[self.points.kind == REFERENCE]
         own = np.bincount(tested, minlength=self.describer.strata)
-        return 2.0 * PRIOR_TESTS + own
+        return 2 * PRIOR_TESTS + own.astype(np.float64)
 
     def _usable(self) -> list[Observation]:
         """SPTs join only beside a test, since nothing else tells their ratio to strength here."""

@@ -1,6 +1,7 @@
 """The site's test results for one parameter. Each counts once, under a key that lasts."""
 
 import math
+from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 
@@ -45,6 +46,7 @@ class Findings:
     """A site's ground, with what was measured in it and what the engineer has excluded."""
 
     def __init__(self, definition: SiteDefinition) -> None:
+        self.constants = definition.constants
         self.layout = Layout(definition.investigation, definition.edits)
         spts = [*_logged_spts(self.layout), *_samples_spts(self.layout)]
         self.observations = {
@@ -61,11 +63,16 @@ class Findings:
         for log in self.layout.logs if self.excluded else ():
             kept = [s for s in log.spts if self.layout.spt_key(log, s) not in self.excluded]
             log.location = replace(log.location, spts=kept)
+        drives = defaultdict(list)
         for spt in spts:
-            for spot in self.layout.spots:
-                if _shares_spt(spot, spt.spot, 2 * SPT_REACH_M):
-                    values = {name: v for name, v in spot.sample.values.items() if name != SPT_N}
-                    spot.sample = replace(spot.sample, values=values)
+            drives[_drive(spt.spot)].append(spt.spot.depth or 0)
+        for spot in self.layout.spots if drives else ():
+            reach = 2 * SPT_REACH_M if spot.log else 0
+            if any(
+                abs(depth - (spot.depth or 0)) <= reach for depth in drives.get(_drive(spot), ())
+            ):
+                values = {name: v for name, v in spot.sample.values.items() if name != SPT_N}
+                spot.sample = replace(spot.sample, values=values)
 
 
 def pooled(tests: list[Observation]) -> list[Observation]:
@@ -162,20 +169,16 @@ def _logged_spts(layout: Layout) -> Iterator[Observation]:
 
 def _samples_spts(layout: Layout) -> Iterator[Observation]:
     """Where a borehole lists no SPTs. Neighbouring samples often carry the N of one drive."""
-    seen: dict[Hashable, list[Spot]] = {}
-    for spot in layout.spots:
-        blows = spot.sample.values.get(SPT_N)
-        if blows is not None and not (spot.log and spot.log.spts):
-            alike = seen.setdefault((spot.borehole, spot.stratum, blows), [])
-            if not any(_shares_spt(spot, other, SPT_REACH_M) for other in alike):
-                alike.append(spot)
-                is_refusal = spot.sample.details.get("spt_refusal", False)
-                yield _spt(f"{spot.key}-{SPT}", blows, replace(spot), is_refusal)
+    latest: dict[Hashable, float] = {}
+    for spot in sorted(layout.spots, key=lambda each: each.depth or 0):
+        blows, depth = spot.sample.values.get(SPT_N), spot.depth or 0
+        if blows is None or (spot.log and spot.log.spts):
+            continue
+        if depth - latest.get(_drive(spot), -math.inf) > (SPT_REACH_M if spot.log else 0):
+            latest[_drive(spot)] = depth
+            is_refusal = spot.sample.details.get("spt_refusal", False)
+            yield _spt(f"{spot.key}-{SPT}", blows, replace(spot), is_refusal)
 
 
-def _shares_spt(spot: Spot, other: Spot, reach: float) -> bool:
-    return (
-        spot.log is other.log
-        and spot.sample.values.get(SPT_N) == other.sample.values.get(SPT_N)
-        and abs((spot.depth or 0) - (other.depth or 0)) <= (reach if spot.log else 0)
-    )
+def _drive(spot: Spot) -> Hashable:
+    return spot.borehole, spot.sample.values.get(SPT_N)

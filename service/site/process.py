@@ -4,7 +4,7 @@ from the model, to wild results, and to results that are only lower bounds.
 Each pass judges every result against all the others, in closed form, and refits.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 from scipy.linalg import lapack
@@ -37,12 +37,10 @@ class Evidence:
     lower_bound: Flags
 
     def only(self, rows: Flags) -> "Evidence":
+        square = np.ix_(rows, rows)
+        parts = {each.name: getattr(self, each.name) for each in fields(self)}
         return Evidence(
-            *(each[np.ix_(rows, rows)] for each in (self.broad, self.rough)),
-            *(each[rows] for each in (self.directions, self.errors, self.scatter, self.own)),
-            self.kind[rows],
-            self.stratum[rows],
-            self.lower_bound[rows],
+            **{n: v[square if n in ("broad", "rough") else rows] for n, v in parts.items()}
         )
 
 
@@ -107,6 +105,8 @@ class Process:
         precisions = np.maximum(np.sum(directions * (self.precision @ directions), axis=0), 1e-9)
         pulls = self.weights @ directions / precisions
         thresholds = np.where(pulls * self._caution > 0, _SURPRISE_IF_WORSE, _SURPRISE_IF_BETTER)
+        if pulls[0] * self._caution < 0:
+            thresholds[0] = np.inf  # one very good stratum must not flatter those that are untested
         thresholds[levels:] = _SURPRISE_OF_A_SLOPE
         added = np.clip(pulls**2 / thresholds - 1 / precisions, 0, _MOST_SURPRISE)
         self.adaptation = replace(self.adaptation, surprises=self.adaptation.surprises + added)

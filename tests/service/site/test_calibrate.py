@@ -35,6 +35,12 @@ def test_the_model_moves_toward_the_tests_and_further_with_more():
     assert one < 1.3 and twenty > 1.5
 
 
+def test_tests_from_one_borehole_say_less_than_scattered_ones():
+    scattered = local_tests(10, 0.7)
+    together = [each | {"borehole": 0} for each in scattered]
+    assert ratio(child(scattered)) < ratio(child(together)) < 1
+
+
 def test_the_interval_narrows_if_the_tests_agree_and_widens_if_they_scatter():
     agreeing, scattered = (child(local_tests(20, 1, scatter=s)) for s in (0.2, 2.5))
     widths = [factor(ask(each, CLAY)) for each in (agreeing, starter(), scattered)]

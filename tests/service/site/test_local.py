@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import pytest
 
@@ -83,6 +84,14 @@ def test_a_sample_keeps_its_stratum_through_edits():
     asked = [("Till", 6.0), ("Till", 15.0), ("lower", 15.0)]
     answers = [ask(local, {"stratum": name, "depth_m": depth}) for name, depth in asked]
     assert [each["stratum"] for each in answers] == ["Upper", "Lower", "Lower"]
+
+
+def test_a_definition_holds_the_constants_that_decide_its_answers():
+    definition, place = site(till_tests(3)), {"borehole": "BH0", "depth_m": 9.0}
+    wider = definition.constants[STRENGTH].model_copy(update={"scatter": {"triaxial": 2.0}})
+    other = replace(definition, constants={STRENGTH: wider})
+    usual, wide = (ask(SitePredictor(each, STRENGTH), place) for each in (definition, other))
+    assert factor(wide) > 2 * factor(usual)
 
 
 def test_a_profile_runs_down_a_borehole_that_has_no_sample():
