@@ -49,6 +49,10 @@ class Phase:
         return sum(1 + len(location.strata) for location in self.locations)
 
     @cached_property
+    def logged(self) -> set[str]:
+        return {same_name(location.name) for location in self.locations if location.strata}
+
+    @cached_property
     def grids(self) -> set[str]:
         return {location.grid.lower() for location in self.locations if location.grid}
 

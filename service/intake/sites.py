@@ -49,10 +49,10 @@ def _default_site(parsed: ParsedFile) -> str:
 
 def _merge_phases(projects: list[list[ParsedFile]]) -> list[MergedSite]:
     files_of = {_phase(files): files for files in projects}
-    groups = [group for group in group_phases(list(files_of)) if len(group) > 1]
+    groups = _with_their_results(group_phases(list(files_of)), files_of)
     taken = {same_name(phase.name) for phase in files_of}
     merged = []
-    for group in groups:
+    for group in (group for group in groups if len(group) > 1):
         name = site_name(group)
         if same_name(name) in taken - {same_name(phase.name) for phase in group}:
             name = group[0].name  # the shorter name is another site's
@@ -61,6 +61,30 @@ def _merge_phases(projects: list[list[ParsedFile]]) -> list[MergedSite]:
             _rename(parsed, {_default_site(parsed): name})
         merged.append(MergedSite(site=name, phases=[phase.name for phase in group]))
     return merged
+
+
+def _with_their_results(
+    groups: list[list[Phase]], files_of: dict[Phase, list[ParsedFile]]
+) -> list[list[Phase]]:
+    """Results that name no project join the only logs that have their holes and no results."""
+    logs_alone = [
+        (group, {name for phase in group for name in phase.logged})
+        for group in groups
+        if not any(_has_results(parsed) for phase in group for parsed in files_of[phase])
+    ]
+    for group in groups:
+        phase = group[0]
+        if len(group) > 1 or phase.points or phase.logged or files_of[phase][0].log.file.project:
+            continue
+        holes = {same_name(location.name) for location in phase.locations}
+        owners = [logs for logs, logged in logs_alone if holes and holes <= logged]
+        if len(owners) == 1:
+            owners[0].append(group.pop())
+    return groups
+
+
+def _has_results(parsed: ParsedFile) -> bool:
+    return any(t.rows or not all(draft.spare for draft in t.drafts) for t in parsed.tables)
 
 
 def _phase(files: list[ParsedFile]) -> Phase:

@@ -42,7 +42,8 @@ def summarise_file(parsed: ParsedFile, kept: list[tuple[ParsedTable, list[Sample
     file.strengths = dict(Counter(test for sample in tested for test in sample.strengths))
     file.measurements = measurements(kept)
     idle = (column.heading for column in file.columns if column.examples and not column.field)
-    file.unused = list(dict.fromkeys([*file.unused, *idle]))[: limits.PAGE_ROWS]
+    groups_first = sorted(file.unused, key=lambda name: "_" in name)
+    file.unused = list(dict.fromkeys([*groups_first, *idle]))[: limits.PAGE_ROWS]
     if not file.note and not any(file.tests.values()):
         file.note = _why_no_tests(parsed, samples)
     rows = (row for table in parsed.tables for row in table.rows)

@@ -56,9 +56,9 @@ def _why_no_tests(drafts: list[Draft], options: ImportOptions, log: Log, first_e
     skipped = Counter(
         entry.reason
         for entry in log.journal.entries[first_entry:]
-        if entry.kind == "skipped" and entry.field in RESULTS
+        if entry.kind == "skipped" and (entry.field in RESULTS or not drafts)
     )
-    reasons = [f"{reason[:-1]} ({count})." for reason, count in skipped.most_common(3)]
+    reasons = [f"{reason.removesuffix('.')} ({count})." for reason, count in skipped.most_common(3)]
     if unknown := [column.heading for column in log.file.columns if column.needs_unit]:
         reasons.insert(0, f"The unit of {', '.join(unknown)} is not known.")
     fields = {name for draft in drafts for name in draft.record}

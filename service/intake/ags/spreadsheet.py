@@ -21,7 +21,7 @@ def sheet_as_ags(sheet: Sheet) -> str | None:
     name = _GROUP_NAME.match(sheet.name or "")
     if ags_version(_text(head)):
         start, first = "\n", 0
-    elif name and (firsts := [line for line, cells in head if cells[0].upper() == "HEADING"]):
+    elif name and (firsts := [line for line, cells in head if _is_headings(cells)]):
         start, first = f'\n"GROUP","{name[0]}"', firsts[0]
     else:
         return None
@@ -39,6 +39,10 @@ def with_commas(text: str) -> str:
     except csv.Error:
         reason = f"Line {reader.line_num} of this AGS file cannot be read. Is a quote not closed?"
         raise InvalidInput("unreadable_file", reason) from None
+
+
+def _is_headings(cells: list[str]) -> bool:
+    return cells[0].upper() == "HEADING" and any(cell[4:5] == "_" for cell in cells)
 
 
 def _text(rows: Iterable[tuple[int, Sequence[str]]]) -> str:

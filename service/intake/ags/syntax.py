@@ -27,6 +27,8 @@ def normalise_lines(text: str) -> str:
 def ags_version(text: str) -> int | None:
     # The dictionary of an AGS3 file has rows that start with "GROUP", so AGS3 is tried first.
     for end in (_HEAD_CHARACTERS, len(text)):
+        if not _HEADINGS.search(text, 0, end):
+            continue
         if _AGS3_GROUP.search(text, 0, end):
             return 3
         if _AGS4_GROUP.search(text, 0, end):

@@ -84,6 +84,8 @@ def _kept_of_aside(aside: re.Match[str]) -> str:
 
 
 def _of_sentence(sentence: str) -> Principal:
+    if ":" not in sentence and " -" not in sentence and sentence.isascii():
+        return _of_phrase(sentence)
     label, *rest = _LABEL_END.split(sentence, maxsplit=1)
     first = _of_phrase(label)
     if not rest:
@@ -101,7 +103,7 @@ def _of_phrase(phrase: str) -> Principal:
     capitals = [] if phrase.isupper() else [noun for noun in nouns if noun.word.isupper()]
     chosen = nouns
     if capitals != nouns or len(nouns) > 1:
-        lesser = _LESSER_PARTS.search(phrase)
+        lesser = _LESSER_PARTS.search(phrase, 0, nouns[-1].end)
         in_head = [noun for noun in nouns if not lesser or noun.start < lesser.start()]
         chosen = [noun for noun in capitals if noun in in_head] or in_head or capitals
     if not chosen:

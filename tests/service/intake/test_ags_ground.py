@@ -161,6 +161,18 @@ def test_a_laboratory_s_file_finds_its_logs_in_another_file():
         assert record["site"] == "Quay Wall"
 
 
+def test_a_table_of_results_joins_the_only_logs_that_lack_results():
+    def logs(name):
+        return group("PROJ", "PROJ_NAME", [name]) + strata((0, 8, "Stiff CLAY"))
+
+    table = "borehole,depth (m),w\nBH1,2,20\n"
+    imported = read(table, logs("Quay"))
+    assert (imported.records[0]["site"], imported.records[0]["consistency"]) == ("Quay", "stiff")
+    assert imported.report.merged_sites[0].phases == ["Quay", "file1"]
+    assert values("consistency", table, logs("Quay"), logs("Depot")) == []
+    assert values("site", table, logs("Quay") + moist(5)) == ["file1", "Quay"]
+
+
 def test_an_investigation_with_no_samples_is_answered_at_its_spts():
     text = strata((0, 5, "Firm CLAY"), (5, 9, "Dense SAND")) + spts((2, 9), (6, 35))
     assert [(r["depth_m"], r["spt_n"]) for r in read(text).records] == [(2, 9)]

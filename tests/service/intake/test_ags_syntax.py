@@ -187,7 +187,7 @@ def test_groups_and_headings_that_hold_unused_data_are_named(version):
     text = lab("CLSS", "CLSS_NMC CLSS_LS CLSS_SLIM", (at(1), 19, 8, ""), **both)
     text += group("DPRB", "LOCA_ID A", ["BH1", 1], **both) + group("CBRG", "LOCA_ID A", **both)
     text += group("UNIT", "UNIT_UNIT", ["m"], version=version)
-    assert read(text).report.files[0].unused == ["CLSS_LS", "DPRB"]
+    assert read(text).report.files[0].unused == ["DPRB", "CLSS_LS"]
 
 
 def test_the_encoding_is_named_and_can_be_chosen():
@@ -242,6 +242,15 @@ def test_a_value_that_was_cut_short_is_never_used(lost):
 
 def test_sound_files_are_not_said_to_be_damaged():
     assert read(investigation(), investigation(), strata((0, 1, "CLAY"))).report.unread_files == []
+
+
+@pytest.mark.parametrize(
+    "table",
+    ["GROUP,SITE,w\nA,X,30\n", "id,w\na,30\n**Note\n", xlsx(Data=[["Heading", "w"], ["A", 30]])],
+    ids=["a column named GROUP", "a starred note", "a column named Heading"],
+)
+def test_a_table_is_not_taken_for_ags(table):
+    assert values(W, table) == [30]
 
 
 def test_a_file_with_no_usable_test_says_why():
