@@ -34,9 +34,8 @@ from service.studies.spec import StudySpec
 from service.studies.split import hold_out
 from service.studies.table import summarise
 from service.studies.trial import run_trial
-from service.training.rows import training_rows
 from service.training.scores import score
-from service.training.spec import TrainingSpec
+from service.training.spec import TrainingSpec, usable_rows
 from service.training.train import fit_only
 
 SHEAR, COMPRESSION = "shear-strength", "compression-coefficient"
@@ -88,7 +87,7 @@ def paper_unit(target: str) -> float:
 
 
 def score_models(target: str, seed: int) -> Scored:
-    table = training_rows(target, samples_of(target))
+    table = usable_rows(target, samples_of(target))
     fitted, test = hold_out(np.arange(len(table)), table.copies(), [seed, 0])
     parts = {"training": fitted, "test": test}
     training = [table.samples[row] for row in parts["training"]]
@@ -200,7 +199,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=10)
     arguments = parser.parse_args()
     seeds, began = range(arguments.seeds), time.monotonic()
-    print(f"{machine()}; {', '.join(f'{len(samples_of(t))} {t} tests' for t in FILES)}")
+    print(f"{machine()}; {', '.join(f'{len(usable_rows(t, samples_of(t)))} {t}' for t in FILES)}")
     with ProcessPoolExecutor(arguments.jobs) as pool:
         for target in FILES:
             print_models(target, list(pool.map(partial(score_models, target), seeds)))
