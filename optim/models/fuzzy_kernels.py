@@ -38,6 +38,19 @@ def _times(multiplier: float, value: float) -> float:
     return multiplier * value
 
 
+@helper
+def _learn(points: Floats, known: Floats, p: int, r: int, first: int, last: int) -> bool:
+    """Copies a stretch of a rule's parameters, and says whether any of them was new."""
+    differences = 0
+    # Unsigned, so that numba adds no test for a negative index, and the loops are vectorised
+    for j in range(np.uint64(first), np.uint64(last)):
+        differences += points[p, r, j] != known[p, r, j]
+    if differences:
+        for j in range(np.uint64(first), np.uint64(last)):
+            known[p, r, j] = points[p, r, j]
+    return differences > 0
+
+
 @kernel
 def fuzzy_rmse(
     points: Floats,
@@ -62,13 +75,8 @@ def fuzzy_rmse(
         for r in range(count):
             new_premise = new_plane = not remember
             if remember:
-                for j in range(2 * inputs):
-                    new_premise |= points[p, r, j] != known[p, r, j]
-                for j in range(2 * inputs, 3 * inputs + 1):
-                    new_plane |= points[p, r, j] != known[p, r, j]
-                if new_premise or new_plane:
-                    for j in range(3 * inputs + 1):
-                        known[p, r, j] = points[p, r, j]
+                new_premise = _learn(points, known, p, r, 0, 2 * inputs)
+                new_plane = _learn(points, known, p, r, 2 * inputs, 3 * inputs + 1)
             if new_premise:
                 changed[0, premises] = r
                 premises += 1
