@@ -37,6 +37,10 @@ def test_on_postgresql_with_two_workers_under_a_sub_path_a_site_outlives_a_resta
         assert b"Founding clay" in chapter.read("word/document.xml")
 
         page.get_by_role("link", name="Train").click()
+        page.get_by_text("Add a dataset").click()
+        button(page, "Try the synthetic example").click()
+        button(page, "Add the dataset").click()
+        expect(page.get_by_label("Dataset", exact=True).locator(":checked")).to_contain_text(".csv")
         page.get_by_text("Options", exact=True).click()
         for label in ("Population", "Iterations", "Hidden neurons", "Ensemble members"):
             page.get_by_label(label).fill("3")

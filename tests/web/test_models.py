@@ -35,6 +35,7 @@ def test_a_model_is_compared_promoted_and_taken_back(page, service, model):
     page.goto("/#/models")
     row = page.get_by_role("row").filter(has=page.locator(f"[href$={model['id']}]"))
     expect(row).to_contain_text(f"{model['metrics']['held_out']['rmse_ln']:.3f}")
+    expect(page.get_by_role("link", name="Earlier starter").first).to_be_visible()
     expect(row).to_contain_text(re.compile("Beats|Does not beat"))
     row.get_by_role("link", name=NAME).click()
 

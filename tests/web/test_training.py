@@ -69,7 +69,7 @@ def test_a_running_job_is_watched_across_a_reload_and_cancelled(page, service, d
     page.goto("/#/train")
     page.get_by_label("Dataset", exact=True).select_option(dataset)
     page.get_by_label("Algorithm").select_option("pso-ann")
-    set_options(page, {"Iterations": 100_000})
+    set_options(page, {"Iterations": 50_000, "Population": 200, "Ensemble members": 1})
     page.get_by_role("button", name="Start training").click()
     job = page.get_by_role("region", name="This job")
     expect(job).to_contain_text("Running")

@@ -66,5 +66,7 @@ export const moment = (time) =>
   new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
 /** The end of the id tells apart models that share a name. */
-export const modelName = ({ name, algorithm, id }) =>
-  [name, algorithmName(algorithm), id.slice(-4)].filter(Boolean).join(" · ");
+export const modelName = ({ name, retired, algorithm, id }) =>
+  [retired ? "Earlier starter" : name, algorithmName(algorithm), id.slice(-4)]
+    .filter(Boolean)
+    .join(" · ");

@@ -14,10 +14,11 @@ import {
 } from "../../core/format.js";
 import { forPeople } from "../../core/messages.js";
 import { labelOf, quantityNamed } from "../../core/reference.js";
-import { symbols } from "../../parts/answers.js";
+import { modelRemark, symbols } from "../../parts/answers.js";
 import { calibrationFacts } from "../../parts/calibration-facts.js";
 import { action, disclosure, facts, reportLink } from "../../parts/controls.js";
 import { deleteButton, renameButton } from "../../parts/manage.js";
+import { notice } from "../../parts/states.js";
 import { criterionOf, errorOf, unitOf } from "./comparison.js";
 import { promoteButton } from "./promotions.js";
 
@@ -37,6 +38,7 @@ export function modelDetail(model, onChange) {
     "section.card.stack",
     { "aria-label": "This model" },
     h("header", h("div", title, h("p.quiet", symbols(model.measurement))), promote),
+    model.integrity === "unverified" && notice("warn", modelRemark({ unverified: true })),
     actions(model, faults, onChange),
     faults,
     model.lineage.length > 0 && [

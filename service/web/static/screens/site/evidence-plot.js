@@ -38,8 +38,10 @@ export function evidencePlot(view, values, all) {
     ? ["Level", "level_m", values.level_line]
     : ["Depth", "depth_m", values.line];
   const placed = all.filter((point) => point[height] != null);
-  if (!placed.length && !stations.length)
-    return { element: empty("It has nothing to plot for this parameter."), showSelection() {} };
+  if (!placed.length && !stations.length) {
+    const why = all.length ? "Its samples have no depth" : "It has no evidence of this parameter";
+    return { element: empty(`${why}, so there is nothing to plot.`), showSelection() {} };
+  }
 
   const picked = h("div");
   const content = () => {

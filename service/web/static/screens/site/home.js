@@ -38,7 +38,9 @@ export function sitesHome() {
   async function create(body, site, check) {
     const { id } = await withDataset(body, (dataset) => {
       check?.(dataset);
-      return post("sites", { json: { dataset_id: dataset.id, site } });
+      // Files that name no site lend it their own name.
+      const name = dataset.sites.length ? null : dataset.name;
+      return post("sites", { json: { dataset_id: dataset.id, site, name } });
     });
     reset();
     if (start.isConnected) location.hash = `#/sites/${id}`;
