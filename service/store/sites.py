@@ -49,6 +49,7 @@ class Outline(Change):
     strata: list[SiteStratum]
     edits: list[Edit] = Field(description="All that are in force, in order.")
     method: list[str]
+    import_notes: list[str] = Field(description="What was merged or left out in reading its files.")
 
 
 class Site(Outline, SiteSummary):

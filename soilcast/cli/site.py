@@ -15,7 +15,6 @@ from soilcast.cli.output import file_errors, write_whole
 if TYPE_CHECKING:
     from service.export.chapter.chapter import Chapter
     from service.ground.investigation import Investigation
-    from service.intake.report import ImportReport
     from service.site.definition import Edit
 
 _SITE_HINT = "Choose with --site NAME, or merge by giving each the same name: --sites FILE=NAME."
@@ -49,6 +48,7 @@ def site(
     from service.site.analysis import analyse
     from service.site.definition import SiteDefinition
     from service.text import storable
+    from service.workflows.sites.import_notes import import_notes
     from soilcast.cli.models import find_models
 
     format = output.suffix.lower().removeprefix(".")
@@ -63,15 +63,15 @@ def site(
     files.show_report(imported.report)
 
     ground = _one_site(imported.investigation, site and storable(site))
-    definition = SiteDefinition(ground, models, changes)
+    label, definition = next(iter(ground.sites), None), SiteDefinition(ground, models, changes)
     chapter = Chapter(
-        name=storable(name or next(iter(ground.sites), paths[0].stem)),
+        name=storable(name or label or paths[0].stem),
         reference=_reference(uploads),
         dated=datetime.now(UTC).astimezone(),
         definition=definition,
         analysis=analyse(definition),
         units=units,
-        import_notes=_import_notes(imported.report),
+        import_notes=tuple(import_notes(imported.report, label)),
     )
     write_whole(output, write_chapter(chapter, format))
     _show_strengths(chapter, output)
@@ -105,12 +105,6 @@ def _reference(uploads: list[Upload]) -> str:
         f"{storable(upload.name)} (SHA-256 {hashlib.sha256(upload.content).hexdigest()[:12]})"
         for upload in uploads
     )
-
-
-def _import_notes(report: "ImportReport") -> tuple[str, ...]:
-    notes = [f"{lost.name} was not read. {lost.reason}" for lost in report.unread_files]
-    notes += [f"Taken as one site: {'; '.join(each.phases)}." for each in report.merged_sites]
-    return tuple(notes)
 
 
 def _show_strengths(chapter: "Chapter", output: Path) -> None:

@@ -15,7 +15,6 @@ from service.site.definition import Edit, Name
 from service.store.sites import Revision, Site, SiteSummary
 from service.store.views import Page
 from service.text import ShortText
-from service.workflows.datasets import load_investigation
 from service.workflows.sites import revisions
 
 router = APIRouter(prefix="/sites", tags=["Sites"], responses=documented(404, 422))
@@ -49,11 +48,15 @@ class RevisionRequest(SampleSource):
         None, description="Refuses with 409 unless this is still the latest."
     )
 
+    @property
+    def adds_records(self) -> bool:
+        return bool(self.samples) or self.dataset_id is not None
+
     @model_validator(mode="after")
     def _one_source(self) -> Self:
         if self.dataset_id is not None and self.samples is not None:
             raise ValueError("Give dataset_id or samples, not both.")
-        changes = bool(self.edits or self.samples or self.dataset_id is not None)
+        changes = bool(self.edits) or self.adds_records
         if changes == (self.revert_to is not None):
             raise ValueError("Give edits, samples or dataset_id; or else revert_to alone.")
         return self
@@ -76,10 +79,10 @@ class RevisionQuery(BaseModel):
     revision: RevisionNumber | None = Field(None, description="Default: the latest.")
 
 
-async def _source(request: SampleSource, backend: Backend) -> revisions.Source | None:
+async def _source(request: SampleSource, backend: Backend) -> revisions.Source:
     if request.dataset_id is None:
-        return request.samples
-    return await run_in_threadpool(load_investigation, backend.store, request.dataset_id)
+        return revisions.Source(request.samples or [])
+    return await run_in_threadpool(revisions.dataset_source, backend.store, request.dataset_id)
 
 
 @router.post("", status_code=201, responses=documented(400, 413, 429))
@@ -88,7 +91,7 @@ async def create_site(request: SiteRequest, response: Response, backend: Backend
 
     A dataset of several sites is refused with `several_sites`, and the problem lists `sites`.
     """
-    source = await _source(request, backend) or []
+    source = await _source(request, backend)
     models = await run_in_threadpool(revisions.default_models, backend.store)
     label, first = await backend.offload.run(
         revisions.first_revision, source, request.site, models, request.edits
@@ -129,10 +132,10 @@ async def revise_site(
     if request.revert_to:
         site = await run_in_threadpool(revisions.revert, store, base, request.revert_to)
     else:
-        added = await _source(request, backend) or None
+        added = await _source(request, backend) if request.adds_records else None
         definition = await run_in_threadpool(store.sites.packed, base, "definition")
         following = await backend.offload.run(
-            revisions.next_revision, definition, base.revision, added, request.edits
+            revisions.next_revision, definition, base, added, request.edits
         )
         site = await run_in_threadpool(store.sites.revise, site_id, base.revision, following)
     response.headers["Location"] = f"/sites/{site.id}?revision={site.revision}"

@@ -15,7 +15,7 @@ from docx.text.paragraph import Paragraph
 
 from service.export.chapter.blocks import Table, with_subscripts
 
-_KEPT_WHOLE_ROWS = 14
+_KEPT_WHOLE_ROWS = 16
 _RULE = 'w:val="single" w:sz="4" w:space="0" w:color="B8C2C8"'
 _TABLE_LOOK = (
     f"<w:tblBorders><w:top {_RULE}/><w:bottom {_RULE}/><w:insideH {_RULE}/></w:tblBorders>"
@@ -23,6 +23,7 @@ _TABLE_LOOK = (
     '<w:right w:w="60" w:type="dxa"/></w:tblCellMar>'
 )
 _HEADER_LOOK = '<w:shd w:val="clear" w:color="auto" w:fill="E6F0F4"/><w:vAlign w:val="bottom"/>'
+_SIZE = '<w:sz w:val="16"/>'
 _SUBSCRIPT = '<w:vertAlign w:val="subscript"/>'
 
 
@@ -56,7 +57,7 @@ def _row(table: Table, texts: Sequence[str], widths: list[int], is_header: bool,
         cells.append(
             f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{_HEADER_LOOK * is_header}</w:tcPr>'
             f'<w:p><w:pPr>{"<w:keepNext/>" * keep}<w:spacing w:before="30" w:after="30"/>'
-            f'<w:jc w:val="{side}"/></w:pPr>{runs}</w:p></w:tc>'
+            f'<w:jc w:val="{side}"/><w:rPr>{_SIZE}</w:rPr></w:pPr>{runs}</w:p></w:tc>'
         )
     repeated = "<w:tblHeader/>" * is_header
     return f"<w:tr><w:trPr><w:cantSplit/>{repeated}</w:trPr>{''.join(cells)}</w:tr>"
@@ -64,7 +65,7 @@ def _row(table: Table, texts: Sequence[str], widths: list[int], is_header: bool,
 
 def _runs(text: str, bold: bool) -> str:
     return "".join(
-        f'<w:r><w:rPr>{"<w:b/>" * bold}<w:sz w:val="16"/>{look}</w:rPr>'
+        f"<w:r><w:rPr>{'<w:b/>' * bold}{_SIZE}{look}</w:rPr>"
         f'<w:t xml:space="preserve">{escape(piece)}</w:t></w:r>'
         for plain, subscript in with_subscripts(text)
         for piece, look in ((plain, ""), (subscript, _SUBSCRIPT))

@@ -73,5 +73,6 @@ def stored_chapter(
         definition=unpack_definition(definition),
         analysis=unpack_analysis(analysis),
         units=units,
+        import_notes=tuple(site.import_notes),
     )
     return write_chapter(chapter, format)

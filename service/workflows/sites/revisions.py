@@ -1,12 +1,13 @@
 """A site's first revision, and each later one."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from service import limits
 from service.errors import TooLarge
 from service.export.edits import edit_in_words
 from service.ground.investigation import Investigation
+from service.intake.report import ImportReport
 from service.model.document import ModelDocument
 from service.site.analysis import analyse
 from service.site.definition import Edit, SiteDefinition
@@ -14,11 +15,27 @@ from service.soil.checking import check_samples
 from service.soil.sample import Record
 from service.store import Store
 from service.store.sites import Change, Outline, PackedRevision, Site, check_latest
+from service.workflows.datasets import load_investigation
 from service.workflows.sites.ground import one_site, with_additions
+from service.workflows.sites.import_notes import import_notes
 from service.workflows.sites.packing import pack, unpack_definition
 
 Models = dict[str, tuple[str, ModelDocument]]
-Source = Investigation | list[Record]  # records have not been checked yet
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    ground: Investigation | list[Record]  # records have not been checked yet
+    report: ImportReport = field(default_factory=ImportReport)
+
+    def checked(self) -> Investigation:
+        if isinstance(self.ground, Investigation):
+            return self.ground
+        return Investigation.of_samples(check_samples(self.ground))
+
+
+def dataset_source(store: Store, dataset_id: str) -> Source:
+    return Source(load_investigation(store, dataset_id), store.datasets.get(dataset_id).report)
 
 
 def default_models(store: Store) -> Models:
@@ -30,10 +47,10 @@ def first_revision(
     source: Source, site: str | None, models: Models, edits: Sequence[Edit]
 ) -> tuple[str | None, PackedRevision]:
     """With the site's label."""
-    ground = one_site(_checked(source), site)
+    ground = one_site(source.checked(), site)
     definition = SiteDefinition(ground, models, tuple(edits))
-    made = pack(definition, analyse(definition), Change(change="The site was made."))
-    return next(iter(ground.sites), None), made
+    label, change = next(iter(ground.sites), None), Change(change="The site was made.")
+    return label, pack(definition, analyse(definition), change, import_notes(source.report, label))
 
 
 def revision_to_follow(store: Store, site_id: str, expected: int | None) -> Site:
@@ -46,21 +63,23 @@ def revision_to_follow(store: Store, site_id: str, expected: int | None) -> Site
 
 
 def next_revision(
-    packed: bytes, base: int, added: Source | None, edits: Sequence[Edit]
+    packed: bytes, base: Site, added: Source | None, edits: Sequence[Edit]
 ) -> PackedRevision:
     """New samples come first, so that the edits may refer to them."""
-    definition = unpack_definition(packed)
+    definition, notes = unpack_definition(packed), base.import_notes
     if len(definition.edits) + len(edits) > limits.SITE_EDITS:
         raise TooLarge("too_many_edits", f"A site takes at most {limits.SITE_EDITS:,} edits.")
     changes = [edit_in_words(edits[0])] if len(edits) == 1 else []
     changes += [f"{len(edits)} edits were made."] if len(edits) > 1 else []
     if added is not None:
-        ground = with_additions(definition.investigation, _checked(added))
+        ground = with_additions(definition.investigation, added.checked())
         count = len(ground.samples) - len(definition.investigation.samples)
         changes.insert(0, f"New records were added. Samples among them: {count}.")
         definition = replace(definition, investigation=ground)
+        notes = list(dict.fromkeys([*notes, *import_notes(added.report, base.site)]))
     definition = replace(definition, edits=(*definition.edits, *edits))
-    return pack(definition, analyse(definition), Change(change=" ".join(changes), undo_to=base))
+    change = Change(change=" ".join(changes), undo_to=base.revision)
+    return pack(definition, analyse(definition), change, notes)
 
 
 def revert(store: Store, latest: Site, revision: int) -> Site:
@@ -73,9 +92,3 @@ def revert(store: Store, latest: Site, revision: int) -> Site:
         store.sites.packed(earlier, "analysis"),
     )
     return store.sites.revise(latest.id, latest.revision, repeated)
-
-
-def _checked(source: Source) -> Investigation:
-    if isinstance(source, Investigation):
-        return source
-    return Investigation.of_samples(check_samples(source))

@@ -189,3 +189,11 @@ def test_a_site_outlives_its_dataset_and_is_gone_when_deleted(client):
 )
 def test_an_option_that_does_not_fit_is_refused(client, site, route):
     assert client.get(f"{site}/{route}").status_code == 422
+
+
+def test_the_chapter_says_which_tests_of_the_files_were_left_out(client):
+    content = SYNTHETIC_SITE.read_bytes().replace(b'"UU"', b'"CU"', 2)
+    dataset = client.post("/datasets", files={"files": ("site.ags", content)}).json()["id"]
+    site = make(client, dataset_id=dataset)
+    revise(client, site, edits=[{"kind": "rename", "stratum": TILL, "name": "Till"}])
+    assert "Results left out (2): The triaxial test was consolidated." in words(client, site)

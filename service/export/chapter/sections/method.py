@@ -9,6 +9,8 @@ from service.export.edits import edit_in_words
 from service.site.definition import Exclude, Include
 from service.soil.targets import TARGETS
 
+_NONE_SET_ASIDE = "The engineer excluded no result, and none was found to be wild."
+
 
 def engineers_changes(chapter: Chapter) -> Iterator[Block]:
     yield Heading("Changes and exclusions")
@@ -24,7 +26,10 @@ def engineers_changes(chapter: Chapter) -> Iterator[Block]:
     )
     yield Bullets(changes)
     set_aside = _set_aside(chapter)
-    yield set_aside if set_aside.rows else Paragraph("No result was excluded or found to be wild.")
+    yield set_aside if set_aside.rows else Paragraph(_NONE_SET_ASIDE)
+    if chapter.import_notes:
+        yield Paragraph("In reading the files:")
+        yield Bullets(chapter.import_notes)
 
 
 def _set_aside(chapter: Chapter) -> Table:
@@ -64,12 +69,13 @@ def method_and_limits(chapter: Chapter) -> Iterator[Block]:
         ]
         for target, (model_id, document) in models.items()
     ]
-    credits = dict.fromkeys(document.provenance.attribution for _, document in models.values())
+    credits = {document.provenance.attribution or "" for _, document in models.values()}
+    fullest = [one for one in credits if not any(one in other for other in credits - {one})]
     yield Table(
         f"The models that the site starts from, in Soilcast {chapter.analysis.product_version}",
         ["For", "Model", "Algorithm", "Trained on"],
         rows,
         (5, 8, 3, 3),
         text_columns=(0, 1, 2, 3),
-        note=" ".join(credit for credit in credits if credit),
+        note=" ".join(sorted(fullest)),
     )

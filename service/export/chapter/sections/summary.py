@@ -40,7 +40,8 @@ def _findings(chapter: Chapter) -> Iterator[str]:
     flagged = (flag.stratum for _, found in chapter.design_results() for flag in found.flags)
     if names := list(dict.fromkeys(flagged)):
         yield f"Section 3 notes evidence that disagrees, in: {'; '.join(names)}."
-    yield from chapter.import_notes
+    if chapter.import_notes:
+        yield "Parts of the files were merged or left out: see “Changes and exclusions”."
 
 
 def characteristic_table(
@@ -65,10 +66,11 @@ def characteristic_table(
             *("Tests alone: mean", "Tests alone: local"),
         ],
         rows,
-        (26, 7, 20, 15, 15, 9, 9),
+        (24, 7, 18, 15, 15, 11, 11),
         strong_columns=(3, 4),
         note=f"Cautious values are {found.cautious_side} bounds, at 95%, and are rounded that way. "
-        '"Tests alone" is the textbook bound, for comparison. It needs two tests.',
+        '"Tests alone" is the textbook bound, for comparison. It needs two tests, and with two or '
+        "three it is too wide to use.",
     )
 
 
