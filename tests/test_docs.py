@@ -26,6 +26,11 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.S | re.M)
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text(), re.M)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
 def run(service, command, program):
     if missing := [tool for tool in ("curl", "jq") if not shutil.which(tool)]:
         pytest.skip(f"The examples need {' and '.join(missing)}.")
@@ -56,9 +61,11 @@ def test_the_api_pages_examples_run_in_order(service):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
-    assert [link for link in links if not (page.parent / link).exists()] == []
+def test_links_lead_to_files_and_headings(page):
+    for name, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        linked = page.parent / name if name else page
+        assert linked.exists(), name
+        assert not heading or heading in anchors(linked), f"{name}#{heading}"
 
 
 def test_every_setting_is_described():
