@@ -84,7 +84,7 @@ class SearchRegressor(RegressorMixin, BaseEstimator, ABC, Generic[Model]):  # ty
         candidates = self._candidates()
         x, target = validate_data(self, X, y, dtype=np.float64, order="C", y_numeric=True)
         rows = checked_rows(x, target, sample_weight, groups)
-        cost = Cost(*rows.x.shape, self._is_fuzzy, self.optimizer == self._classical)
+        cost = Cost(len(rows.x), x.shape[1], self._is_fuzzy, self.optimizer == self._classical)
         # BLAS sums in another order on another number of threads.
         with _libraries().limit(limits=1, user_api="blas"):
             self._fit(rows, cost.affordable(candidates), callback or (lambda done, curve: None))

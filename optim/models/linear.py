@@ -21,12 +21,16 @@ def solve_in_parts(parts: Iterable[tuple[Floats, Rows]], penalty: float) -> Floa
     """`solve_linear` for a design that is too large to hold at once."""
     tables = (np.column_stack((x, rows.y)) * np.sqrt(rows.weights)[:, None] for x, rows in parts)
     if penalty == 0:
-        # A table's triangular factor has the same least-squares solutions as the table.
-        table = reduce(lambda done, more: np.linalg.qr(np.vstack((done, more)), "r"), tables)
+        table = reduce(_joint_triangle, tables)
         return np.asarray(np.linalg.lstsq(table[:, :-1], table[:, -1], rcond=1e-10)[0])
     gram = reduce(np.add, (table.T @ table for table in tables))
     ridge = gram[:-1, :-1] + penalty * np.eye(len(gram) - 1)
     return np.asarray(np.linalg.solve(ridge, gram[:-1, -1]))
+
+
+def _joint_triangle(first: Floats, second: Floats) -> Floats:
+    """A table's triangular factor has the same least-squares solutions as the table."""
+    return np.asarray(np.linalg.qr(np.vstack((first, second)), "r"))
 
 
 def without_plane(rows: Rows) -> Rows:

@@ -77,7 +77,7 @@ class OutOfBag:
         return self._rmse(squared) < _CURVED * self._rmse(self._squared_errors([]))
 
     def _rmse(self, squared: Floats) -> float:
-        return self._y_scale * self._scored.rmse(self._scored.weights @ squared)
+        return self._y_scale * self._scored.rmse(float(self._scored.weights @ squared))
 
     def _squared_errors(self, models: Sequence[Model]) -> Floats:
         """With no models, those of the plane alone."""

@@ -59,6 +59,17 @@ def test_the_command_follows_the_papers_protocol_on_a_users_own_split(service):
     assert "Winner on training rows" in done.stdout
 
 
+def test_an_output_is_replaced_whole_and_never_written_in_place(service):
+    output, earlier = service.folder / "kept.json", service.folder / "earlier.json"
+    output.write_text("earlier")
+    earlier.hardlink_to(output)
+    flags = "--sizes 1 --seeds 1 --population 4 --iterations 2 --members 1 -o kept.json"
+    done = service.run(*arguments(service, "hidden", *flags.split()))
+    assert done.returncode == 0, done.stderr
+    assert json.loads(output.read_text())["winner"]
+    assert earlier.read_text() == "earlier"
+
+
 def test_ctrl_c_cancels_and_keeps_the_finished_trials(service):
     flags = "--preset paper --populations 2,2000 --iterations 20000 --seeds 1"
     command = [*service.soilcast, *arguments(service, "population", *flags.split())]

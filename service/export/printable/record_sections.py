@@ -138,7 +138,6 @@ def show_ranges(document: ModelDocument) -> list[Block]:
 def _what_training_saw(document: ModelDocument) -> str:
     """Where that is not just the tests, whose statistics come next in the report."""
     provenance, fitted = document.provenance, document.metrics.training.rows
-    if fitted == provenance.rows and not provenance.other_tests:
-        return ""
-    others = ", and results of other kinds or load steps" if provenance.other_tests else ""
-    return f" Training saw {fitted:,} of the {provenance.rows:,} tests{others}."
+    if fitted < provenance.rows:
+        return f" Training saw {fitted:,} of the {provenance.rows:,} tests."
+    return " Training also saw other kinds of test or load steps." if provenance.other_tests else ""

@@ -60,6 +60,10 @@ def _ranking(rows: list[StudyRow], error: str, axes: Axes) -> None:
         axes.plot([each.mean for each in spreads], places, "o", color=colour, label=label)
     axes.set_yticks(range(len(rows)), [row.label for row in rows])
     axes.set(xlabel=error, ylim=(len(rows) - 0.5, -0.5))
+    # One wild overfit would press all the rest into a line.
+    low, high = axes.dataLim.intervalx
+    if 0 < 10 * low < high:
+        log_scale(axes, "x")
     _legend_beside(axes)
 
 
