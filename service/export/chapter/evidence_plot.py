@@ -22,6 +22,7 @@ Look = dict[str, Any]
 _LOG_FROM = 6
 _INDIRECT: dict[str, Look] = {
     "predicted": {"marker": ".", "color": "#a9b4bb", "markersize": 3.5, "zorder": 2},
+    "oedometer_other_step": {"marker": "o", "color": drawing.COLOURS[0], "fillstyle": "none"},
     "spt": {"marker": "+", "color": "#2f8fd0", "zorder": 2.1},
 }
 _REFUSAL: Look = {"marker": ">", "color": "#2f8fd0", "fillstyle": "none", "markersize": 3.5}
@@ -59,7 +60,7 @@ class EvidencePlot:
             self._draw(by_level, "level_m", self.stratum.level_line, "Level")
         left = 0.782 if self.has_levels else 0.7
         marks, labels = by_depth.get_legend_handles_labels()
-        labels = [textwrap.fill(label, 22) for label in labels]
+        labels = [textwrap.fill(label, 18) for label in labels]
         figure.legend(marks, labels, loc="upper left", bbox_to_anchor=(left, top), fontsize=6.5)
         return figure
 

@@ -12,7 +12,7 @@ from service.export.chapter import drawing
 from service.export.chapter.units import ChapterUnits
 from service.site.results import Borehole
 
-_WIDTH_INCHES, _MARGIN_INCHES = 5.85, 0.72
+_WIDTH_INCHES, _MARGIN_INCHES = 5.7, 0.72
 _LOWEST_INCHES, _HIGHEST_INCHES = 2.2, 5.0
 _LEAST_SPAN = 20.0
 # The room that a label takes, in points
@@ -48,7 +48,7 @@ def draw_plan(holes: Sequence[Borehole], tested: Collection[str], units: Chapter
     axes.set(xlabel=f"Easting ({units.length})", ylabel=f"Northing ({units.length})")
     for axis, length in zip((axes.xaxis, axes.yaxis), inches, strict=True):
         axis.set_major_locator(MaxNLocator(int(1.2 * length) + 1, steps=[1, 2, 5, 10]))
-    axes.legend(loc="lower left", bbox_to_anchor=(0, 0.99), ncols=2, borderaxespad=0)
+    figure.legend(loc="upper center", ncols=2)
     names = [drawing.shortened(hole.name, 16) for hole in holes]
     _label(axes, names, places, (places - corner) / extent * inches * 72)
     return figure

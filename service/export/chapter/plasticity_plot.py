@@ -46,7 +46,7 @@ def draw_plasticity(limits: Limits) -> Drawing:
     ]
     right, top = np.maximum(1.06 * np.vstack(list(limits.values())).max(axis=0), (100, 60))
     axes.plot([10, 25.5, right], [4, 4, 0.73 * (right - 20)], color=drawing.INK, linewidth=0.8)
-    axes.text(91, 47, "A-line", color=drawing.INK)
+    axes.text(91, 47, "A-line", color=drawing.INK, va="top")
     axes.vlines([35, 50, 70], 0, top, drawing.QUIET, linewidth=0.6)
     for liquid, name in _CLASSES.items():
         axes.text(liquid, 0.96 * top, name, ha="center", va="top", color="#566570", fontsize=6.5)

@@ -2,12 +2,17 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from service.export.chapter.blocks import Block, Bullets, Heading, Paragraph, Table
 from service.export.chapter.chapter import Chapter
-from service.export.chapter.units import ABSENT, ChapterUnits
+from service.export.chapter.plan_plot import placed
+from service.export.chapter.units import ABSENT, ChapterUnits, significant
 from service.site.parameters import Parameter
 from service.site.results import Bounds, Mean, ParameterResults
 
+_USELESS_BEYOND = 20  # times the mean, or a twentieth of it
+_LONG_SITE_M = 2000
 _READING = (
     "The characteristic mean is for a limit state in which much of the stratum takes part, and the "
     "characteristic local value for one that a small zone can govern. Each holds for the stratum "
@@ -40,6 +45,12 @@ def _findings(chapter: Chapter) -> Iterator[str]:
     flagged = (flag.stratum for _, found in chapter.design_results() for flag in found.flags)
     if names := list(dict.fromkeys(flagged)):
         yield f"Section 3 notes evidence that disagrees, in: {'; '.join(names)}."
+    places = [(hole.easting_m, hole.northing_m) for hole in placed(chapter.analysis.boreholes)]
+    if places and (length := float(np.hypot(*np.ptp(np.array(places), axis=0)))) > _LONG_SITE_M:
+        yield (
+            f"The site is about {significant(chapter.units.distance(length))} {chapter.units.length} "
+            "across, and each value pools all of it. For one structure, split its boreholes off."
+        )
     if chapter.import_notes:
         yield "Parts of the files were merged or left out: see “Changes and exclusions”."
 
@@ -53,7 +64,7 @@ def characteristic_table(
             str(stratum.tests),
             mean_text(parameter, stratum.mean, units),
             *_bounds_text(parameter, stratum.characteristic, units),
-            *_bounds_text(parameter, stratum.tests_alone, units),
+            *_textbook_text(parameter, stratum, units),
         ]
         for stratum in found.strata
         if stratum.characteristic
