@@ -127,10 +127,9 @@ class ModelDocument(Strict):
         inputs, patterns = self.equation.inputs, 2 ** len(self.groups)
         grouped = [name for group in self.groups for name in group.inputs]
         require(set(grouped) <= set(inputs), "groups names an input that has no feature.")
-        for holder in filter(None, (self, self.before_calibration)):
-            require(
-                len(holder.intervals.half_widths) == patterns, "half_widths needs every pattern."
-            )
+        for holder in (self, self.before_calibration or self):
+            widths = holder.intervals.half_widths
+            require(len(widths) == patterns, "half_widths needs every pattern.")
         has_law = bool(self.equation.stress_law)
         require(has_law == bool(self.load_steps), "stress_law and load_steps go together.")
         require(len(self.domain.distances) == patterns, "distances needs every pattern.")

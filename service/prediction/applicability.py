@@ -2,7 +2,7 @@
 
 from service.model.document import ModelDocument
 from service.model.findings import EDGE, INSIDE, OUTSIDE, Finding, finding
-from service.model.inputs import quantity_of
+from service.model.inputs import EXTRA, quantity_of
 from service.model.intervals import InputRange, LoadSteps
 from service.prediction.evaluation import Evaluated
 from service.soil.quantities import SPT_N
@@ -15,6 +15,7 @@ class DomainJudge:
         self._ranges = [_RangeJudge(span) for span in document.domain.ranges]
         self._load_steps = document.load_steps
         self._reads_blows = SPT_N in document.equation.inputs
+        self._own = [n.removeprefix(EXTRA) for n in document.equation.inputs if n.startswith(EXTRA)]
 
     def findings(self, row: Evaluated) -> list[Finding]:
         found = []
@@ -28,7 +29,18 @@ class DomainJudge:
             found += _load_step(row, self._load_steps)
         if self._reads_blows and row.sample.details.get("spt_refusal"):
             found.append(finding(INSIDE, "spt_lower_bound", SPT_N, _LOWER_BOUND))
+        if self._own:
+            found += self._unread(row)
         return found
+
+    def _unread(self, row: Evaluated) -> list[Finding]:
+        """A misspelt name would otherwise pass for a gap."""
+        reads = f"Of your own inputs, it reads {', '.join(self._own)}."
+        return [
+            finding(INSIDE, "unused_input", "extra_inputs", f"The model has no {name}. {reads}")
+            for name in row.sample.details.get("extra_inputs", ())
+            if name not in self._own
+        ]
 
     def _combination(self, row: Evaluated) -> list[Finding]:
         """Names the two inputs that add most to the distance, unless a range has said as much."""

@@ -82,7 +82,7 @@ class Predictor:
     @cached_property
     def _parent(self) -> "Predictor | None":
         parent = self.document.uncalibrated()
-        return parent and Predictor(parent, self.document.lineage[0].parent_id)
+        return Predictor(parent, self.document.lineage[0].parent_id) if parent else None
 
     def _answer(
         self, row: Evaluated, options: AnswerOptions, widths: Widths, per_unit: float

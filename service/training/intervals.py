@@ -7,8 +7,8 @@ import numpy as np
 
 from optim.arrays import Flags, Floats, Integers
 from optim.validation import conformal
-from optim.validation.shrinkage import nested_variances
 from optim.validation.splits import group_weights
+from optim.validation.shrinkage import nested_variances
 from service.errors import InvalidInput
 from service.model.findings import OUTSIDE
 from service.model.inputs import MOISTURE_COLUMN
@@ -55,7 +55,7 @@ def fit_intervals(
     highest = floor(conformal.highest_coverage(count) * 1000) / 1000
     coverages = np.array([*(level for level in _COVERAGES if level < highest), highest])
 
-    scores = np.abs(errors) / (1 + widening.slope * distances) / doubts
+    scores = np.maximum(np.abs(errors) / (1 + widening.slope * distances) / doubts, _NARROWEST)
     patterns = own_patterns(table.matrix[rows], table.extras, input_groups)
     widths = np.array(
         [
@@ -63,7 +63,7 @@ def fit_intervals(
             for pattern, like in enumerate(_rows_like(patterns, input_groups))
         ]
     )
-    widths = _wider_with_fewer_inputs(np.maximum(widths, _NARROWEST))
+    widths = _wider_with_fewer_inputs(widths)
     # A pattern's errors include rows that lack more, and the floors only widen. So scale the table
     # until the rows, each with the width that it would be served, are covered as often as stated.
     needed = scores[-1, :, None] / widths[patterns]

@@ -87,9 +87,9 @@ def _further_results(target: Target, sample: Sample) -> Iterator[_Result]:
             if kind != own:
                 yield sample, value, kind, sample.load_step
     if target.gives_mv:
-        voids = sample.values.get("void_ratio")
+        volume = 1 + sample.values["void_ratio"] if "void_ratio" in sample.values else 0.0
         for step in sample.load_steps:
-            by_volume = voids and step.get("mv_m2_per_mn", 0) * (1 + voids)
+            by_volume = step.get("mv_m2_per_mn", 0.0) * volume
             if value := step.get("compression_coefficient_per_mpa", by_volume):
                 yield sample, value, KINDS[0], (step["stress_from_kpa"], step["stress_to_kpa"])
 

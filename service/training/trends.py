@@ -27,6 +27,7 @@ _MARGIN = 4e-3  # of ln(value) a step, so that the trend also holds between the 
 # A trend may cost this much of the training error. A network's small lead over its plane is mostly
 # overfitting, so up to the second figure the cost is counted from the plane's error.
 _MOST_COST, _SMALL_LEAD = 1.03, 1.1
+_CHANCE = 3.0  # standard errors by which a few tests can go against a trend that is true
 _W, _LL, _PL, _PI, _LI = (
     COLUMNS[name]
     for name in (
@@ -92,7 +93,8 @@ def hold_trends(
     change, held, rules = np.zeros(len(gram)), np.empty((0, len(gram))), []
     plane = plane_values(Rows(design.X, design.y, design.weights, design.groups), design.X)
     own, of_plane = error(change), float(design.weights @ (plane - design.y) ** 2)
-    allowed = _MOST_COST**2 * (max(own, of_plane) if of_plane < _SMALL_LEAD**2 * own else own)
+    cost = max(_MOST_COST**2, 1 + _CHANCE**2 / len(design.y))
+    allowed = cost * (max(own, of_plane) if of_plane < _SMALL_LEAD**2 * own else own)
     for trend, steps in _sweeps(evaluator, target, matrix):
         trial = _least_change(gram, np.vstack([held, steps]))
         if trial is not None and error(trial) <= allowed:
@@ -117,17 +119,17 @@ def _sweeps(
     rng, inputs = np.random.default_rng(0), evaluator.equation.inputs
     rows = matrix[rng.integers(len(matrix), size=_ROWS)]
     for group in input_groups(inputs, [MOISTURE]):
-        columns = columns_of(group.inputs, evaluator.equation.extra_inputs)
+        columns = np.array(columns_of(group.inputs, evaluator.equation.extra_inputs))
         # Half of the rows mix the groups of different tests, as a user's own soil may.
         mixed = rng.integers(len(matrix), size=_ROWS // 2)
         rows[::2, columns] = matrix[np.ix_(mixed, columns)]
-        rows[np.ix_(rng.random(_ROWS) < 0.4, columns)] = np.nan
+        rows[np.ix_(np.flatnonzero(rng.random(_ROWS) < 0.4), columns)] = np.nan
     for trend in _OF_STRENGTH if target.is_strength else _OF_COMPRESSIBILITY:
         if trend.needs in inputs:
             swept = np.tile(rows, (_POINTS, 1, 1))
             for points, share in zip(swept, np.linspace(0, 1, _POINTS).tolist(), strict=True):
                 trend.sweep(points, share)
-            filled = evaluator.complete(evaluator.scaled(np.vstack(swept)))[0]
+            filled = evaluator.complete(evaluator.scaled(swept.reshape(-1, rows.shape[1])))[0]
             terms = _terms(evaluator, filled)
             steps = trend.sign * (terms[_ROWS:] - terms[:-_ROWS])
             yield trend, steps[np.abs(steps[:, :-1]).max(axis=1) > 0.02]

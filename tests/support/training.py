@@ -7,11 +7,11 @@ from service.prediction.predictor import Predictor
 from service.progress import ignore_progress
 from service.soil.checking import check_sample, check_samples
 from service.soil.synthetic import synthetic_records
-from service.starters import starter_models
+from service.starters import retired_starters, starter_models
 from service.training.spec import TrainingSpec
 from service.training.train import train_model
 
-STRENGTH, COMPRESSION = "shear-strength", "compression-coefficient"
+STRENGTH, COMPRESSION, INDEX = "shear-strength", "compression-coefficient", "compression-index"
 QUICK = {"population": 10, "iterations": 20, "members": 2}
 CLAY = {
     "depth_m": 4.0,
@@ -42,6 +42,14 @@ def trained(target=STRENGTH, preset="robust", algorithm=None):
 def starter(target=STRENGTH):
     return next(
         Predictor(model, name) for name, model in starter_models() if model.target == target
+    )
+
+
+@cache
+def retired(target=STRENGTH):
+    """The starter of the first release, whose file is of format 1."""
+    return next(
+        Predictor(model, name) for name, model in retired_starters() if model.target == target
     )
 
 

@@ -3,10 +3,14 @@ import re
 
 import pytest
 
+from service.errors import InvalidInput
+from service.export.formula.names import variables
 from service.export.formula.text import formula_text
-from service.model.inputs import COLUMNS, input_matrix
+from service.model.evaluator import Evaluator
 from service.prediction.predictor import Predictor
 from service.soil.checking import check_sample
+from service.soil.quantities import INPUTS
+from service.soil.synthetic import synthetic_records
 from service.soil.targets import TARGETS
 from tests.support.training import CLAY, COMPRESSION, starter, trained
 
@@ -20,13 +24,30 @@ def worked_by_hand(text, inputs):
     return names
 
 
-@pytest.mark.parametrize("changes", [{}, {"moisture_content_pct": 34.0, "wet_density_g_cm3": 1.85}])
+@pytest.mark.parametrize("changes", [{}, {"depth_m": 2.0, "consistency": "very_soft"}])
 def test_the_printed_equations_give_the_models_value(document, changes):
-    sample = check_sample(CLAY | changes)
-    row = input_matrix([sample], document.equation.particle_density)[0]
-    worked = worked_by_hand(formula_text(document, "m"), dict(zip(COLUMNS, row, strict=True)))
+    logged = {"consistency": "firm", "spt_n": 9, "extra_inputs": {"=Gs\ny = 0": 2.7}}
+    sample = check_sample(synthetic_records(1)[0] | logged | changes | {"stress_from_kpa": 50})
+    row = Evaluator(document.equation).matrix([sample])[0]
+    text = formula_text(document, "m").replace("stress_from_kpa = 100", "stress_from_kpa = 50")
+    worked = worked_by_hand(
+        text, dict(zip(variables(document.equation).values(), row, strict=True))
+    )
     (expected,) = Predictor(document, "m").values([sample])
     assert worked[TARGETS[document.target].field] == pytest.approx(expected, rel=1e-5)
+
+
+def test_the_formula_is_in_the_unit_asked_for():
+    document, sample = trained().document, check_sample(CLAY)
+    row = Evaluator(document.equation).matrix([sample])[0]
+    text = formula_text(document, "m", "kgf/cm2")
+    (in_kpa,) = Predictor(document, "m").values([sample])
+    assert worked_by_hand(text, dict(zip(INPUTS, row, strict=True)))["su"] == pytest.approx(
+        in_kpa / 98.0665
+    )
+    assert "Predicts: Shear strength (kgf/cm2)" in text
+    with pytest.raises(InvalidInput, match="Unknown unit"):
+        formula_text(document, "m", "1/MPa")
 
 
 def test_a_rule_reads_in_words_and_the_inputs_own_units():

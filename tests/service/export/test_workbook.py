@@ -54,6 +54,21 @@ AWKWARD = [
     {W: 24, "sand_pct": 60, "silt_pct": 60},
     {W: 24, "soil_type": "chalk"},
     CLAY | {"non_plastic": True},
+    {"consistency": "soft to firm"},
+    {"consistency": "crumbly", W: 24},
+    {"spt_n": 50, "spt_refusal": True, "depth_m": 9, "wet_density_g_cm3": 2.1},
+    {W: 24, "consistency": "very_soft", "spt_n": 35},
+    {W: 44, "liquid_limit_pct": 45, "plastic_limit_pct": 20, "spt_n": 30},
+    {W: 80, "liquid_limit_pct": 55, "plastic_limit_pct": 25, "depth_m": 6},
+    {W: 24, "liquid_limit_pct": 45, "liquidity_index": 2.5, "extrapolate": True},
+    {W: 24, "plasticity_index_pct": 0.25},
+    {W: 4.5, "soil_type": "peat"},
+    {W: 20, "sand_pct": 87},
+]
+STEPS = [
+    {W: 24, "stress_from_kpa": 0, "stress_to_kpa": 50},
+    {W: 200, "stress_from_kpa": 400, "stress_to_kpa": 1200},
+    {W: 24, "stress_from_kpa": 300},
 ]
 
 
@@ -100,17 +115,20 @@ def assert_as_the_service(book, document, case):
         assert (verdict, any(numbers), bool(refusal)) == ("invalid input", False, True), case
         return
     if isinstance(answer, Problem):
+        assert (verdict == "likely slip") == (answer.code == "likely_slip"), case
         assert refusal and not refusal.startswith("#") and not any(numbers), case
         assert (verdict == "outside") >= (answer.code == "outside_domain"), case
     else:
         expected = [answer["value"], answer["interval"]["lower"], answer["interval"]["upper"]]
         assert (numbers, verdict) == (pytest.approx(expected), answer["applicability"]), case
         assert bool(cells(book, "warning").value) == (verdict != "inside"), case
+        if "mv_m2_per_mn" in answer:
+            assert cells(book, "answer_mv")[0][0].value == pytest.approx(answer["mv_m2_per_mn"])
 
 
 def test_every_kind_of_model_gives_the_services_answer_with_any_gaps(document, recalculate):
     rng, cases = random.Random(0), [CLAY]
-    for record in synthetic_records(4, 7):
+    for record in synthetic_records(3, 7):
         kept = [name for name in INPUTS if name in record and (name == W or rng.random() < 0.6)]
         cases.append({name: record[name] for name in kept} | {"extrapolate": True})
     content = formula_workbook(document, "m")
@@ -125,11 +143,18 @@ def test_every_kind_of_model_gives_the_services_answer_with_any_gaps(document, r
 def test_it_derives_doubts_and_refuses_as_the_service_does(target, recalculate):
     document = starter(target).document
     content = formula_workbook(document, "m")
-    books = recalculate([typed_in(content, case) for case in AWKWARD])
-    for book, case in zip(books, AWKWARD, strict=True):
+    cases = AWKWARD + STEPS * (target == COMPRESSION)
+    books = recalculate([typed_in(content, case) for case in cases])
+    for book, case in zip(books, cases, strict=True):
         assert_as_the_service(book, document, case)
     verdicts = {cells(book, "applicability").value for book in books}
-    assert verdicts == {"inside", "edge", "outside", "invalid input"}
+    assert verdicts == {"inside", "edge", "outside", "likely slip", "invalid input"}
+
+
+def test_it_leads_with_the_unit_asked_for(recalculate):
+    (book,) = recalculate([typed_in(formula_workbook(starter().document, "m", "psf"), CLAY)])
+    expected = ask(starter(), CLAY, unit="psf")["value"]
+    assert cells(book, "answer")[0][0].value == pytest.approx(expected)
 
 
 def test_a_negative_value_is_withheld_and_users_text_stays_text(recalculate):

@@ -2,20 +2,52 @@ import pytest
 
 from service.errors import Problem
 from service.prediction.predictor import Predictor
-from tests.support.training import CLAY, COMPRESSION, STRENGTH, ask, factor, starter, trained
+from service.soil.synthetic import synthetic_records
+from tests.support.training import (
+    CLAY,
+    COMPRESSION,
+    INDEX,
+    STRENGTH,
+    ask,
+    factor,
+    retired,
+    starter,
+    train,
+    trained,
+)
 
 W, WET, DRY, VOIDS = "moisture_content_pct", "wet_density_g_cm3", "dry_density_g_cm3", "void_ratio"
 LL, PL = "liquid_limit_pct", "plastic_limit_pct"
-FRACTION = "fraction_for_percentage"
+LI, PI, TERM, N = "liquidity_index", "plasticity_index_pct", "consistency", "spt_n"
 
 
 @pytest.mark.parametrize(
     ("target", "record", "verdict", "code", "field"),
     [
-        (STRENGTH, {W: 0.25}, "outside", FRACTION, W),
-        (COMPRESSION, {W: 1.2}, "outside", FRACTION, W),
-        (COMPRESSION, {W: 25, LL: 0.45}, "outside", FRACTION, LL),
-        (COMPRESSION, {W: 25, "silt_pct": 0.5, "clay_pct": 0.3}, "outside", FRACTION, "clay_pct"),
+        (COMPRESSION, {W: 20, "soil_type": "sand"}, "outside", "coarse_soil", "soil_type"),
+        (INDEX, {W: 20, "fines_pct": 8}, "outside", "coarse_soil", "fines_pct"),
+        (
+            STRENGTH,
+            {W: 9, "gravel_pct": 60, "sand_pct": 30},
+            "outside",
+            "coarse_soil",
+            "gravel_pct",
+        ),
+        (STRENGTH, {W: 75, LL: 55, PL: 25}, "edge", "sensitive_clay", LI),
+        (STRENGTH, {W: 75, LL: 55}, "edge", "sensitive_clay", LI),
+        (STRENGTH, {TERM: "very_soft", N: 40}, "edge", "inputs_contradict", N),
+        (STRENGTH, {TERM: "very_stiff", N: 3}, "edge", "inputs_contradict", N),
+        (STRENGTH, {W: 45, LL: 45, PL: 20, TERM: "stiff"}, "edge", "inputs_contradict", TERM),
+        (STRENGTH, {W: 14, LL: 45, PL: 20, N: 3}, "edge", "inputs_contradict", N),
+        (STRENGTH, {TERM: "stiff", N: 50, "spt_refusal": True}, "inside", "spt_lower_bound", N),
+        (
+            COMPRESSION,
+            {W: 20, "stress_to_kpa": 2e4},
+            "outside",
+            "unusual_load_step",
+            "stress_to_kpa",
+        ),
+        (STRENGTH, {W: 20, "depth_m": 0}, "edge", "beyond_range", "depth_m"),
         (STRENGTH, {W: 20, "soil_type": "sand"}, "outside", "coarse_soil", "soil_type"),
         (STRENGTH, {W: 10, "soil_type": "gravel"}, "outside", "coarse_soil", "soil_type"),
         (STRENGTH, {W: 15, "silt_pct": 8, "clay_pct": 2}, "outside", "coarse_soil", "clay_pct"),
@@ -58,6 +90,57 @@ def test_a_doubt_has_its_verdict_code_and_field(target, record, verdict, code, f
 
 
 @pytest.mark.parametrize(
+    ("record", "field", "advice"),
+    [
+        ({W: 0.25}, W, "such as 25"),
+        ({W: 25, LL: 0.45}, LL, "such as 45"),
+        ({W: 25, "silt_pct": 0.5, "clay_pct": 0.3}, "silt_pct", "such as 50"),
+        ({W: 24, PI: 0.25}, PI, "such as 25"),
+        ({W: 24, LL: 45, PI: 0.25}, PI, "such as 25"),
+        ({W: 4.5, "soil_type": "peat"}, W, "such as 450"),
+        ({W: 24, LL: 45, LI: 2.5}, LI, "decimal point"),
+        ({W: 24, PL: 18, LI: -0.8}, LI, "consistency index"),
+        ({W: 24, PI: 25, LI: 16}, LI, "percentage"),
+        ({W: 20, "sand_pct": 87}, "sand_pct", "passing a sieve"),
+    ],
+)
+@pytest.mark.parametrize("model", [starter, retired])
+@pytest.mark.parametrize("target", [STRENGTH, COMPRESSION])
+def test_a_likely_slip_is_named_and_never_extrapolated(model, target, record, field, advice):
+    refusal = ask(model(target), record, extrapolate=True)
+    assert (refusal.code, refusal.errors[0].field) == ("likely_slip", field)
+    assert advice in refusal.detail and "extrapolate" not in refusal.detail
+
+
+@pytest.mark.parametrize(
+    "record", [{W: 24, LL: 45, LI: 0.25}, {W: 46, LL: 45, LI: 0.98}, {W: 24, LL: 24.6, PL: 24}]
+)
+def test_what_only_resembles_a_slip_is_answered(record):
+    assert ask(starter(), record, extrapolate=True)["value"] > 0
+
+
+def test_the_few_blows_of_a_refusal_contradict_no_log():
+    answer = ask(starter(), {TERM: "very_stiff", N: 3, "spt_refusal": True})
+    assert "inputs_contradict" not in [each["code"] for each in answer["warnings"]]
+
+
+def test_a_contradiction_widens_more_than_another_warning():
+    agreed = {TERM: "soft", N: 5, "depth_m": 4}
+    plain, edge, contradicted = (
+        factor(ask(starter(), agreed | each))
+        for each in ({}, {"soil_type": "made_ground"}, {N: 35})
+    )
+    assert plain < edge < contradicted
+
+
+def test_compressibility_of_sand_is_answered_by_a_model_that_was_trained_on_it():
+    sands = [each | {"soil_type": "sand"} for each in synthetic_records(40)]
+    predictor = Predictor(train(sands, COMPRESSION).document, "id")
+    assert ask(predictor, {W: 40, "soil_type": "sand"})["applicability"] == "inside"
+    assert ask(retired(COMPRESSION), {W: 20, "soil_type": "sand"})["applicability"] == "edge"
+
+
+@pytest.mark.parametrize(
     "record",
     [
         CLAY,
@@ -86,11 +169,11 @@ def test_a_refusal_states_the_training_range():
 
 
 def test_usual_values_that_never_occur_together_are_caught():
-    parts = [{W: 20, "clay_pct": 60}, {W: 20, LL: 25, PL: 13}]
+    parts = [{W: 20, "clay_pct": 70}, {W: 20, LL: 22, PL: 13}]
     assert [ask(starter(), part)["applicability"] for part in parts] == ["inside", "inside"]
     together = ask(starter(), parts[0] | parts[1], extrapolate=True)
     assert [warning["code"] for warning in together["warnings"]] == ["unusual_combination"]
-    assert "clay 60%" in together["warnings"][0]["message"]
+    assert "clay 70%" in together["warnings"][0]["message"]
 
 
 def test_the_same_numbers_get_a_wider_interval_with_each_verdict():

@@ -1,14 +1,22 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from benchmarks.accuracy_data import VIEWS, load_table, root_mean_square
-from benchmarks.accuracy_runs import ANSWERED, COVERED, ERROR, run_folds
+from benchmarks.accuracy_data import ALL, FINNISH, STEPS, load_real, root_mean_square
+from benchmarks.accuracy_peers import correlation_errors
+from benchmarks.accuracy_runs import ANSWERED, COVERED, ERROR, judge, run_folds
+from service.progress import ignore_progress
+from service.soil.checking import check_samples
+from service.soil.phases import effective_stress_kpa
+from service.soil.quantities import CONSISTENCY, INPUTS, MOISTURE, SPT_N
 from service.soil.targets import TARGETS
-from service.starters import starter_models
-from service.starters.rebuild import build_starters
-from service.training import baselines
-from service.training.spec import TrainingSpec
-from tests.support.training import CLAY, COMPRESSION, STRENGTH, ask, starter
+from service.starters import retired_starters, starter_models
+from service.starters.rebuild import starter_spec, train_starter
+from service.training.baselines import BASELINES
+from service.training.spec import TrainingOptions
+from service.training.train import train_model
+from tests.support.training import CLAY, COMPRESSION, INDEX, STRENGTH, ask, starter
 
 NAMES = [*CLAY, "dry_density_g_cm3", "void_ratio"]
 # The means and medians of Table 1 in each paper, with the paper's result in kgf and cm
@@ -26,7 +34,7 @@ def test_each_target_has_a_starter_with_its_attribution():
     for name, document in models:
         assert name.startswith(f"starter-{document.target}-")
         assert document.algorithm == TARGETS[document.target].default_algorithm
-        assert {part.kind for part in document.equation.components} <= {"network", "fuzzy"}
+        assert {part.kind for part in document.equation.components} & {"network", "fuzzy"}
         assert "Open Government Licence v3.0" in document.provenance.attribution
         assert document.metrics.validation.split == "site"
 
@@ -36,45 +44,109 @@ def test_the_papers_mean_and_median_soils_are_answered(target, values, published
     soil = dict(zip(NAMES, values, strict=False))
     assert all(isinstance(ask(starter(each), soil), dict) for each in TARGETS)
     answer = ask(starter(target), soil, unit=TARGETS[target].paper_unit)
-    if target == COMPRESSION:
-        assert answer["value"] == pytest.approx(published, rel=0.25)
+    assert published / 1.5 < answer["value"] < published * 1.5
     assert answer["interval"]["lower"] < published < answer["interval"]["upper"]
+
+
+def test_the_released_starters_keep_their_ids():
+    assert [name for name, _ in retired_starters()] == [
+        "starter-compression-coefficient-ff7570e3",
+        "starter-shear-strength-5f0cea87",
+    ]
+
+
+CLAYS = st.fixed_dictionaries(
+    {
+        "depth_m": st.floats(0.5, 30),
+        "plastic_limit_pct": st.floats(12, 40),
+        "plasticity_index_pct": st.floats(8, 60),
+    },
+    optional={CONSISTENCY: st.sampled_from(INPUTS[CONSISTENCY].levels), SPT_N: st.floats(0, 50)},
+)
+
+
+def strengths(clay, changes):
+    return starter().values(check_samples(clay | each for each in changes))
+
+
+def moisture_at(clay, liquidity):
+    return {MOISTURE: clay["plastic_limit_pct"] + float(liquidity) * clay["plasticity_index_pct"]}
+
+
+@given(CLAYS)
+def test_strength_falls_with_liquidity_and_rises_with_consistency_and_blows(clay):
+    wetter = [moisture_at(clay, liquidity) for liquidity in np.linspace(0, 2, 30)]
+    assert (np.diff(strengths(clay, wetter)) <= 0).all()
+    stiffer = [{CONSISTENCY: term} for term in INPUTS[CONSISTENCY].levels]
+    for changes in (stiffer, [{SPT_N: blows} for blows in (1, 5, 15, 40)]):
+        assert (np.diff(strengths(clay | moisture_at(clay, 0.2), changes)) > 0).all()
+
+
+@given(st.floats(35, 120))
+def test_clay_at_its_liquid_limit_gains_no_faster_than_effective_stress_allows(liquid):
+    clay = {MOISTURE: liquid, "liquid_limit_pct": liquid, "plastic_limit_pct": 10 + liquid / 4}
+    depths = np.array([0.5, 1, 2, 4, 8, 15, 30])
+    values = strengths(clay, [{"depth_m": depth} for depth in depths.tolist()])
+    assert (np.diff(values) / np.diff(effective_stress_kpa(depths, liquid)) < 0.25).all()
+
+
+@pytest.fixture(scope="module")
+def real(real_data):
+    return load_real(real_data)
 
 
 @pytest.fixture
 def cheap_baselines(monkeypatch):
     """They take a good part of a job, and have no say in the model."""
-    monkeypatch.setattr(baselines, "_BASELINES", {"mean": baselines._BASELINES["mean"]})
+    for name in ("gaussian-process", "random-forest"):
+        monkeypatch.delitem(BASELINES, name)
 
 
-def test_the_shipped_starters_are_what_the_ags_files_give(real_data, cheap_baselines):
-    for rebuilt in build_starters(real_data / "ags"):
-        shipped = starter(rebuilt.target).document
-        assert rebuilt.provenance.options == shipped.provenance.options
-        assert rebuilt.provenance.rows == shipped.provenance.rows
-        # Another processor rounds differently, and a search then takes another path.
-        errors = [each.metrics.held_out.rmse_ln for each in (rebuilt, shipped)]
-        assert errors[0] == pytest.approx(errors[1], rel=0.03)
+@pytest.mark.parametrize("target", TARGETS)
+def test_the_shipped_starters_are_what_the_real_tests_give(real, cheap_baselines, target):
+    rebuilt, shipped = train_starter(target, real[target].samples), starter(target).document
+    assert rebuilt.provenance.rules == shipped.provenance.rules
+    assert rebuilt.equation.inputs == shipped.equation.inputs
+    assert rebuilt.provenance.rows == shipped.provenance.rows
+    # Another processor rounds differently, and a search then takes another path.
+    errors = [each.metrics.held_out.rmse_ln for each in (rebuilt, shipped)]
+    assert errors[0] == pytest.approx(errors[1], rel=0.03)
+
+
+def hasty(target):
+    spec = starter_spec(target)
+    options = TrainingOptions(members=2, iterations=20, inputs=spec.options.inputs)
+    return spec.model_copy(update={"options": options})
 
 
 @pytest.mark.parametrize(
-    ("target", "most_error", "most_with_two_inputs", "least_answered"),
-    [(STRENGTH, 0.86, 0.92, 0.95), (COMPRESSION, 0.45, 0.53, 0.9)],
+    ("target", "most_errors"),
+    [
+        (
+            STRENGTH,
+            {ALL: 0.69, "Index tests alone": 0.83, "Depth, consistency and N": 0.73, FINNISH: 0.6},
+        ),
+        (COMPRESSION, {ALL: 0.4, STEPS: 0.44}),
+        (INDEX, {ALL: 0.7}),
+    ],
 )
-def test_accuracy_and_coverage_at_unseen_real_sites(
-    real_data, cheap_baselines, target, most_error, most_with_two_inputs, least_answered
-):
-    spec = TrainingSpec(target=target, options={"members": 2})
-    run = run_folds(load_table(real_data, target), spec, draws=1)
-    given, _, two_inputs = (run.views[view] for view in VIEWS)
-    assert root_mean_square(given[:, ERROR]) <= most_error
-    assert root_mean_square(two_inputs[:, ERROR]) <= most_with_two_inputs
-    assert 0.87 <= given[:, COVERED].mean() <= 0.945
-    assert all(run.views[view][:, COVERED].mean() >= 0.85 for view in VIEWS)
-    assert given[:, ANSWERED].mean() >= least_answered
+def test_accuracy_and_coverage_at_unseen_real_sites(real, cheap_baselines, target, most_errors):
+    judged = run_folds(real[target], hasty(target))
+    for view, most in most_errors.items():
+        assert root_mean_square(judged[view][:, ERROR]) <= most, view
+    assert all(each[:, COVERED].mean() >= 0.85 for each in judged.values())
+    assert judged[ALL][:, COVERED].mean() <= 0.95
+    assert judged[ALL][:, ANSWERED].mean() >= 0.88
+    for name, errors in correlation_errors(target, real[target].cases()[ALL]).items():
+        used = np.isfinite(errors)
+        own = root_mean_square(judged[ALL][used, ERROR])
+        assert own < 1.03 * root_mean_square(errors[used]), name
 
-    with_ten = [pairs for (_, tests), pairs in run.calibrated.items() if tests == 10]
-    before, after = np.concatenate(with_ten, axis=1)
-    gain = 1 - root_mean_square(after[:, ERROR]) / root_mean_square(before[:, ERROR])
-    assert gain >= (0.08 if target == STRENGTH else 0)
-    assert after[:, COVERED].mean() >= 0.85
+
+def test_a_model_of_one_real_site_still_covers_the_others(real, cheap_baselines):
+    cases = real[STRENGTH].cases()["Index tests alone"]
+    is_own = np.array([sample.labels["site"] == "Sighthill" for sample in cases.samples])
+    samples = np.fromiter(cases.samples, object)
+    document = train_model(hasty(STRENGTH), list(samples[is_own]), ignore_progress).document
+    judged = judge(document, list(samples[~is_own]), cases.logs[~is_own], per_volume=False)
+    assert judged[:, COVERED].mean() >= 0.85

@@ -6,6 +6,7 @@ from service.soil.quantities import INPUTS
 from service.soil.synthetic import synthetic_records
 from service.soil.targets import TARGETS
 from service.training.design import make_design
+from service.training.features import rows_with_copies
 from service.training.holdout import plan_holdout
 from service.training.observations import observe
 from service.training.presets import PRESETS
@@ -60,6 +61,26 @@ def test_copies_with_fewer_inputs_keep_each_rows_weight_and_site():
     assert (~copies.gaps).sum(axis=1).reshape(3, -1).max(axis=1).tolist() == [12, 9, 2]
     np.testing.assert_allclose(copies.weights.reshape(3, -1).sum(axis=0), design.weights)
     assert (copies.groups.reshape(3, -1) == design.groups).all()
+
+
+def test_many_rows_get_one_copy_each():
+    holdout, table = plan(synthetic_records(400))
+    tests = observe(TARGETS[STRENGTH], table, holdout, [])
+    design = make_design(tests, TARGETS[STRENGTH], list(INPUTS), PRESETS["robust"])
+    copies = design.with_fewer_inputs()
+    assert len(copies.y) == rows_with_copies(400) == 800
+    by_site = [np.bincount(each.groups, each.weights) for each in (copies, design)]
+    np.testing.assert_allclose(*by_site)
+
+
+def test_the_checksum_is_the_first_releases_though_inputs_were_added():
+    assert (
+        plan(RECORDS)[1].checksum()
+        == "bd4ebac312c19fa4dabb302fec0049054c8065d020b2ff08263a8d26db79332c"
+    )
+    assert (
+        plan([each | {"spt_n": 9} for each in RECORDS])[1].checksum() != plan(RECORDS)[1].checksum()
+    )
 
 
 def test_the_checksum_follows_the_numbers_and_not_order_or_names():

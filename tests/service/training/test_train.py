@@ -12,7 +12,7 @@ from service.soil.synthetic import example_records, synthetic_records
 from service.soil.targets import TARGETS
 from service.training.spec import ALGORITHMS
 from service.training.train import fit_only, train_model
-from tests.support.training import COMPRESSION, STRENGTH, ask, quick_spec, train, trained
+from tests.support.training import COMPRESSION, STRENGTH, ask, factor, quick_spec, train, trained
 
 FIELD, W = "shear_strength_kpa", "moisture_content_pct"
 SMALL = synthetic_records(40)
@@ -54,7 +54,9 @@ def test_the_record_is_complete_and_names_no_row(target):
     document = trained(target).document
     names = [baseline.name for baseline in document.baselines.models]
     assert names == ["mean", "ridge", "gaussian-process", "random-forest"]
-    assert document.baselines.models[0].beaten
+    assert document.beats_the_mean
+    plane, gain = document.baselines.models[1].held_out.rmse_ln, document.search_gain.gain
+    assert document.metrics.held_out.rmse_ln == pytest.approx(plane * (1 - gain))
     assert document.convergence == sorted(document.convergence, reverse=True)
     assert sum(each.share for each in document.importance) == pytest.approx(1)
     provenance = document.provenance
@@ -80,7 +82,79 @@ def test_a_held_out_site_has_no_say_in_its_own_predictions(algorithm):
 def test_a_model_that_has_learned_nothing_says_so():
     rng = np.random.default_rng(1)
     noise = [each | {FIELD: float(rng.lognormal(4, 0.5))} for each in synthetic_records(100)]
-    assert "no better than using the mean" in train(noise).document.baselines.verdict
+    document = train(noise).document
+    assert "no better than using the mean" in document.baselines.verdict
+    assert not document.beats_the_mean
+
+
+def test_impossible_rows_are_left_out_and_listed():
+    wild = [
+        {"id": "soaked", W: 517, "wet_density_g_cm3": 1.86, FIELD: 12},
+        {"id": "fraction", W: 0.3, FIELD: 50},
+        {"id": "bare", "depth_m": 3, FIELD: 50},
+    ]
+    clean, model = train(SMALL), train([*wild, *SMALL])
+    assert model.document.equation == clean.document.equation
+    assert model.document.metrics == clean.document.metrics
+    assert model.document.provenance.left_out == 3
+    assert "soaked" not in model.document.model_dump_json()
+    listed = {row["labels"]["id"]: row["left_out"] for row in model.rows if "left_out" in row}
+    assert listed.keys() == {"soaked", "fraction", "bare"} and "saturation" in listed["soaked"]
+
+
+@pytest.mark.parametrize("sites", [1, 2])
+def test_few_sites_make_no_claim_for_a_new_one_and_widen_its_interval(sites):
+    document = train(synthetic_records(60, sites=sites)).document
+    assert "new site" not in document.metrics.validation.meaning
+    own, other, unnamed = (
+        factor(ask(Predictor(document, "id"), {W: 40, "site": site}))
+        for site in ("Synthetic site 1", "Elsewhere", None)
+    )
+    assert other == unnamed > max(3.4, 1.5 * own)
+    assert "new site" in trained().document.metrics.validation.meaning
+    assert trained().document.intervals.new_site is None
+
+
+def test_correlations_are_scored_beside_the_model():
+    logged = [each | {"spt_n": each[FIELD] / 4.5} for each in SMALL]
+    baselines = train(logged).document.baselines
+    stroud = next(each for each in baselines.correlations if each.name == "stroud")
+    assert stroud.rows == sum(5 <= each["spt_n"] <= 60 for each in logged)
+    assert stroud.rmse_ln == pytest.approx(0, abs=1e-9) and "stroud" in baselines.verdict
+
+
+@pytest.mark.parametrize("preset", ["robust", "paper"])
+def test_the_users_own_split_decides_what_is_fitted_and_scored(preset):
+    marked = [each | {"split": "test" if i % 4 == 0 else "train"} for i, each in enumerate(SMALL)]
+    model = train(marked, preset=preset, split="column")
+    is_test = [each["split"] == "test" for each in marked]
+    assert [row["fitted"] is None for row in model.rows] == is_test
+    assert [row["held_out"] is not None for row in model.rows] == is_test
+    assert model.document.metrics.validation.split == "column"
+    scaled = [
+        each | {FIELD: each[FIELD] * (1 + test)} for each, test in zip(marked, is_test, strict=True)
+    ]
+    other = train(scaled, preset=preset, split="column")
+    assert column(other.rows, "held_out")[is_test] == pytest.approx(
+        column(model.rows, "held_out")[is_test]
+    )
+
+
+@pytest.mark.parametrize("preset", ["robust", "paper"])
+def test_the_users_own_inputs_are_learned_judged_and_explained(preset):
+    rng = np.random.default_rng(0)
+    records = [
+        {W: rng.uniform(20, 30), FIELD: 4000 * salt, "extra_inputs": {"salt": salt}}
+        for salt in rng.uniform(0.01, 0.03, 60).tolist()
+    ]
+    predictor = Predictor(train(records, preset=preset, algorithm="anfis").document, "id")
+    answer = ask(predictor, {W: 25, "extra_inputs": {"salt": 0.026}}, explain=True)
+    assert answer["value"] == pytest.approx(104, rel=0.07)
+    assert answer["contributions"]["factors"]["extra_inputs.salt"] > 1.1
+    misspelt = ask(predictor, {W: 25, "extra_inputs": {"Salz": 0.026}})
+    assert misspelt["warnings"][0]["code"] == "unused_input"
+    assert factor(misspelt) > factor(answer)
+    assert ask(predictor, {W: 25, "extra_inputs": {"salt": 2.6}}).code == "outside_domain"
 
 
 def test_one_seed_gives_one_model_whatever_the_threads_or_row_order():
@@ -118,13 +192,17 @@ def test_progress_rises_to_one_and_raising_cancels():
             for i, each in enumerate(synthetic_records(64))
         ],
         [each | {FIELD: 90.0 if i == 0 else 50.0} for i, each in enumerate(SMALL)],
-        [
-            *SMALL,
-            {W: 517, "wet_density_g_cm3": 1.86, FIELD: 12},
-            {W: 5, "wet_density_g_cm3": 3, FIELD: 9},
-        ],
+        [{"spt_n": i, "consistency": "firm", FIELD: 20 + 4 * i} for i in range(24)],
     ],
-    ids=["gaps", "moisture", "one depth", "one moisture", "clay at one site", "flat", "wild rows"],
+    ids=[
+        "gaps",
+        "moisture",
+        "one depth",
+        "one moisture",
+        "clay at one site",
+        "flat",
+        "no moisture",
+    ],
 )
 @pytest.mark.parametrize(("algorithm", "preset"), [("auto", "robust"), ("lca-anfis", "paper")])
 def test_awkward_data_gives_a_model_that_answers(records, algorithm, preset):
