@@ -8,7 +8,7 @@ import numpy as np
 from optim.arrays import Flags, Floats, Integers
 from optim.validation import conformal
 from optim.validation.splits import group_weights
-from optim.validation.shrinkage import nested_variances
+from optim.validation.variances import nested_variances
 from service.errors import InvalidInput
 from service.model.findings import OUTSIDE
 from service.model.inputs import MOISTURE_COLUMN

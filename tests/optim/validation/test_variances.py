@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from optim.validation.shrinkage import nested_variances
+from optim.validation.variances import nested_variances
 
 
 def test_nested_variances_are_recovered():
