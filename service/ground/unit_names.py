@@ -61,6 +61,7 @@ def name_in_code(code: str) -> str | None:
     return code if is_abbreviation(name) else _titled(name)
 
 
+@functools.lru_cache(maxsize=1024)
 def is_abbreviation(code: str) -> bool:
     lower = code.lower()
     if _GEOLOGY.search(lower) or _ONLY_MATERIALS.fullmatch(lower) or lower in ("fill", "topsoil"):
@@ -68,6 +69,7 @@ def is_abbreviation(code: str) -> bool:
     return len(code) <= _LONGEST_CODE or (" " not in code and not code.isalpha())
 
 
+@functools.lru_cache(maxsize=1024)
 def is_a_name(code: str) -> bool:
     """Whether a code says as much as any definition of it would."""
     lower = code.lower()

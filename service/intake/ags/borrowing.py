@@ -103,13 +103,14 @@ def _kinship(own: SpecimenKey, lender: Specimen) -> tuple[bool, bool, float]:
 def _lent(draft: Draft, specimen: Specimen, source: Specimen, name: str, values: Record) -> Record:
     """What another specimen's values can add to this one."""
     record = draft.record
+    misfit = MOISTURE in record and _misfit(record[MOISTURE], values)
+    if source.key.sample == specimen.key.sample and not misfit:
+        return values
     lender = f"{storable(source.key.sample.label)} (line {source.row.line})"
-    if MOISTURE in record and (misfit := _misfit(record[MOISTURE], values)):
+    if misfit:
         draft.notes.append(f"Not taken from {lender}: its {name} would give {misfit}.")
         draft.entries.append(("dropped", draft.notes[-1], next(iter(values))))
         return {}
-    if source.key.sample == specimen.key.sample:
-        return values
     if name == "grading" and (specimen.results or PLASTIC in record):
         # A neighbour's gravel must not make a soil coarse that its own tests show to be fine.
         values = {field: value for field, value in values.items() if field not in (FINES, GRAVEL)}

@@ -26,6 +26,7 @@ FINES, GRAVEL = "fines_pct", "gravel_pct"
 _PERCENT = "sand_pct"  # lends its unit and its range
 _SUMMARY = [f"GRAG_{name}" for name in ("VCRE", "GRAV", "SAND", "SILT", "CLAY", "FINE")]
 _BOUNDARIES_M = (2e-3, 63e-6, 2e-6)  # the tops of sand, silt and clay
+_FINEST_SIEVE_M = 50e-6
 # Sieves fall near a boundary, not on it: 60 µm and the American 75 µm both stand for 63 µm.
 _SAME_SIZE = math.log(1.2)
 _FIVE_MICRONS = re.compile(r"(?<![\d.])5 ?(?:[uµμ]m|micron)|0[.,]005 ?mm|\bD ?422\b", re.IGNORECASE)
@@ -46,8 +47,8 @@ def grading_specimens(groups: Groups) -> Iterator[Specimen]:
             continue
         specimen = new_specimen(key, summary or [curves[key][0].first])
         grading = _grading(summary, curves.get(key, []))
-        fractions = sum(grading.get(name, 0) for name in GRADING)
-        if fractions > GRADING_SUM or not all(0 <= value <= 100 for value in grading.values()):
+        fractions, shares = sum([grading.get(name, 0) for name in GRADING]), [0, *grading.values()]
+        if fractions > GRADING_SUM or min(shares) < 0 or max(shares) > 100:
             specimen.row.report("dropped", "The grading's fractions do not add up.")
         elif any(grading.values()):
             specimen.sets["grading"] = grading
@@ -59,7 +60,7 @@ def _grading(summary: list[AgsRow], curve: list[Run]) -> Record:
     coarser = "clay_pct" in stated and _is_at_five_microns(
         f"{summary[0].text('GRAG_METH')} {summary[0].text('GRAG_REM')}"
     )
-    if curve and (coarser or "clay_pct" not in stated or _fractions(stated) < len(GRADING)):
+    if curve and (coarser or (_fractions(stated) < len(GRADING) and _may_add(curve, stated))):
         drawn = _from_curve(curve)
         if _fractions(drawn) > _fractions(stated) or (coarser and "clay_pct" in drawn):
             return drawn
@@ -74,8 +75,19 @@ def _is_at_five_microns(method: str) -> bool:
     return bool(_FIVE_MICRONS.search(method))
 
 
+def _may_add(curve: list[Run], stated: Record) -> bool:
+    """A sieve curve adds nothing to a summary of its sand, gravel and fines."""
+    if not (stated.get(FINES) and GRAVEL in stated and "sand_pct" in stated):
+        return True
+    return any(min(filter(None, _sizes(run)), default=1) < _FINEST_SIEVE_M for run in curve)
+
+
+def _sizes(run: Run) -> list[float | None]:
+    return run.numbers(f"{run.columns.group.name}_SIZE", "depth_m", "mm")
+
+
 def _fractions(grading: Record) -> int:
-    return sum(name in grading for name in GRADING)
+    return len(grading.keys() & GRADING)
 
 
 def _from_summary(row: AgsRow) -> Record:
@@ -97,9 +109,8 @@ def _from_summary(row: AgsRow) -> Record:
 def _from_curve(curve: list[Run]) -> Record:
     points = []
     for run in curve:
-        sizes = run.numbers(f"{run.columns.group.name}_SIZE", "depth_m", "mm")
         shares = run.numbers(f"{run.columns.group.name}_PERP", _PERCENT)
-        pairs = zip(sizes, shares, strict=True)
+        pairs = zip(_sizes(run), shares, strict=True)
         points += [
             (size, share) for size, share in pairs if size and size > 0 and share is not None
         ]

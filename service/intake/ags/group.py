@@ -128,10 +128,10 @@ def _add_row(group: Group, number: int, line: str, cells: list[str]) -> bool:
 def _cells(line: str, width: int) -> list[str]:
     # Splitting on the whole separator is quick, and forgives a stray quote inside a description.
     split = line[1:-1].split('","')
-    fits = len(split) == width and line[0] == '"' == line[-1]
-    if fits and line.count('"') == 2 * width:
+    is_quoted = line[0] == '"' == line[-1]
+    if is_quoted and line.count('"') == 2 * len(split):
         return split
-    if fits:
+    if is_quoted and len(split) == width:
         return [cell.replace('""', '"') for cell in split]
     try:
         return next(csv.reader([line], skipinitialspace=True))

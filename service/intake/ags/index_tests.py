@@ -15,8 +15,9 @@ _MOISTURE_HEADINGS = {"LNMC": "LNMC_MC", "LDEN": "LDEN_MC", "CLSS": "CLSS_NMC", 
 
 def index_specimens(groups: Groups) -> Iterator[Specimen]:
     for group, moisture_heading in _MOISTURE_HEADINGS.items():
+        compared = moisture_heading, f"{group}_BDEN", f"{group}_LL"
         for key, rows in by_specimen(natural(groups[group])).items():
-            report_rivals(rows, moisture_heading, f"{group}_BDEN", f"{group}_LL")
+            report_rivals(rows, *compared)
             specimen = weighed(key, rows, moisture_heading)
             if group in ("CLSS", "LLPL") and (limits := _limits(rows, group)):
                 if passing := first_value(rows, f"{group}_425", "sand_pct"):

@@ -27,7 +27,7 @@ class SampleList:
         """Depths are in metres. A test in situ has only its hole."""
         row = specimen.row
         keys = _keys(row)
-        is_listed = tuple(keys.get(heading, "") for heading in SAMPLE_KEY) in self._spelled
+        is_listed = tuple([keys.get(heading, "") for heading in SAMPLE_KEY]) in self._spelled
         if is_listed or "SAMP_TOP" not in keys or not (listed := self._find(specimen)):
             return keys
         return _keys(listed) | {name: keys[name] for name in keys if name not in SAMPLE_KEY}

@@ -84,7 +84,7 @@ def _stratum(row: AgsRow, remarks: list[Remark]) -> Stratum | None:
             )
         return None
     text = row.text("GEOL_DESC") or row.meaning("GEOL_LEG")
-    if not text and not _code(row):
+    if not (code := _code(row)) and not text:
         return None  # a probe hole's depth, and no log
     description = storable(text, limits.DESCRIPTION_CHARACTERS)
     soil, consistency = principal_soil(description), logged_consistency(description)
@@ -94,7 +94,7 @@ def _stratum(row: AgsRow, remarks: list[Remark]) -> Stratum | None:
         reaches = start >= top or (end or 0) > top
         if reaches and (change := consistency_change(remark, start, end, base)):
             changes.append(change)
-    logged = (soil, consistency, row.origin, _code(row), tuple(changes))
+    logged = (soil, consistency, row.origin, code, tuple(changes))
     return Stratum(top, base, description, "", "soil", *logged)
 
 

@@ -6,12 +6,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from service.intake.ags.headings import READ
 from service.intake.ags.rows import AgsRow
 from service.soil.quantities import MOISTURE
 from service.soil.sample import Record
 
 WET, DRY = "wet_density_g_cm3", "dry_density_g_cm3"
 _SPECIMEN_REACH_M = 3
+_WITH_DENSITY = {group for group, headings in READ.items() if f"{group}_BDEN" in headings}
 _DIGITS = re.compile(r"\d{1,9}")
 
 
@@ -82,6 +84,8 @@ def weighed(key: SpecimenKey, rows: list[AgsRow], moisture_heading: str) -> Spec
     group, specimen = rows[0].group, new_specimen(key, rows)
     if moisture := first_value(rows, moisture_heading, MOISTURE):
         specimen.sets["moisture"] = {MOISTURE: moisture}
+    if group not in _WITH_DENSITY:
+        return specimen
     wet, dry = first_value(rows, f"{group}_BDEN", WET), first_value(rows, f"{group}_DDEN", DRY)
     if wet and dry and dry > wet:
         reason = f"Dry density {dry:g} g/cm3 is above wet density {wet:g} g/cm3."
