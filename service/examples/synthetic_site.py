@@ -118,11 +118,11 @@ def _clay_tests(
 
 
 def _oedometer(specimen: list[object], voids: float, clay: _Clay, scatter: float) -> Iterator[Row]:
-    yield "CONG", [*specimen, "OEDOMETER", round(voids, 3)]
+    yield "CONG", [*specimen, "OEDOMETER", f"{voids:.3f}"]
     start = voids
     for step, stress in enumerate((25, 50, 100, 200, 400, 800), 1):
         end = voids - scatter * clay.compression_index * log10(1 + stress / clay.yield_kpa)
-        yield "CONS", [*specimen, step, round(start, 3), stress, round(end, 3)]
+        yield "CONS", [*specimen, step, f"{start:.3f}", stress, f"{end:.3f}"]
         start = end
 
 

@@ -1,6 +1,7 @@
 """The chapter as a Word document. It uses Word's own styles, so a firm's template restyles it."""
 
 import io
+from itertools import zip_longest
 
 import docx
 from docx.document import Document
@@ -43,19 +44,21 @@ def write_word(chapter: Chapter) -> bytes:
     properties.created = properties.modified = chapter.dated
     document.add_paragraph(chapter.title, "Title")
     document.add_paragraph(chapter.subtitle, "Subtitle")
-    for block in contents(chapter):
-        _add(document, block)
+    blocks = list(contents(chapter))
+    for block, following in zip_longest(blocks, blocks[1:]):
+        _add(document, block, introduces=isinstance(following, Table | Figure))
     content = io.BytesIO()
     document.save(content)
     return content.getvalue()
 
 
-def _add(document: Document, block: Block) -> None:
+def _add(document: Document, block: Block, introduces: bool) -> None:
     match block:
         case Heading():
             document.add_heading(f"{block.number}  {block.text}", block.level)
         case Paragraph():
-            add_text(document.add_paragraph(), block.text)
+            paragraph = add_text(document.add_paragraph(), block.text)
+            paragraph.paragraph_format.keep_with_next = introduces
         case Bullets():
             for item in block.items:
                 add_text(document.add_paragraph(style="List Bullet"), item)

@@ -10,6 +10,8 @@ from service.export.chapter.sections.ground import depth_range
 from service.export.chapter.units import ChapterUnits
 from service.site.results import EvidencePoint, LevelPoint, LinePoint, SiteStratum
 
+_FOLLOWS_THE_GROUND = "Ground level varies far more than its depth, so use the lines against depth."
+
 
 def each_stratum(chapter: Chapter) -> Iterator[Block]:
     yield Heading("The strata and their evidence")
@@ -59,7 +61,18 @@ def _remarks(chapter: Chapter, stratum: SiteStratum) -> list[str]:
         flags = [flag.message for flag in found.flags if flag.stratum == stratum.name]
         for text in dict.fromkeys([*next(notes, []), *flags]):
             about[chapter.units.reworded(text)].append(parameter.symbol)
-    return [f"{', '.join(symbols)}: {text}" for text, symbols in about.items()]
+    remarks = [f"{', '.join(symbols)}: {text}" for text, symbols in about.items()]
+    return [*remarks, _FOLLOWS_THE_GROUND] if _follows_the_ground(chapter, stratum) else remarks
+
+
+def _follows_the_ground(chapter: Chapter, stratum: SiteStratum) -> bool:
+    levels = [
+        hole.ground_level_m
+        for hole in chapter.analysis.boreholes
+        if hole.ground_level_m is not None
+        and any(layer.stratum == stratum.name for layer in hole.layers)
+    ]
+    return bool(levels and stratum.base_m and max(levels) - min(levels) > 2 * stratum.base_m)
 
 
 def _described(chapter: Chapter, stratum: SiteStratum) -> str:

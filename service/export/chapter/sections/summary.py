@@ -9,7 +9,7 @@ from service.export.chapter.chapter import Chapter
 from service.export.chapter.plan_plot import placed
 from service.export.chapter.units import ABSENT, ChapterUnits, significant
 from service.site.parameters import Parameter
-from service.site.results import Bounds, Mean, ParameterResults
+from service.site.results import Bounds, Mean, ParameterResults, StratumParameters
 
 _USELESS_BEYOND = 20  # times the mean, or a twentieth of it
 _LONG_SITE_M = 2000
@@ -47,8 +47,9 @@ def _findings(chapter: Chapter) -> Iterator[str]:
         yield f"Section 3 notes evidence that disagrees, in: {'; '.join(names)}."
     places = [(hole.easting_m, hole.northing_m) for hole in placed(chapter.analysis.boreholes)]
     if places and (length := float(np.hypot(*np.ptp(np.array(places), axis=0)))) > _LONG_SITE_M:
+        units = chapter.units
         yield (
-            f"The site is about {significant(chapter.units.distance(length))} {chapter.units.length} "
+            f"The site is about {significant(units.distance(length))} {units.length} "
             "across, and each value pools all of it. For one structure, split its boreholes off."
         )
     if chapter.import_notes:
@@ -80,8 +81,7 @@ def characteristic_table(
         (24, 7, 18, 15, 15, 11, 11),
         strong_columns=(3, 4),
         note=f"Cautious values are {found.cautious_side} bounds, at 95%, and are rounded that way. "
-        '"Tests alone" is the textbook bound, for comparison. It needs two tests, and with two or '
-        "three it is too wide to use.",
+        '"Tests alone" is the textbook bound, for comparison. It needs two tests.',
     )
 
 
@@ -129,3 +129,15 @@ def mean_text(parameter: Parameter, mean: Mean | None, units: ChapterUnits) -> s
 def _bounds_text(parameter: Parameter, bounds: Bounds | None, units: ChapterUnits) -> list[str]:
     numbers = (bounds.mean, bounds.local) if bounds else (None, None)
     return [units.cautious_text(parameter, number) for number in numbers]
+
+
+def _textbook_text(
+    parameter: Parameter, stratum: StratumParameters, units: ChapterUnits
+) -> list[str]:
+    """From two tests it can be thousands of times the mean."""
+    texts = _bounds_text(parameter, stratum.tests_alone, units)
+    if not (stratum.tests_alone and stratum.mean):
+        return texts
+    ratios = np.array([stratum.tests_alone.mean, stratum.tests_alone.local]) / stratum.mean.value
+    usable = (ratios < _USELESS_BEYOND) & (ratios > 1 / _USELESS_BEYOND)
+    return [text if fits else "Too wide" for text, fits in zip(texts, usable, strict=True)]
