@@ -1,6 +1,7 @@
 """The parts of an equation that come from soil mechanics, and hold where tests are few."""
 
 from collections.abc import Sequence
+from math import exp, log
 from typing import Annotated
 
 import numpy as np
@@ -14,6 +15,7 @@ from service.soil.details import DEFAULT_LOAD_STEP_KPA
 from service.soil.quantities import MOISTURE
 
 SOFT_CLAY_INPUTS = ("depth_m", MOISTURE)
+_LARGEST_EXPONENT = 700.0
 
 
 class SoftClay(Strict):
@@ -42,11 +44,12 @@ class SoftClayCap:
         self._weights[2] = np.negative(law.slopes)
         self._constants = np.array([[depth.centre], [moisture.centre], [-law.intercept]])
         self._shifts = np.array([[depth.shift], [moisture.shift], [-1.0]])
+        self._pairs = np.hstack([self._constants, self._shifts]).tolist()
 
     def parts(self, filled: Floats) -> tuple[Floats, Floats]:
         """Each row's softness, and ln of the strength that its effective stress allows."""
         law = self._law
-        exponents = np.minimum(self._weights.dot(filled.T) + self._constants, 700.0)
+        exponents = np.minimum(self._weights.dot(filled.T) + self._constants, _LARGEST_EXPONENT)
         depth, moisture, hardness = np.maximum(np.exp(exponents) - self._shifts, 0.0)
         stress = phases.effective_stress_kpa(
             depth, moisture, law.water_table_m, self._particle_density
@@ -54,8 +57,24 @@ class SoftClayCap:
         return 1 / hardness, np.log(law.ratio * (stress + law.ageing_kpa))
 
     def __call__(self, filled: Floats, outputs: Floats) -> Floats:
+        if len(filled) == 1:
+            return outputs - self._taken_off(filled[0], float(outputs[0]))
         softness, allowed = self.parts(filled)
         return outputs - softness * np.maximum(outputs - allowed, 0.0)
+
+    def _taken_off(self, row: Floats, output: float) -> float:
+        """The same for one sample, where NumPy's calls would be a quarter of its answer's time."""
+        law = self._law
+        depth, moisture, hardness = [
+            max(exp(min(term + constant, _LARGEST_EXPONENT)) - shift, 0.0)
+            for term, (constant, shift) in zip(
+                self._weights.dot(row).tolist(), self._pairs, strict=True
+            )
+        ]
+        stress = phases.effective_stress_kpa(
+            depth, moisture, law.water_table_m, self._particle_density
+        )
+        return max(output - log(law.ratio * (stress + law.ageing_kpa)), 0.0) / hardness
 
 
 class StressLaw(Strict):

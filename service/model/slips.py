@@ -14,11 +14,10 @@ FRACTIONS_SUM = 1.02
 
 def slips(sample: Sample, tolerances: Tolerances) -> list[Finding]:
     values = sample.values
-    found = [
-        _fraction(name, values[name])
-        for name, least in tolerances.fraction_below.items()
-        if values.get(name, least) < least and _is_suspect(name, sample)
-    ]
+    found = []
+    for name, least in tolerances.fraction_below.items():
+        if values.get(name, least) < least and _is_suspect(name, sample):
+            found.append(_fraction(name, values[name]))
     if values.get("clay_pct", values.get("silt_pct", 100)) <= 1:
         given = [name for name in GRADING if name in values]
         if len(given) > 1 and 0 < sum(values[name] for name in given) <= FRACTIONS_SUM:

@@ -132,7 +132,9 @@ class Predictor:
         sample, target = row.sample, self._target
         own_value, factor = exp(row.ln_value + _ROUNDER - _ROUNDER), exp(half)
         value = own_value * per_unit
-        findings.sort(key=lambda each: -each[0])
+        warnings = sample.warnings.copy()
+        if findings:
+            warnings[:0] = [notice for _, notice in sorted(findings, key=lambda each: -each[0])]
         answer: Answer = {
             "value": value,
             "unit": options.unit or target.quantity.unit,
@@ -142,7 +144,7 @@ class Predictor:
                 "coverage": options.coverage,
             },
             "applicability": _VERDICTS[verdict],
-            "warnings": [notice for _, notice in findings] + sample.warnings,
+            "warnings": warnings,
             "derived": sample.derived.copy(),
             "model": self._reference.copy(),
         }
