@@ -59,7 +59,8 @@ _LAYERS = (
 
 def synthetic_site(boreholes: int = 8, seed: int = 0) -> bytes:
     rng = np.random.default_rng(seed)
-    groups = defaultdict(list, PROJ=[["SYNTHETIC", "Synthetic site"]])
+    groups: dict[str, list[list[object]]] = defaultdict(list)
+    groups["PROJ"].append(["SYNTHETIC", "Synthetic site"])
     for number in range(boreholes):
         for group, cells in _borehole(number, rng):
             groups[group].append(cells)

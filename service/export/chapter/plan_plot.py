@@ -1,6 +1,7 @@
 """The location plan."""
 
 from collections.abc import Collection, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -35,7 +36,7 @@ def draw_plan(holes: Sequence[Borehole], tested: Collection[str], units: Chapter
 
     figure = drawing.new_drawing(height + _MARGIN_INCHES)
     size = figure.get_size_inches()
-    axes = figure.add_axes((0.125, 0.42 / size[1], *(inches / size)))
+    axes = figure.add_axes((0.125, 0.42 / size[1], _WIDTH_INCHES / size[0], height / size[1]))
     is_tested = np.array([hole.name in tested for hole in holes])
     for chosen, label, fill in (
         (~is_tested, "Other locations", "white"),
@@ -64,7 +65,7 @@ def _label(axes: Axes, names: list[str], places: Floats, points: Floats) -> None
             covers = ((taken[:, :2] < box[2:]) & (taken[:, 2:] > box[:2])).all(axis=1).any()
             if not covers and 0 < left < _WIDTH_INCHES * 72 - width:
                 offset = (_GAP if side == "left" else -_GAP, 0)
-                look = {"ha": side, "va": "center", "fontsize": 5.5}
+                look: dict[str, Any] = {"ha": side, "va": "center", "fontsize": 5.5}
                 axes.annotate(name, tuple(place), offset, textcoords="offset points", **look)
                 taken = np.vstack([taken, box])
                 break

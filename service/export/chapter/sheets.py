@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from service.export.chapter.chapter import Chapter
 from service.export.edits import edit_in_words
 from service.site.parameters import Parameter
-from service.site.results import Bounds
+from service.site.results import Bounds, LevelPoint, LinePoint
 
 Cell = str | float | None
 Rows = Iterator[Sequence[Cell]]
@@ -77,7 +77,8 @@ def _lines(chapter: Chapter) -> Rows:
     yield [*_NAMED, "Status", *_in_length(chapter, "Depth", "Level"), "Mean", *_CAUTIOUS]
     for parameter, found in chapter.results():
         for each in found.strata:
-            for point in (*each.line, *each.level_line):
+            points: list[LinePoint | LevelPoint] = [*each.line, *each.level_line]
+            for point in points:
                 place = (getattr(point, name, None) for name in ("depth_m", "level_m"))
                 yield [
                     *_named(chapter, each.name, parameter),
