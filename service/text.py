@@ -36,12 +36,12 @@ ShortText = Annotated[str, Field(max_length=limits.TEXT_CHARACTERS), AfterValida
 LongText = Annotated[str, Field(max_length=limits.DESCRIPTION_CHARACTERS), AfterValidator(_checked)]
 
 
-def one_of(names: Collection[str]) -> tuple[AfterValidator, WithJsonSchema]:
+def one_of(names: Collection[str], noun: str) -> tuple[AfterValidator, WithJsonSchema]:
     """Annotates text that must be a name in a registry."""
 
     def known(name: str) -> str:
         if name not in names:
-            raise ValueError(f"Use one of: {', '.join(names)}.")
+            raise ValueError(f"Unknown {noun}. Use one of: {', '.join(names)}.")
         return name
 
     return AfterValidator(known), WithJsonSchema({"type": "string", "enum": list(names)})

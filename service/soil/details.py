@@ -65,7 +65,7 @@ def _small_json(metadata: dict[str, Any]) -> dict[str, Any]:
     return metadata
 
 
-StrengthTestName = Annotated[str, *one_of(STRENGTH_TESTS)]
+StrengthTestName = Annotated[str, *one_of(STRENGTH_TESTS, "test")]
 
 
 @dataclass(frozen=True)

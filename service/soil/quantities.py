@@ -123,7 +123,7 @@ _INPUTS = (
         ("very_soft", "soft", "firm", "stiff", "very_stiff", "hard"),
         "The logger's term, judged by hand",
         group="consistency",
-        headings="consistency",
+        headings="consistency, logged consistency, consistency/density, density/consistency",
     ),
     Input(
         SPT_N, "SPT N", units.RATIO, 0, 1000,

@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from pydantic import AfterValidator, WithJsonSchema
-
 from service.errors import refusal
 from service.soil import units
 from service.soil.measurements import COMPRESSION_INDEX
 from service.soil.quantities import CONSISTENCY, EVIDENCE, MOISTURE, SPT_N
 from service.soil.quantity import Quantity
+from service.text import one_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,13 +106,4 @@ TARGETS = {
     )
 }
 
-
-def _known_target(name: str) -> str:
-    if name not in TARGETS:
-        raise ValueError(f"Unknown target. Use one of: {', '.join(TARGETS)}.")
-    return name
-
-
-TargetName = Annotated[
-    str, AfterValidator(_known_target), WithJsonSchema({"type": "string", "enum": list(TARGETS)})
-]
+TargetName = Annotated[str, *one_of(TARGETS, "target")]

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, WithJsonSchema
+from pydantic import BaseModel, ConfigDict, Field
 
+from service.text import one_of
 from service.training.recipe import family_of
 from service.training.spec import ALGORITHMS
 
@@ -113,13 +114,4 @@ KINDS = {
     )
 }
 
-
-def _known_kind(name: str) -> str:
-    if name not in KINDS:
-        raise ValueError(f"Unknown kind of study. Use one of: {', '.join(KINDS)}.")
-    return name
-
-
-KindName = Annotated[
-    str, AfterValidator(_known_kind), WithJsonSchema({"type": "string", "enum": list(KINDS)})
-]
+KindName = Annotated[str, *one_of(KINDS, "kind of study")]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, WithJsonSchema
+from pydantic import BaseModel, ConfigDict, Field
 
 from optim.search.registry import OPTIMIZERS
 from service import limits
@@ -13,7 +13,7 @@ from service.errors import refusal
 from service.model.bounded import MOST_FEATURES, InputName
 from service.soil.sample import Sample
 from service.soil.targets import TARGETS, TargetName
-from service.text import ShortText
+from service.text import ShortText, one_of
 from service.training.features import FEWEST_VALUES, rows_with_copies
 from service.training.presets import DEFAULT_PRESET, PRESETS, Preset, PresetName
 from service.training.recipe import AUTO_ALGORITHMS, FAMILIES, FIT_BYTES, Recipe, make_recipe
@@ -28,18 +28,7 @@ ALGORITHMS = (
     "auto",
 )
 
-
-def _known_algorithm(name: str) -> str:
-    if name not in ALGORITHMS:
-        raise ValueError(f"Unknown algorithm. Use one of: {', '.join(ALGORITHMS)}.")
-    return name
-
-
-Algorithm = Annotated[
-    str,
-    AfterValidator(_known_algorithm),
-    WithJsonSchema({"type": "string", "enum": list(ALGORITHMS)}),
-]
+Algorithm = Annotated[str, *one_of(ALGORITHMS, "algorithm")]
 OwnSplit = Annotated[
     Literal["column"] | None,
     Field(

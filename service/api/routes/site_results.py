@@ -26,7 +26,7 @@ from service.workflows.sites.packing import unpack_analysis
 
 router = APIRouter(prefix="/sites/{site_id}", tags=["Sites"], responses=documented(404, 422))
 
-ParameterName = Annotated[str, *one_of(PARAMETERS)]
+ParameterName = Annotated[str, *one_of(PARAMETERS, "target")]
 _UNITS = "; ".join(f"{name}: {', '.join(p.units)}" for name, p in PARAMETERS.items() if p.unit)
 Unit = Annotated[ShortText | None, Field(description=f"The first is the default. {_UNITS}.")]
 _BINARY = {"schema": {"type": "string", "format": "binary"}}
@@ -55,7 +55,7 @@ class SiteAnswerQuery(RevisionQuery):
 
 
 class ReportQuery(RevisionQuery):
-    format: Annotated[str, *one_of(CHAPTER_FORMATS)] = "html"
+    format: Annotated[str, *one_of(CHAPTER_FORMATS, "format")] = "html"
     unit: ShortText | None = Field(
         None, description="Of strength: kPa, kgf/cm2 or psf. Compressibility's follows it."
     )

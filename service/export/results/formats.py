@@ -4,13 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated
 
-from pydantic import AfterValidator, WithJsonSchema
-
 from service.export.ags.predictions import write_ags
 from service.export.results.as_csv import write_results_csv
 from service.export.results.as_json import write_json
 from service.export.results.as_workbook import write_workbook
 from service.export.results.predictions import Predictions
+from service.text import one_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,15 +33,4 @@ RESULT_FORMATS = {
     )
 }
 
-
-def _known_format(name: str) -> str:
-    if name not in RESULT_FORMATS:
-        raise ValueError(f"Unknown format. Use one of: {', '.join(RESULT_FORMATS)}.")
-    return name
-
-
-ResultFormatName = Annotated[
-    str,
-    AfterValidator(_known_format),
-    WithJsonSchema({"type": "string", "enum": list(RESULT_FORMATS)}),
-]
+ResultFormatName = Annotated[str, *one_of(RESULT_FORMATS, "format")]

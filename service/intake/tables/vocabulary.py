@@ -5,6 +5,7 @@ from typing import NamedTuple
 from service.intake.tables import languages
 from service.intake.tables.measures import MEASURES
 from service.soil.fields import FIELDS
+from service.soil.quantities import INPUTS
 
 SPECIMEN_DESCRIPTION = "specimen_description"
 CONDITION = "specimen_condition"
@@ -56,7 +57,7 @@ _ENGLISH_TEXTS = {
     "log description, layer description, material description, description of strata, geol desc",
     SPECIMEN_DESCRIPTION: "sample description, specimen description, laboratory description, "
     "lab description",
-    "consistency": "consistency, logged consistency, consistency/density, density/consistency",
+    **{name: each.headings for name, each in INPUTS.items() if each.levels},
     "stratum": "stratum, geological unit, geology, formation, soil unit, strata, layer, "
     "geology code, geol geol, unit",
     "strength_test": "strength test, test type, type of test, test method, method, test",

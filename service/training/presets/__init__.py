@@ -2,8 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import AfterValidator, WithJsonSchema
-
+from service.text import one_of
 from service.training.presets.paper import PAPER
 from service.training.presets.preset import Criterion, Preset
 from service.training.presets.robust import ROBUST
@@ -13,13 +12,4 @@ __all__ = ["DEFAULT_PRESET", "PRESETS", "Criterion", "Preset", "PresetName"]
 PRESETS = {preset.name: preset for preset in (ROBUST, PAPER)}
 DEFAULT_PRESET = ROBUST
 
-
-def _known_preset(name: str) -> str:
-    if name not in PRESETS:
-        raise ValueError(f"Unknown preset. Use one of: {', '.join(PRESETS)}.")
-    return name
-
-
-PresetName = Annotated[
-    str, AfterValidator(_known_preset), WithJsonSchema({"type": "string", "enum": list(PRESETS)})
-]
+PresetName = Annotated[str, *one_of(PRESETS, "preset")]

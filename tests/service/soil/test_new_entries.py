@@ -76,7 +76,7 @@ def extended(tmp_path_factory):
         path.write_text(head + text + before + tail, "utf-8")
 
     add("soil/quantities.py", '    Input(\n        "sand_pct"', INPUTS)
-    add("soil/targets.py", "def _known_target", TARGET)
+    add("soil/targets.py", "TargetName = ", TARGET)
     (root / "service/model/components/square.py").write_text(COMPONENT, "utf-8")
     registry = "model/components/__init__.py"
     add(registry, "__all__", "from service.model.components.square import Square\n")
@@ -100,8 +100,12 @@ def model_of(running, body):
 @pytest.fixture(scope="module")
 def dataset(extended):
     soils = np.random.default_rng(0).uniform((25, 0), (40, 10), (60, 2))
-    lines = [f"{w:.1f},{c:.1f},{90 * math.exp(-c / 10):.1f},{w / 500:.4f}" for w, c in soils]
-    table = "\n".join(["MC (%),Organic content (%),Cu (kPa),Swell", *lines])
+    fabrics = [("Intact", 90), ("fissured", 45)] * 30
+    lines = [
+        f"{w:.1f},{c:.1f},{fabric},{strength * math.exp(-c / 10):.1f},{w / 500:.4f}"
+        for (w, c), (fabric, strength) in zip(soils, fabrics, strict=True)
+    ]
+    table = "\n".join(["MC (%),Organic content (%),Fabric,Cu (kPa),Swell", *lines])
     return extended.client.post("/datasets", files={"files": ("synthetic.csv", table)}).json()["id"]
 
 
@@ -110,10 +114,7 @@ def test_new_inputs_are_described_imported_trained_on_and_explained(extended, da
     assert {"organic_pct", "fabric"} <= {
         e["name"] for e in client.get("/reference").json()["inputs"]
     }
-    samples = client.get(f"/datasets/{dataset}/samples").json()["items"]
-    for each, (fabric, share) in zip(samples, [("intact", 1), ("fissured", 0.5)] * 30, strict=True):
-        each |= {"fabric": fabric, "shear_strength_kpa": share * each["shear_strength_kpa"]}
-    model = model_of(extended, {"target": STRENGTH, "samples": samples, "options": QUICK})
+    model = model_of(extended, {"target": STRENGTH, "dataset_id": dataset, "options": QUICK})
     sample = {"moisture_content_pct": 30, "organic_pct": 8, "fabric": "fissured"}
     route = f"/predict/{STRENGTH}?model={model}&explain=true"
     answer = client.post(route, json=sample).json()
