@@ -38,7 +38,7 @@ ON_REAL_SITES = {
     "next-tests": report_next_tests,
 }
 PARTS = ("memory", *ON_REAL_SITES, "synthetic")
-_BOREHOLES_FOR_3000_TESTS = 640
+_BOREHOLES_FOR_3000_TESTS = 700
 
 
 @cache

@@ -42,10 +42,13 @@ class StratumBelief:
         self._freedom = float(model.freedom[places.stratum[0]])
         # Samples that survive to be tested are no random draw from the stratum, nor is the ground
         # under a structure. So a share of one result's variance stays in the mean, fading slowly.
-        tests = np.sum(
-            (model.points.stratum == places.stratum[0]) & (model.points.kind == REFERENCE)
+        is_own = (model.points.stratum == places.stratum[0]) & (model.points.kind == REFERENCE)
+        self._selection = model.constants.selection / (
+            1 + is_own.sum() / _SELECTION_HALVED_BY_TESTS
         )
-        self._selection = model.constants.selection / (1 + tests / _SELECTION_HALVED_BY_TESTS)
+        # Experience pulls an estimate away from its tests. A bound takes no credit for that.
+        residuals = model.process.residuals[is_own & ~model.process.wild]
+        self._credit = max(self._caution * float(residuals.sum()) / max(len(residuals), 1), 0.0)
         self.quantile = float(stdtrit(self._freedom, CONFIDENCE))
 
     def mean(self) -> Average:
@@ -71,12 +74,11 @@ class StratumBelief:
         variety = weights @ (misfit**2 + apart) / max(1 - weights @ weights, 0.5)
         unknown = max(shares @ matrix @ shares, 0) + variety * sampling
         middle, single = shares @ self._means, variety + weights @ self._scatter
-        local = middle + self._caution * self.quantile * np.sqrt(unknown + single)
+        local = middle + self._caution * (self.quantile * np.sqrt(unknown + single) + self._credit)
         if self._is_arithmetic:  # settlements add
             rest = weights @ (apart + self._scatter)
             middle += np.log(weights @ np.exp(misfit)) + rest / 2
             unknown += rest**2 / (2 * self._freedom)
         deviation = float(np.sqrt(unknown + self._selection * single))
-        return Average(
-            float(middle), deviation, self.quantile * deviation, float(local), float(single)
-        )
+        margin = self.quantile * deviation + self._credit
+        return Average(float(middle), deviation, margin, float(local), float(single))

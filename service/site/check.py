@@ -12,6 +12,7 @@ from service.site.results import CheckScore, SiteCheck
 COVERAGE = 0.9
 FEWEST_TESTS = 5
 _FEWEST_TO_BE_SURE = 20
+_TIE = 0.95  # an error that is not this much of a rival's is no win
 _LOW_COVERAGE = 0.8
 # Up to this much work (boreholes × results³) all is fitted anew without each borehole.
 _REFIT_WORK = 3e8
@@ -40,7 +41,7 @@ def own_check(model: SiteModel) -> SiteCheck:
     means, deviations = model.prior.estimate(inputs, [each.step for each in tests])
     alone = _score(logs - means - model.prior.offset(tests[0].kind), ndtri(level) * deviations)
     plain = _score(*stratum_mean_errors(logs, model.points.stratum[scored], boreholes[scored]))
-    wins = site.rmse_ln < min(alone.rmse_ln, plain.rmse_ln)
+    wins = site.rmse_ln < _TIE * min(alone.rmse_ln, plain.rmse_ln)
     return SiteCheck(
         **counts,
         site_model=site,
@@ -102,12 +103,12 @@ def _score(errors: Floats, widths: Floats) -> CheckScore:
 
 def _verdict(site: CheckScore, alone: CheckScore, plain: CheckScore, tests: int) -> str:
     rivals = {"the model without the site": alone, "the mean of the stratum's other tests": plain}
-    better = [name for name, score in rivals.items() if score.rmse_ln <= site.rmse_ln]
+    better = [name for name, score in rivals.items() if _TIE * score.rmse_ln <= site.rmse_ln]
     factor = f"It typically missed by a factor of {np.exp(site.rmse_ln):.2f}"
     if better:
         verdict = (
             f"The site model does not win here: {' and '.join(better)} predicted unseen boreholes "
-            f"at least as well. {factor}. Give weight to the bounds from the tests alone."
+            f"about as well, or better. {factor}. Give weight to the bounds from the tests alone."
         )
     else:
         verdict = (

@@ -39,15 +39,8 @@ def _wild_tests(model: SiteModel) -> Iterator[Flag]:
     for test, departure, is_wild in zip(model.used, process.departures, process.wild, strict=True):
         if abs(departure) <= WILD or test.kind == SPT:
             continue
-        place = f" in {test.spot.borehole}" if test.spot.borehole else ""
-        place += "" if test.spot.depth is None else f" at {test.spot.depth:g} m"
-        result = (
-            f"{test.value:.3g} {unit}".strip() if test.value < 1000 else f"{test.value:.0f} {unit}"
-        )
-        message = (
-            f"The {KIND_LABELS[test.kind].lower()} result of {result}{place} is far "
-            f"{'above' if departure > 0 else 'below'} all else that is known there. "
-        )
+        side = "above" if departure > 0 else "below"
+        message = f"{_named(test, unit)} is far {side} all else that is known there. "
         if not is_wild:
             message += (
                 "The stratum has too few tests to outvote it, so it counts in full. Check it."
@@ -57,6 +50,19 @@ def _wild_tests(model: SiteModel) -> Iterator[Flag]:
         else:
             message += "It was given little weight. Check it."
         yield Flag(code="wild_test", stratum=test.spot.stratum, message=message, tests=[test.key])
+
+
+def _named(test: Observation, unit: str) -> str:
+    spot, value = test.spot, f"{test.value:.3g}" if test.value < 999 else f"{test.value:.0f}"
+    parts = [f"The {KIND_LABELS[test.kind].lower()} result of {value}", unit]
+    if spot.borehole:
+        parts.append(f"in {spot.borehole}")
+    if spot.depth is not None:
+        parts.append(f"at {spot.depth:g} m")
+    # An id that only repeats the place would be noise.
+    if spot.label and not spot.label.startswith(f"{spot.borehole} "):
+        parts.append(f"(sample {spot.label})")
+    return " ".join(filter(None, parts))
 
 
 def _against_the_log(stratum: str, kinds: dict[str, list[Observation]]) -> Iterator[Flag]:

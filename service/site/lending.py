@@ -15,7 +15,7 @@ from service.model.inputs import COLUMNS
 from service.site.layout import Layout, Spot
 from service.site.observations import Step
 from service.site.prior import Prior
-from service.site.soils import COHESIVE
+from service.site.soils import COHESIVE, ORGANIC_ABOVE_PCT
 from service.soil import phases
 from service.soil.quantities import CONSISTENCY, INPUTS, MOISTURE, SPT_N
 
@@ -25,6 +25,7 @@ _COLUMNS = [[COLUMNS[n] for n, q in INPUTS.items() if q.group in stage] for stag
 _MOISTURE_STAGE = 2
 # The model does not read the word "peat", so peat that no one has dried is given this.
 _PEAT_MOISTURE_PCT, _PEAT_UNKNOWN = 400.0, 0.8
+_UNDRIED_UNKNOWN = 0.7  # for a model whose intervals never met a sample without moisture
 _MOST_LENDERS, _ROWS_AT_ONCE = 800, 512
 
 
@@ -96,7 +97,8 @@ class Lender:
         is_assumed = is_peat & is_undried & ~np.isin(strata, self._dried_peat)
         inputs[is_assumed, COLUMNS[MOISTURE]] = _PEAT_MOISTURE_PCT
         mean, deviation = prior.estimate(inputs)
-        hidden = np.maximum(deviation**2 - prior.usual_deviation**2, 0) * is_undried
+        least = _UNDRIED_UNKNOWN**2 * prior.needs_moisture
+        hidden = np.maximum(deviation**2 - prior.usual_deviation**2, least) * is_undried
         return Measured(
             added=self._added(inputs, mean),
             features=soil_features(inputs),
@@ -104,7 +106,7 @@ class Lender:
             step=prior.estimate(inputs, steps)[0] - mean if steps else np.zeros(len(mean)),
             hidden=hidden + 2 * _PEAT_UNKNOWN**2 * is_assumed,
             stratum=strata,
-            group=2 * strata + is_peat,
+            group=2 * strata + (is_peat | (inputs[:, COLUMNS[MOISTURE]] > ORGANIC_ABOVE_PCT)),
             borehole=self._boreholes(spots),
             depth=inputs[:, COLUMNS["depth_m"]],
         )

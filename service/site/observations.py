@@ -21,7 +21,7 @@ SPT, OEDOMETER, OTHER_STEP = "spt", "oedometer", "oedometer_other_step"
 KIND_LABELS = {name: test.label for name, test in STRENGTH_TESTS.items()} | {
     SPT: f"SPT, as {STROUD_KPA_PER_BLOW} N",
     OEDOMETER: "Oedometer",
-    OTHER_STEP: "Oedometer, another load step",
+    OTHER_STEP: "Oedometer (another load step)",
 }
 # Quick index tests: they inform an estimate, but no characteristic value rests on them alone.
 INDICATIVE = frozenset({SPT, "hand_vane", "penetrometer"})

@@ -19,7 +19,7 @@ _DOUBTED, WILD = 2.5, 3.2
 # A result on the cautious side may be a real weak spot: it takes this many to outvote it.
 _TO_OUTVOTE = 3
 # The squared distance from the model at which ground is taken as unusual: sooner if it is worse
-_SURPRISE_IF_WORSE, _SURPRISE_IF_BETTER, _SURPRISE_OF_A_SLOPE = 0.5, 4.0, 2.0
+_SURPRISE_IF_WORSE, _SURPRISE_IF_BETTER, _SURPRISE_OF_A_SLOPE = 2.0, 4.0, 4.0
 _MOST_SURPRISE = 9.0
 _SILENT = 1e4  # the variance of a result that says nothing
 
@@ -82,9 +82,11 @@ class Process:
         matrix += evidence.broad
         matrix += evidence.directions * adaptation.surprises @ evidence.directions.T
         scatter = evidence.scatter * roughness**2 * self._kind_scales[evidence.kind]
-        matrix[np.diag_indices_from(matrix)] += scatter + evidence.own + self._doubt
+        noise = scatter + evidence.own + self._doubt
+        matrix[np.diag_indices_from(matrix)] += noise
         self.precision = inverse(matrix)
         self.weights = self.precision @ evidence.errors
+        self.residuals = noise * self.weights  # each result less the estimate at its place
 
     def _doubt_results(self) -> None:
         evidence, diagonal = self.evidence, np.diag(self.precision)

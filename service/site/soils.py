@@ -23,6 +23,7 @@ _BY_TYPE: dict[str | None, Behaviour] = {
 }
 _MADE_GROUND = re.compile(r"made ground|\bfill\b", re.IGNORECASE)
 _COARSE_BELOW_FINES_PCT = 15
+ORGANIC_ABOVE_PCT = 150  # of moisture
 
 
 @lru_cache(maxsize=4096)
