@@ -20,7 +20,7 @@ COUNTS, GROUPS, DRAWS = (0, 1, 3, 10), 4, 3
 
 def _judged(document: ModelDocument, samples: list[Sample]) -> list[tuple[float, bool]]:
     field = TARGETS[document.target].field
-    answers = Predictor(document, "id").answer(samples, AnswerOptions(extrapolate=True))
+    answers = Predictor(document, "id").answer(samples, AnswerOptions())
     return [
         (
             np.log(value / each["value"]),
@@ -34,9 +34,9 @@ def _judged(document: ModelDocument, samples: list[Sample]) -> list[tuple[float,
 def _site(model: SiteModel, count: int) -> Floats:
     field, rng = TARGETS[model.document.target].field, np.random.default_rng(count)
     samples = [model.used[row].spot.sample for row in reference_rows(model)]
-    samples = [
-        each for each in samples if field in each.measured and _judged(model.document, [each])
-    ]
+    answers = Predictor(model.document, "id").answer(samples, AnswerOptions())
+    answered = (each for each, answer in zip(samples, answers, strict=True) if type(answer) is dict)
+    samples = [each for each in answered if field in each.measured]
     groups = (
         np.unique([each.label("borehole") for each in samples], return_inverse=True)[1] % GROUPS
     )

@@ -109,7 +109,7 @@ def fit_selection(models: Mapping[str, SiteModel]) -> float:
     for stratum in tested_strata(models):
         average = StratumBelief(stratum.model, stratum.name).mean()
         shares.append((average.value - np.log(stratum.mean(stratum.rows))) ** 2 / average.single)
-    return round(max(2 * sum(shares) / max(len(shares), 1), _LEAST_SELECTION), 3)
+    return round(max(2 * float(sum(shares)) / max(len(shares), 1), _LEAST_SELECTION), 3)
 
 
 @cache

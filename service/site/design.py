@@ -24,6 +24,7 @@ from service.site.results import (
 )
 
 _LINE_POINTS = 5
+_VAGUEST = np.log(3.5)  # a preliminary estimate less sure than this factor would only mislead
 # A line is a power of (distance below its origin + this), so it can be straight or can flatten.
 _CRUST_M = 2.0
 
@@ -47,7 +48,7 @@ def stratum_parameters(
         measured=_measured(own),
     )
     is_held = False
-    if belief:
+    if belief and (tests or belief.mean().margin < _VAGUEST):
         values = DesignValues(model, belief, tests)
         average, is_held = belief.mean(), values.is_held
         lower, upper = (exp(average.value + side * average.margin) for side in (-1, 1))

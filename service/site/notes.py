@@ -3,7 +3,8 @@
 from service.site.model import SiteModel
 from service.site.observations import INDICATIVE, KIND_LABELS, OTHER_STEP, SPT, Observation
 from service.site.results import SiteStratum, StratumParameters
-from service.site.soils import COHESIVE, Behaviour
+from service.site.soils import COHESIVE, ORGANIC_ABOVE_PCT, Behaviour
+from service.soil.quantities import MOISTURE
 
 _FEW_TESTS = 3
 _UNTESTED_M = 3.0
@@ -15,6 +16,7 @@ _NO_VALUE: dict[Behaviour, str] = {
     "rock": "Rock is given no soil parameters.",
     "topsoil": "Topsoil is taken as stripped, and is given no value.",
 }
+_TOO_VAGUE = "Too little is known of it for even a preliminary estimate. It needs tests."
 _FILL = (
     "Made ground can change abruptly and hold voids or degradable matter. "
     "The values describe only the cohesive parts that were sampled."
@@ -41,6 +43,8 @@ def stratum_notes(
                 f"It holds {counted(count, 'test')}, not used. If part of it is clay, split it."
             )
         return notes
+    if result.mean is None:
+        return [_TOO_VAGUE, *_on_soil(model, stratum.name, behaviour)]
     tests = [each for each in own if each.kind not in INDICATIVE]
     notes = _on_tests(model, stratum, tests) if tests else [_preliminary(own)]
     if is_held:
@@ -90,8 +94,11 @@ def _on_soil(model: SiteModel, stratum: str, behaviour: Behaviour) -> list[str]:
         notes.append(_FILL)
     if behaviour == "peat":
         notes.append(_PEAT_STRENGTH if model.parameter.is_strength else _PEAT_COMPRESSION)
-    elif shares["peat"]:
-        notes.append("It includes peat, which its mean hides. Consider splitting it.")
+    elif shares["peat"] or any(
+        spot.sample.values.get(MOISTURE, 0) > ORGANIC_ABOVE_PCT
+        for spot in model.supports[stratum].spots
+    ):
+        notes.append("It includes peat or very wet soil, which distorts its mean. Split that off.")
     if (other := 1 - sum(shares[each] for each in COHESIVE) / shares.total()) >= 0.05:
         notes.append(f"About {other:.0%} of it is not cohesive. The values are for the rest.")
     return notes

@@ -11,6 +11,7 @@ from service.model.estimates import Estimator
 from service.model.plausibility import OUTSIDE, number_findings
 from service.site.observations import OEDOMETER, Step
 from service.site.parameters import Parameter
+from service.soil.quantities import MOISTURE
 from service.soil.sample import Sample
 from service.soil.targets import TARGETS
 
@@ -24,6 +25,7 @@ class Prior:
         scatter, new_site = document.intervals.scatter, document.intervals.new_site
         parts = scatter.site, scatter.borehole, scatter.test, new_site.scatter if new_site else 0
         self.usual_deviation = hypot(*parts)
+        self.needs_moisture = document.domain.needs_one_of == [MOISTURE]
         self.reference_kind = OEDOMETER
         if parameter.is_strength:
             self.reference_kind = document.test_kind or "triaxial"

@@ -10,6 +10,7 @@ import numpy as np
 from service.ground.investigation import Location, Stratum
 from service.site.soils import (
     COHESIVE,
+    ORGANIC_ABOVE_PCT,
     Behaviour,
     logged_behaviour,
     named_behaviour,
@@ -43,7 +44,6 @@ _SOILS: dict[Behaviour, str] = {
     "topsoil": "Topsoil",
     "unknown": "Not described as soil",
 }
-_ORGANIC_ABOVE_PCT = 150
 _FEWEST_IN_A_GROUP = 4
 _GROUPS_APART = 1.6  # in moisture content, and by four times the scatter within them
 
@@ -116,7 +116,7 @@ class Proposal:
         if (level := values.get(CONSISTENCY)) is not None:
             return f"{'Soft' if level < 2 else 'Firm' if level < 3 else 'Stiff'} {soil}"
         moisture = values.get(MOISTURE)
-        if moisture and moisture > _ORGANIC_ABOVE_PCT:
+        if moisture and moisture > ORGANIC_ABOVE_PCT:
             return "Very wet or organic soil"
         if moisture and self._wetter_above:
             return f"{'Wetter' if moisture > self._wetter_above else 'Drier'} {soil}"
@@ -126,7 +126,7 @@ class Proposal:
 def _is_bare(sample: Sample) -> bool:
     values = sample.values
     is_placed = "stratum" in sample.details or CONSISTENCY in values
-    is_mineral = 0 < values.get(MOISTURE, 0) <= _ORGANIC_ABOVE_PCT
+    is_mineral = 0 < values.get(MOISTURE, 0) <= ORGANIC_ABOVE_PCT
     return is_mineral and not is_placed and sample_behaviour(sample) == "fine"
 
 

@@ -15,6 +15,7 @@ from service.intake.importer import import_files
 from service.intake.options import Upload
 from service.site.analysis import analyse
 from service.site.definition import SiteDefinition
+from service.site.local import SitePredictor
 from service.site.parameters import PARAMETERS
 from tests.support.sites import STRENGTH, VOLUME, borehole, site, strata_of, till_tests
 from tests.support.training import without
@@ -157,8 +158,11 @@ def test_a_test_at_a_higher_stress_is_not_mistaken_for_the_usual_step():
 
 def test_peat_that_was_only_logged_is_not_taken_for_clay():
     log = ((0, 3, "Spongy fibrous PEAT", "Peat"), (3, 9, "Firm CLAY", "Till"))
-    peat, clay = strata_of(site([], locations=[borehole(0, log)], targets=[A_V]), VOLUME).values()
-    assert peat.mean.value > 4 * clay.mean.value
+    definition = site([], locations=[borehole(0, log)], targets=[A_V])
+    profile = SitePredictor(definition, VOLUME).profile("BH0")
+    assert profile[0].value > 4 * profile[-1].value
+    peat = strata_of(definition, VOLUME)["Peat"]
+    assert peat.mean is None and "Too little" in peat.notes[0]
     assert any("creeps" in note for note in peat.notes)
 
 
