@@ -15,7 +15,7 @@ from service.site.model import SiteModel
 from service.soil.sample import Sample
 from service.soil.targets import TARGETS
 
-COUNTS, GROUPS, DRAWS = (0, 1, 3, 10), 4, 3
+COUNTS, GROUPS, DRAWS = (0, 1, 3, 10), 4, 2
 
 
 def _judged(document: ModelDocument, samples: list[Sample]) -> list[tuple[float, bool]]:

@@ -71,8 +71,8 @@ class StratumBelief:
         apart = np.diag(matrix) - 2 * matrix @ weights + weights @ matrix @ weights
         # A few places are only a sample of the stratum, and hide some of its variety.
         sampling = shares @ shares
-        variety = weights @ (misfit**2 + apart) / max(1 - weights @ weights, 0.5)
-        unknown = max(shares @ matrix @ shares, 0) + variety * sampling
+        variety = weights @ (misfit**2 + apart) / max(1 - float(weights @ weights), 0.5)
+        unknown = max(float(shares @ matrix @ shares), 0.0) + variety * sampling
         middle, single = shares @ self._means, variety + weights @ self._scatter
         local = middle + self._caution * (self.quantile * np.sqrt(unknown + single) + self._credit)
         if self._is_arithmetic:  # settlements add

@@ -22,6 +22,7 @@ _TILT_DEVIATION, _TILT_LIMITS = 0.15, (-0.75, 1.0)
 _LEAST_OFFSET, _UNKNOWN_OFFSET = 0.4, 0.7
 # Slopes fitted to fewer tests would spell out those tests' inputs.
 FEWEST_FOR_SLOPES = 5
+_FEWEST_TO_SURPRISE = 3  # fewer may be of one odd layer, and the model is for the whole site
 # The site model's terms that each input's slope stands for. Index tests share the rest.
 _TERMS = {
     "depth_m": ("site_trend", "stratum_trend"),
@@ -84,6 +85,8 @@ def fit_correction(
         :, [0, 0, *(each for each in slopes if prior[each, each] > 1e-9)]
     ]
     freedoms[0, 2:] = -rows.mean(axis=0) @ freedoms[:, 2:]
+    freedoms[:, 0] = 0  # those two levels are one here
+    freedoms *= count >= _FEWEST_TO_SURPRISE
     evidence = Evidence(
         broad=rows @ prior @ rows.T,
         rough=scatter.borehole**2 * (boreholes[:, None] == boreholes),
