@@ -7,8 +7,9 @@ run: $(UV)
 	$(UV) sync --frozen --inexact --no-dev --python $(PYTHON)
 	.venv/bin/soilcast serve $(ARGS)
 
+# Three at a time on two cores: many of the tests wait for a server.
 test: install
-	.venv/bin/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	.venv/bin/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: install
 	.venv/bin/ruff check .

@@ -39,10 +39,14 @@ def check_point(record: object, origin: Origin | None = None) -> Sample:
     sample = Sample(record, values, {}, {}, {}, {}, [], False, None, origin)
     errors: list[FieldError] = []
     for name, value in record.items():
-        # Nearly every field is an input within its range, so that case costs least.
+        # Nearly every field is sound, so those cases come first and cost least.
         bounds = _INPUT_RANGES.get(name)
         if bounds and type(value) is float and bounds[0] <= value <= bounds[1]:
             values[name] = value
+        elif name in DETAILS and value is not None and not _detail_fault(name, value):
+            sample.details[name] = value
+        elif name in LABELS and type(value) is str and not text_fault(value):
+            sample.labels[name] = value
         elif message := _fault(name, value, record):
             errors.append(FieldError(storable(name), message))
             if len(errors) == limits.REPORTED_ERRORS:

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.service import DEPLOYMENTS, Service, deployment
+from tests.support.training import QUICK
 
 TABLES = {"shear-strength": "shear*.csv", "compression-coefficient": "compression*.csv"}
 
@@ -13,7 +14,7 @@ def test_a_trained_model_answers_the_same_after_a_restart(name, real_data, tmp_p
             (table,) = real_data.glob(pattern)
             upload = client.post("/datasets", files={"files": (table.name, table.read_bytes())})
             dataset = upload.raise_for_status().json()
-            request = {"target": target, "dataset_id": dataset["id"]}
+            request = {"target": target, "dataset_id": dataset["id"], "options": QUICK}
             job = service.wait_for_job(client.post("/train", json=request).json()["id"])
             assert job["state"] == "succeeded", job["error"]
             assert job["curve"]

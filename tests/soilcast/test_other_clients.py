@@ -78,22 +78,26 @@ def test_a_typescript_client_generated_from_the_document(service, expected, tmp_
 
 
 @contextmanager
-def empty_pages(folder):
+def empty_pages(folder, port):
     handler = partial(SimpleHTTPRequestHandler, directory=folder)
-    with ThreadingHTTPServer(("127.0.0.1", PAGE_PORT), handler) as server:
+    with ThreadingHTTPServer(("127.0.0.1", port), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
-            yield
+            yield f"http://127.0.0.1:{server.server_port}/"
         finally:
             server.shutdown()
 
 
 def test_a_page_on_a_listed_origin_and_on_no_other(service, expected, tmp_path):
-    with empty_pages(tmp_path), sync_playwright() as playwright:
+    with (
+        empty_pages(tmp_path, PAGE_PORT) as listed,
+        empty_pages(tmp_path, 0) as other,
+        sync_playwright() as playwright,
+    ):
         page = launch_chromium(playwright).new_page()
-        page.goto(f"http://127.0.0.1:{PAGE_PORT}/")
+        page.goto(listed)
         answer, parameters = page.evaluate(PAGE_SCRIPT, [service.url, tiny_site()])
         assert (answer, *parameters["strata"]) == expected
-        page.goto(f"http://localhost:{PAGE_PORT}/")
+        page.goto(other)
         with pytest.raises(Error, match="Failed to fetch"):
             page.evaluate(PAGE_SCRIPT, [service.url, tiny_site()])

@@ -159,7 +159,7 @@ def test_the_sample_outlives_a_reload_and_a_look_at_the_api(page, predict):
     page.goto("/#/sample")
     type_in(page, CLAY)
     page.get_by_label("Interval", exact=True).select_option("80%")
-    page.goto("/health/live")
+    page.goto("/docs")
     page.go_back()
     page.reload()
     expect(box(page, "Liquid limit")).to_have_value("52")

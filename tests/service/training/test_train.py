@@ -192,7 +192,6 @@ def test_progress_rises_to_one_and_raising_cancels():
             for i, each in enumerate(synthetic_records(64))
         ],
         [each | {FIELD: 90.0 if i == 0 else 50.0} for i, each in enumerate(SMALL)],
-        [{"spt_n": i, "consistency": "firm", FIELD: 20 + 4 * i} for i in range(24)],
     ],
     ids=[
         "gaps",
@@ -201,7 +200,6 @@ def test_progress_rises_to_one_and_raising_cancels():
         "one moisture",
         "clay at one site",
         "flat",
-        "no moisture",
     ],
 )
 @pytest.mark.parametrize(("algorithm", "preset"), [("auto", "robust"), ("lca-anfis", "paper")])
@@ -209,6 +207,14 @@ def test_awkward_data_gives_a_model_that_answers(records, algorithm, preset):
     document = train(records, algorithm=algorithm, preset=preset).document
     answer = ask(Predictor(document, "id"), {W: 30}, extrapolate=True)
     assert 0 < answer["interval"]["lower"] < answer["value"] < answer["interval"]["upper"]
+
+
+def test_logs_and_spts_alone_train_a_model_but_not_by_the_papers_inputs():
+    records = [{"spt_n": i, "consistency": "firm", FIELD: 20 + 4 * i} for i in range(24)]
+    answer = ask(Predictor(train(records, algorithm="auto").document, "id"), {"spt_n": 10})
+    assert answer["value"] == pytest.approx(60, rel=0.2)
+    with pytest.raises(InvalidInput, match="Fewer than 8 tested samples have depth_m"):
+        train(records, preset="paper")
 
 
 def test_an_input_that_hardly_varied_has_no_effect_but_is_still_judged():
