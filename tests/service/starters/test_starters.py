@@ -13,7 +13,7 @@ from service.soil.quantities import CONSISTENCY, INPUTS, MOISTURE, SPT_N
 from service.soil.targets import TARGETS
 from service.starters import retired_starters, starter_models
 from service.starters.rebuild import starter_spec, train_starter
-from service.training.baselines import BASELINES
+from service.training import baselines
 from service.training.spec import TrainingOptions
 from service.training.train import train_model
 from tests.support.training import CLAY, COMPRESSION, INDEX, STRENGTH, ask, starter
@@ -98,8 +98,8 @@ def real(real_data):
 @pytest.fixture
 def cheap_baselines(monkeypatch):
     """They take a good part of a job, and have no say in the model."""
-    for name in ("gaussian-process", "random-forest"):
-        monkeypatch.delitem(BASELINES, name)
+    cheap = {name: baselines.BASELINES[name] for name in ("mean", "ridge")}
+    monkeypatch.setattr(baselines, "BASELINES", cheap)
 
 
 @pytest.mark.parametrize("target", TARGETS)
