@@ -98,8 +98,7 @@ def real(real_data):
 @pytest.fixture
 def cheap_baselines(monkeypatch):
     """They take a good part of a job, and have no say in the model."""
-    cheap = {name: baselines.BASELINES[name] for name in ("mean", "ridge")}
-    monkeypatch.setattr(baselines, "BASELINES", cheap)
+    monkeypatch.setattr(baselines, "BASELINES", {"ridge": baselines.BASELINES["ridge"]})
 
 
 @pytest.mark.parametrize("target", TARGETS)
