@@ -115,6 +115,14 @@ def test_an_untested_stratum_is_never_among_the_characteristic_values(awkward):
     assert not any("Characteristic mean" in tables(awkward)[name].header for name in listing)
 
 
+def test_peat_too_uncertain_for_an_estimate_is_not_passed_over_as_harmless():
+    peat = of_records({"borehole": "BH1", "depth_m": 2, "description": "Brown PEAT", "spt_n": 3})
+    assert not all(found.strata[0].mean for _, found in peat.design_results())
+    text = text_of(peat, "html")
+    assert "Too uncertain: test it" in text
+    assert "do not apply" not in text
+
+
 @pytest.mark.parametrize("format", ["html", "docx", "xlsx"])
 def test_every_format_carries_the_caveats_and_keeps_users_text_as_text(awkward, format):
     text = text_of(awkward, format)

@@ -35,7 +35,8 @@ def _plots(chapter: Chapter) -> dict[str, list[EvidencePlot]]:
             points[point.stratum].append(point)
         for stratum in found.strata:
             own = points[stratum.name]
-            if stratum.mean and own and (stratum.measured or parameter.cautious_side == "lower"):
+            is_of_interest = stratum.measured or parameter.cautious_side == "lower"
+            if own and is_of_interest and stratum.status != "not_applicable":
                 plot = EvidencePlot(parameter, stratum, own, found.evidence_labels, chapter.units)
                 plots[stratum.name].append(plot)
     return plots
@@ -57,7 +58,7 @@ def _remarks(chapter: Chapter, stratum: SiteStratum) -> list[str]:
     """Each once, headed by the parameters that it is about."""
     about = defaultdict(list)
     for parameter, found in chapter.design_results():
-        notes = (each.notes for each in found.strata if each.name == stratum.name and each.mean)
+        notes = (each.notes for each in found.strata if each.name == stratum.name)
         flags = [flag.message for flag in found.flags if flag.stratum == stratum.name]
         for text in dict.fromkeys([*next(notes, []), *flags]):
             about[chapter.units.reworded(text)].append(parameter.symbol)

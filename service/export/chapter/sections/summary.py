@@ -13,6 +13,7 @@ from service.site.results import Bounds, Mean, ParameterResults, StratumParamete
 
 _USELESS_BEYOND = 20  # times the mean, or a twentieth of it
 _LONG_SITE_M = 2000
+_TOO_VAGUE = "Too uncertain: test it"
 _READING = (
     "The characteristic mean is for a limit state in which much of the stratum takes part, and the "
     "characteristic local value for one that a small zone can govern. Each holds for the stratum "
@@ -32,7 +33,7 @@ def design_parameters(chapter: Chapter) -> Iterator[Block]:
         )
     yield _preliminary_table(chapter)
     if without := _without_values(chapter):
-        yield Paragraph(f"None of these parameters is given for: {'; '.join(without)}.")
+        yield Paragraph(f"These parameters do not apply to: {'; '.join(without)}.")
     yield Heading("Before using these values", 2)
     yield Bullets([*chapter.caveats(), *_findings(chapter)])
 
@@ -88,17 +89,15 @@ def characteristic_table(
 def _preliminary_table(chapter: Chapter) -> Table:
     results = chapter.design_results()
     estimates = [
-        {each.name: each.mean for each in found.strata if each.status == "preliminary"}
-        for _, found in results
+        {
+            each.name: mean_text(parameter, each.mean, chapter.units) if each.mean else _TOO_VAGUE
+            for each in found.strata
+            if each.status == "preliminary"
+        }
+        for parameter, found in results
     ]
     rows = [
-        [
-            stratum.name,
-            *(
-                mean_text(parameter, means.get(stratum.name), chapter.units)
-                for (parameter, _), means in zip(results, estimates, strict=True)
-            ),
-        ]
+        [stratum.name, *(means.get(stratum.name, ABSENT) for means in estimates)]
         for stratum in chapter.analysis.strata
         if any(stratum.name in means for means in estimates)
     ]
@@ -113,7 +112,8 @@ def _preliminary_table(chapter: Chapter) -> Table:
 
 
 def _without_values(chapter: Chapter) -> list[str]:
-    valued = {s.name for _, found in chapter.design_results() for s in found.strata if s.mean}
+    strata = (each for _, found in chapter.design_results() for each in found.strata)
+    valued = {each.name for each in strata if each.status != "not_applicable"}
     return [stratum.name for stratum in chapter.analysis.strata if stratum.name not in valued]
 
 
