@@ -95,11 +95,19 @@ def invalid_fields(errors: Sequence[FieldError]) -> InvalidInput:
 def out_of_space(error: BaseException | None) -> Unavailable | None:
     """The refusal to give if a full temporary folder lies behind this error."""
     while error is not None:
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        if isinstance(error, OSError) and (cause := _lack_of_space(error)):
             return Unavailable(
                 "temporary_folder_full",
-                f"The service cannot write to its temporary folder: {os.strerror(error.errno)}. "
+                f"The service cannot write to its temporary folder: {cause}. "
                 "Its operator can free some space there, or point TMPDIR elsewhere.",
             )
         error = error.__cause__ if error.__suppress_context__ else error.__context__
     return None
+
+
+def _lack_of_space(error: OSError) -> str | None:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return os.strerror(error.errno)
+    # At its first use, tempfile tries a write in each folder, and hides why they all failed.
+    is_unusable = (error.strerror or "").startswith("No usable temporary directory")
+    return "none takes a write" if is_unusable else None

@@ -3,10 +3,12 @@
 import io
 
 import docx
+import psutil
 import pytest
 
 from service.examples import SYNTHETIC_SITE
 from service.soil.units import KPA_PER_PSF
+from tests.support.service import Service
 
 TILL = "Glacial Till"
 
@@ -197,3 +199,16 @@ def test_the_chapter_says_which_tests_of_the_files_were_left_out(client):
     site = make(client, dataset_id=dataset)
     revise(client, site, edits=[{"kind": "rename", "stratum": TILL, "name": "Till"}])
     assert "Results left out (2): The triaxial test was consolidated." in words(client, site)
+
+
+def test_a_disk_that_is_full_at_the_first_site_is_a_503_and_then_recovers(tmp_path):
+    request = {"samples": till_samples([90, 110])}
+    with Service(tmp_path, worker=False) as service:
+        api = psutil.Process(service.process.pid)
+        api.rlimit(psutil.RLIMIT_FSIZE, (0, psutil.RLIM_INFINITY))
+        assert refused(service.client.post("/sites", json=request)) == (
+            503,
+            "temporary_folder_full",
+        )
+        api.rlimit(psutil.RLIMIT_FSIZE, (psutil.RLIM_INFINITY, psutil.RLIM_INFINITY))
+        make(service.client, **request)
