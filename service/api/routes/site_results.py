@@ -6,7 +6,7 @@ from fastapi import APIRouter, Path, Query, Request, Response
 from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
-from service.api.backend import BackendDep
+from service.api.backend import Backend, BackendDep
 from service.api.batches import answer_batch
 from service.api.problems import documented
 from service.api.results import BatchResults, json_body
@@ -20,6 +20,7 @@ from service.prediction.answer import AnswerOptions
 from service.site import results
 from service.site.parameters import PARAMETERS
 from service.soil.checking import check_point
+from service.store.sites import Site
 from service.text import ShortText, one_of
 from service.workflows.sites import readings
 from service.workflows.sites.packing import unpack_analysis
@@ -97,6 +98,15 @@ class NextTests(BaseModel):
     samples: list[results.NextTest] = Field(description="The most useful first.")
 
 
+def _stored_results(
+    backend: Backend, site_id: str, query: TargetQuery, unit: str | None = None
+) -> tuple[Site, str, results.ParameterResults]:
+    """With the unit to answer in. The results are still in Soilcast's own."""
+    site = backend.store.sites.get(site_id, query.revision)
+    unit = readings.chosen_unit(site, query.target, unit)
+    return site, unit, readings.parameter_results(backend.store, site, query.target)
+
+
 @router.get("/ground")
 def get_site_ground(
     site_id: Id, query: Annotated[RevisionQuery, Query()], backend: BackendDep
@@ -112,9 +122,7 @@ def get_site_parameters(
     site_id: Id, query: Annotated[ValuesQuery, Query()], backend: BackendDep
 ) -> SiteParameters:
     """Each stratum's mean, lines and characteristic values, with the site's own check."""
-    site = backend.store.sites.get(site_id, query.revision)
-    unit = readings.chosen_unit(site, query.target, query.unit)
-    found = readings.parameter_results(backend.store, site, query.target)
+    site, unit, found = _stored_results(backend, site_id, query, query.unit)
     asked = {"unit": unit, "strata": readings.in_unit(found.strata, query.target, unit)}
     return SiteParameters.model_validate({**dict(found), **asked, "revision": site.revision})
 
@@ -124,9 +132,7 @@ def get_site_evidence(
     site_id: Id, query: Annotated[ValuesQuery, Query()], backend: BackendDep
 ) -> SiteEvidence:
     """Every test, SPT and prediction that bears on one parameter."""
-    site = backend.store.sites.get(site_id, query.revision)
-    unit = readings.chosen_unit(site, query.target, query.unit)
-    found = readings.parameter_results(backend.store, site, query.target)
+    _, unit, found = _stored_results(backend, site_id, query, query.unit)
     evidence = readings.in_unit(found.evidence, query.target, unit)
     return SiteEvidence(unit=unit, evidence=evidence, evidence_labels=found.evidence_labels)
 
@@ -136,9 +142,7 @@ def get_next_tests(
     site_id: Id, query: Annotated[NextTestsQuery, Query()], backend: BackendDep
 ) -> NextTests:
     """The untested samples that would narrow a stratum's cautious value most."""
-    site = backend.store.sites.get(site_id, query.revision)
-    readings.chosen_unit(site, query.target, None)
-    found = readings.parameter_results(backend.store, site, query.target)
+    _, _, found = _stored_results(backend, site_id, query)
     return NextTests(samples=found.next_tests[: query.count])
 
 
