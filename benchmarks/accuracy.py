@@ -39,6 +39,7 @@ from service.soil.quantities import CONSISTENCY, INPUTS, MOISTURE
 from service.soil.targets import TARGETS
 from service.starters.rebuild import starter_spec
 from service.training.fitting import Effort
+from service.training.holdout import FOLDS
 from service.training.job import Job
 from service.training.spec import TrainingSpec
 from service.training.train import train_model
@@ -120,7 +121,7 @@ def _print_peers(judged: dict[str, Floats], peers: list[dict[tuple[str, str], Fl
 def timing(data: RealData) -> None:
     python, spec = catboost_python(), TrainingSpec(target=data.target)
     job = Job(spec, data.samples, Effort(0))
-    designs = [job.design(fold, spec.chosen_preset) for fold in (None, *range(5))]
+    designs = [job.design(fold, spec.chosen_preset) for fold in (None, *range(FOLDS))]
     ours, theirs = [], []
     for _ in range(3):
         started = time.process_time()

@@ -16,11 +16,10 @@ from benchmarks.accuracy_data import ALL, FINNISH, FOLDS, STEPS, VIEWS, Cases, R
 from benchmarks.harness import peer_python
 from optim.arrays import Floats
 from service.model.evaluator import Evaluator
-from service.model.inputs import COLUMNS, MOISTURE_COLUMN, input_matrix
+from service.model.inputs import COLUMNS, MOISTURE_COLUMN, input_matrix, named_inputs, step_matrix
 from service.progress import ignore_progress
 from service.soil import phases
 from service.soil.correlations import CORRELATIONS
-from service.soil.quantities import INPUTS
 from service.soil.sample import Sample
 from service.soil.targets import TARGETS
 from service.training.baselines import predict_baselines
@@ -99,7 +98,7 @@ def _fold_values(
     job = Job(own, training, Effort(spec.seed))
     design = job.design(None, spec.chosen_preset)
     matrix = input_matrix(samples, phases.PARTICLE_DENSITY)
-    steps = np.array([sample.load_step for sample in samples])
+    steps = step_matrix(samples)
     yield "mean", np.full(len(samples), np.exp(np.log(job.table.measured).mean()))
     yield from predict_baselines(design, matrix, steps, spec.seed, lambda *_: None)
     filled = design.filled(matrix)
@@ -120,10 +119,7 @@ def _measured_as_values(cases: Cases, view: str) -> Floats:
 
 def correlation_errors(target: str, cases: Cases) -> dict[str, Floats]:
     """NaN where a correlation lacks an input, or is out of its range."""
-    inputs = [
-        {name: value for name, value in zip(INPUTS, row, strict=True) if not np.isnan(value)}
-        for row in input_matrix(cases.samples, phases.PARTICLE_DENSITY).tolist()
-    ]
+    inputs = named_inputs(input_matrix(cases.samples, phases.PARTICLE_DENSITY))
     return {
         each.name: np.log([each.within_range(values) or np.nan for values in inputs]) - cases.logs
         for each in CORRELATIONS

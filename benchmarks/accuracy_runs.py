@@ -7,6 +7,7 @@ from optim.arrays import Floats
 from service.errors import Problem
 from service.model.document import ModelDocument
 from service.model.estimates import Estimator
+from service.model.inputs import step_matrix
 from service.prediction.answer import AnswerOptions
 from service.prediction.predictor import Predictor
 from service.progress import ignore_progress
@@ -36,8 +37,7 @@ def judge(document: ModelDocument, samples: list[Sample], logs: Floats, per_volu
     """For each row: the error, whether the 90% interval covers it, the interval's factor, and
     whether it is answered without `extrapolate`. A row that is refused even so is not covered."""
     estimator = Estimator(document)
-    steps = np.array([sample.load_step for sample in samples])
-    estimates = estimator.estimate(estimator.matrix(samples), steps)
+    estimates = estimator.estimate(estimator.matrix(samples), step_matrix(samples))
     errors = estimates.logs - per_volume * estimates.log_volumes - logs
     answers = Predictor(document, "benchmark").answer(samples, AnswerOptions(extrapolate=True))
     rows = []

@@ -34,9 +34,7 @@ class TrainingJob:
         return self
 
     def predict(self, x):
-        unseen = samples(x, [{"moisture_content_pct": 25}] * len(x))
-        steps = np.array([sample.load_step for sample in unseen])
-        return self.evaluator.values(self.evaluator.matrix(unseen), steps)
+        return self.evaluator.sample_values(samples(x, [{"moisture_content_pct": 25}] * len(x)))
 
 
 def samples(x, records):

@@ -17,6 +17,7 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.accuracy_data import COMPRESSION, STRENGTH
 from benchmarks.harness import data_dir, machine, print_table
 from optim.arrays import Floats
 from service.intake.importer import import_files
@@ -35,15 +36,15 @@ from service.studies.split import hold_out
 from service.studies.table import summarise
 from service.studies.trial import run_trial
 from service.training.scores import score
-from service.training.spec import TrainingSpec, usable_rows
+from service.training.screening import usable_rows
+from service.training.spec import TrainingSpec
 from service.training.train import fit_only
 
-SHEAR, COMPRESSION = "shear-strength", "compression-coefficient"
-FILES = {SHEAR: "shear_strength.csv", COMPRESSION: "compression_coefficient.csv"}
+FILES = {STRENGTH: "shear_strength.csv", COMPRESSION: "compression_coefficient.csv"}
 MEAN = "Training mean"
 LINEAR = {"algorithm": "anfis", "options": {"rules": 1}}  # one rule is one least-squares plane
 MODELS: dict[str, dict[str, dict[str, Any]]] = {
-    SHEAR: {
+    STRENGTH: {
         "ALO-ANN": {"algorithm": "alo-ann", "options": {"population": 400}},
         "SHO-ANN": {"algorithm": "sho-ann", "options": {"population": 200}},
         "ANN": {"algorithm": "ann"},
@@ -58,7 +59,7 @@ MODELS: dict[str, dict[str, dict[str, Any]]] = {
     },
 }
 CLAIMS = {
-    SHEAR: [
+    STRENGTH: [
         ("ALO-ANN", "SHO-ANN"),
         ("SHO-ANN", "ANN"),
         ("ALO-ANN", "ANN"),
@@ -67,8 +68,8 @@ CLAIMS = {
     COMPRESSION: [("LCA-ANFIS", "ANFIS"), ("LCA-ANFIS", "Linear regression")],
 }
 STUDIES: dict[str, dict[str, Any]] = {
-    "Optimizers at 400,000 evaluations": {"kind": "optimizers", "target": SHEAR},
-    "Population": {"kind": "population", "target": SHEAR, "algorithms": ["alo-ann", "sho-ann"]},
+    "Optimizers at 400,000 evaluations": {"kind": "optimizers", "target": STRENGTH},
+    "Population": {"kind": "population", "target": STRENGTH, "algorithms": ["alo-ann", "sho-ann"]},
     "The three steps of LCA": {"kind": "lca-steps", "target": COMPRESSION},
 }
 

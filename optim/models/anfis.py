@@ -9,7 +9,7 @@ from optim.arrays import Floats
 from optim.models.estimator import SearchRegressor
 from optim.models.fuzzy import FuzzySystem
 from optim.models.fuzzy_problems import PaperFuzzy, RobustFuzzy
-from optim.models.presets import ANFIS_PRESETS, Preset
+from optim.models.presets import FAMILIES, Preset
 from optim.models.problem import Problem
 from optim.models.rows import Rows
 from optim.models.scaling import Scaling, no_scaling
@@ -23,10 +23,7 @@ class AnfisRegressor(SearchRegressor[FuzzySystem]):
     ridge plane. The mean of the fitted `systems_` maps raw inputs to the raw target.
     """
 
-    _presets = ANFIS_PRESETS
-    _classical = "hybrid"
-    _units = "rules"
-    _is_fuzzy = True
+    _family = FAMILIES["anfis"]
 
     def __init__(
         self,

@@ -9,7 +9,7 @@ from optim.arrays import Floats
 from optim.models.estimator import SearchRegressor
 from optim.models.network import Network, average_networks
 from optim.models.network_problems import PaperNetwork, RobustNetwork
-from optim.models.presets import ANN_PRESETS, Preset
+from optim.models.presets import FAMILIES, Preset
 from optim.models.problem import Problem
 from optim.models.rows import Rows
 from optim.models.scaling import Scaling, min_max_scaling
@@ -23,10 +23,7 @@ class AnnRegressor(SearchRegressor[Network]):
     the data. The fitted `network_` maps raw inputs to the raw target.
     """
 
-    _presets = ANN_PRESETS
-    _classical = "lm"
-    _units = "hidden"
-    _is_fuzzy = False
+    _family = FAMILIES["ann"]
 
     def __init__(
         self,

@@ -15,7 +15,7 @@ from threadpoolctl import ThreadpoolController
 from optim.arrays import Flags, Floats
 from optim.models.arguments import checked_counts, checked_penalty, checked_rows, thread_count
 from optim.models.cost import Cost
-from optim.models.presets import Preset
+from optim.models.presets import Family, Preset
 from optim.models.problem import Model, Problem
 from optim.models.rows import Rows
 from optim.models.scaling import Scaling, ridge_scaling
@@ -39,10 +39,7 @@ class SearchRegressor(RegressorMixin, BaseEstimator, ABC, Generic[Model]):  # ty
     with one member, which leaves no rows out).
     """
 
-    _presets: ClassVar[Mapping[str, Preset]]
-    _classical: ClassVar[str]
-    _units: ClassVar[str]
-    _is_fuzzy: ClassVar[bool]
+    _family: ClassVar[Family]
 
     def __init__(
         self,
@@ -84,7 +81,7 @@ class SearchRegressor(RegressorMixin, BaseEstimator, ABC, Generic[Model]):  # ty
         candidates = self._candidates()
         x, target = validate_data(self, X, y, dtype=np.float64, order="C", y_numeric=True)
         rows = checked_rows(x, target, sample_weight, groups)
-        cost = Cost(len(rows.x), x.shape[1], self._is_fuzzy, self.optimizer == self._classical)
+        cost = Cost(len(rows.x), x.shape[1], self._family.is_fuzzy, self._is_classical)
         # BLAS sums in another order on another number of threads.
         with _libraries().limit(limits=1, user_api="blas"):
             self._fit(rows, cost.affordable(candidates), callback or (lambda done, curve: None))
@@ -108,22 +105,24 @@ class SearchRegressor(RegressorMixin, BaseEstimator, ABC, Generic[Model]):  # ty
     @abstractmethod
     def _predict(self, X: Floats) -> Floats: ...
 
+    @property
+    def _is_classical(self) -> bool:
+        return self.optimizer == self._family.classical_trainer
+
     def _candidates(self) -> list[Preset]:
+        family = self._family
         for name, choices in (
-            ("preset", list(self._presets)),
-            ("optimizer", [*OPTIMIZERS, self._classical]),
+            ("preset", list(family.presets)),
+            ("optimizer", [*OPTIMIZERS, family.classical_trainer]),
         ):
             if (value := getattr(self, name)) not in choices:
                 raise ValueError(f"Unknown {name} {value!r}. Choose from: {', '.join(choices)}.")
-        preset = self._presets[self.preset]
-        counts = (self._units, "population", "iterations", "members", "max_evaluations")
+        counts = (family.size_option, "population", "iterations", "members", "max_evaluations")
         given: dict[str, Any] = checked_counts({name: getattr(self, name) for name in counts})
-        if self._units in given:
-            given["units"] = given.pop(self._units)
         if self.penalty is not None:
-            given["penalty"] = checked_penalty(self.penalty, preset)
+            given["penalty"] = checked_penalty(self.penalty, family.presets[self.preset])
         has_budget = given.pop("max_evaluations", None)
-        candidates = preset.candidates(given, self.optimizer == self._classical)
+        candidates = family.candidates(self.preset, self.optimizer, given)
         return candidates[:1] if has_budget else candidates
 
     def _fit(self, raw: Rows, candidates: list[Preset], callback: Callback) -> None:
@@ -185,7 +184,7 @@ class SearchRegressor(RegressorMixin, BaseEstimator, ABC, Generic[Model]):  # ty
             Member(
                 partial(problem, bag),
                 own_rng,
-                None if self.optimizer == self._classical else self.optimizer,
+                None if self._is_classical else self.optimizer,
                 options,
                 settings.population,
                 settings.iterations,

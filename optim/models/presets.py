@@ -70,3 +70,24 @@ ANFIS_PRESETS = {
         ),
     ),
 }
+
+
+@dataclass(frozen=True)
+class Family:
+    """A kind of model, as far as it can be known without importing its estimator."""
+
+    presets: Mapping[str, Preset]
+    classical_trainer: str
+    size_option: str  # the estimator's name for `units`
+    is_fuzzy: bool
+
+    def candidates(self, preset: str, optimizer: str, given: Mapping[str, Any]) -> list[Preset]:
+        """`given` holds keywords of the estimator."""
+        own = {"units" if name == self.size_option else name: given[name] for name in given}
+        return self.presets[preset].candidates(own, optimizer == self.classical_trainer)
+
+
+FAMILIES = {
+    "ann": Family(ANN_PRESETS, "lm", "hidden", is_fuzzy=False),
+    "anfis": Family(ANFIS_PRESETS, "hybrid", "rules", is_fuzzy=True),
+}

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from optim.arrays import Floats
+from optim.arrays import Flags, Floats, Indices
 
 BAG_FOLDS = 4
 _NUMBERS_AT_ONCE = 4_000_000
@@ -20,7 +20,7 @@ class Rows:
     weights: Floats
     groups: NDArray[Any]
 
-    def where(self, kept: NDArray[np.bool_] | slice) -> "Rows":
+    def where(self, kept: Flags | slice) -> "Rows":
         return Rows(self.x[kept], self.y[kept], self.weights[kept], self.groups[kept])
 
     def parts(self, width: int) -> Iterator["Rows"]:
@@ -40,14 +40,14 @@ class Rows:
     def rmse(self, squared_error: float) -> float:
         return float(np.sqrt(squared_error / self.weights.sum()))
 
-    def folds(self, count: int, rng: np.random.Generator) -> NDArray[np.intp]:
+    def folds(self, count: int, rng: np.random.Generator) -> Indices:
         """Each row's fold. Groups stay whole, unless they are too few to fill the folds."""
         names, group = np.unique(self.groups, return_inverse=True)
         if len(names) < count:
             return rng.permutation(len(group)) % count
         return (rng.permutation(len(names)) % count)[group]
 
-    def bags(self, count: int, rng: np.random.Generator) -> list[NDArray[np.bool_]]:
+    def bags(self, count: int, rng: np.random.Generator) -> list[Flags]:
         """The rows of each member of an ensemble, which leaves out one fold.
 
         Unlike bootstrap samples, a few such bags weigh all groups alike.
@@ -57,7 +57,7 @@ class Rows:
         deals = [self.folds(BAG_FOLDS, rng) for _ in range(0, count, BAG_FOLDS)]
         return [deal != fold for deal in deals for fold in range(BAG_FOLDS)][:count]
 
-    def bag(self, kept: NDArray[np.bool_]) -> "Rows":
+    def bag(self, kept: Flags) -> "Rows":
         """Some rows with the weight of all, so that a penalty means the same for them."""
         rows = self.where(kept)
         return replace(rows, weights=rows.weights * (self.weights.sum() / rows.weights.sum()))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from optim.arrays import Floats
+from optim.arrays import Flags, Floats
 from optim.models.fuzzy import FuzzySystem
 from optim.models.linear import ridge_slopes
 from optim.models.network import Network
@@ -69,7 +69,7 @@ def ridge_scaling(rows: Rows) -> Scaling:
     return replace(scaling, y_scale=scaling.y_scale * max(left, 1e-6))
 
 
-def is_constant(centre: Floats, spread: Floats) -> np.typing.NDArray[np.bool_]:
+def is_constant(centre: Floats, spread: Floats) -> Flags:
     """Whether a column's spread is no more than rounding."""
     return spread <= 1e-12 * np.abs(centre)
 

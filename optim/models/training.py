@@ -108,9 +108,7 @@ def mean_history(members: Sequence[Member[Any]]) -> Floats:
     return mean
 
 
-def train_members(
-    members: Sequence[Member[Model]], threads: int, report: Callback | None
-) -> list[Model]:
+def train_members(members: Sequence[Member[Model]], threads: int, report: Callback) -> list[Model]:
     """Members share the threads. Any that are left over split a member's population."""
     side_by_side = min(threads, len(members))
     with ThreadPoolExecutor(side_by_side) as pool:
@@ -119,9 +117,8 @@ def train_members(
             while True:
                 done, running = wait(futures, _REPORT_SECONDS, FIRST_EXCEPTION)
                 models = {future: future.result() for future in done}
-                if report is not None:
-                    progress = sum(member.progress for member in members) / len(members)
-                    report(progress, mean_history(members))
+                progress = sum(member.progress for member in members) / len(members)
+                report(progress, mean_history(members))
                 if not running:
                     return [models[future] for future in futures]
         finally:

@@ -6,7 +6,7 @@ and one more for each dive that fails.
 
 import numpy as np
 
-from optim.arrays import Floats
+from optim.arrays import Flags, Floats
 from optim.search.contract import Optimizer, Search
 from optim.search.levy import levy_steps
 
@@ -33,7 +33,7 @@ class HarrisHawks(Optimizer):
                 moved_fitness[failed] = np.minimum(z_fitness, fitness[failed])
             x, fitness = moved, moved_fitness
 
-    def _besiege(self, x: Floats, energy: Floats, diving: np.ndarray) -> Floats:
+    def _besiege(self, x: Floats, energy: Floats, diving: Flags) -> Floats:
         """The four attacks are all R - [X] - E |[J] R - Q|, with R the rabbit."""
         rabbit = self.best_x
         soft = np.abs(energy) >= 0.5

@@ -1,1 +1,1 @@
-"""Splits, scores, gap filling and intervals: arrays in, arrays out, in NumPy alone."""
+"""Splits, gap filling, variances and intervals: arrays in, arrays out, in NumPy alone."""

@@ -40,12 +40,6 @@ class Gaussian:
             filled[members] = filled[members] @ self.filling(given)
         return filled + self.mean
 
-    def distances(self, rows: Floats) -> Floats:
-        white = np.nan_to_num(rows - self.mean)
-        for given, members in by_pattern(rows):
-            white[members] = white[members] @ self.whitening(given)
-        return np.asarray(np.linalg.norm(white, axis=1))
-
 
 def by_pattern(rows: Floats) -> list[tuple[Flags, Integers]]:
     """Each set of given columns that occurs, with the rows that have it."""

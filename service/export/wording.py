@@ -3,8 +3,8 @@
 from math import exp
 
 from service.model.document import ModelDocument
+from service.model.domain import InputRange
 from service.model.inputs import quantity_of
-from service.model.intervals import InputRange
 from service.soil.quantity import Quantity
 from service.soil.targets import TARGETS
 

@@ -43,6 +43,7 @@ _NAMES = [
 ]
 InputName = Annotated[str, AfterValidator(_known_input), WithJsonSchema({"anyOf": _NAMES})]
 MOST_FEATURES = len(INPUTS) + MOST_EXTRA_INPUTS
+MOST_GROUPS = 10  # of inputs: a table has an entry for each set of them
 Vector = Annotated[list[Number], Field(min_length=1, max_length=MOST_FEATURES)]
 
 

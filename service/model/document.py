@@ -8,8 +8,9 @@ from pydantic import Field, ValidationError, computed_field, model_validator
 from service import limits
 from service.errors import FieldError, InvalidInput, refusal
 from service.model import format1
-from service.model.bounded import MOST_FEATURES, Number, Strict, require
+from service.model.bounded import MOST_FEATURES, MOST_GROUPS, Number, Strict, require
 from service.model.checksum import checksum_of
+from service.model.domain import Domain
 from service.model.equation import Adjustment, Equation
 from service.model.history import (
     Baselines,
@@ -20,7 +21,7 @@ from service.model.history import (
     Provenance,
     SearchGain,
 )
-from service.model.intervals import MOST_GROUPS, Domain, InputGroup, Intervals, LoadSteps, TestKind
+from service.model.intervals import InputGroup, Intervals, LoadSteps, TestKind
 from service.model.tolerances import Tolerances
 from service.soil.details import StrengthTestName
 from service.soil.targets import TargetName

@@ -1,4 +1,4 @@
-"""A model's value and its doubt as arrays, for any ground at all. Nothing is refused."""
+"""A model's value and its standard deviation as arrays, for any ground. Nothing is refused."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,8 +15,6 @@ from service.soil import phases
 from service.soil.quantities import MOISTURE
 from service.soil.sample import Sample
 
-_COVERAGE = 0.9  # where the interval is read as a standard deviation
-
 
 @dataclass(frozen=True, slots=True)
 class Estimates:
@@ -31,7 +29,7 @@ class Estimator:
         self.document = document
         self._evaluator = Evaluator(document.equation)
         self._patterns = Patterns(document)
-        self._widths = Widths(document, min(_COVERAGE, document.intervals.coverages[-1]))
+        self._widths = Widths(document, document.intervals.usual_coverage)
 
     def matrix(self, samples: Sequence[Sample]) -> Floats:
         return self._evaluator.matrix(samples)

@@ -9,7 +9,7 @@ from optim.validation.gaussian import Gaussian, by_pattern
 from service.model.components.component import Component, Function
 from service.model.equation import Adjustment, Equation
 from service.model.features import Scaler, as_row
-from service.model.inputs import columns_of, input_matrix
+from service.model.inputs import columns_of, input_matrix, step_matrix
 from service.model.physics import SoftClayCap
 from service.soil.sample import Sample
 
@@ -33,7 +33,7 @@ class Evaluator:
         self._cap = law and SoftClayCap(law, equation.features, equation.particle_density)
         units = sum(part.units for part in equation.components)
         self._rows_at_once = max(_CELLS_AT_ONCE // (units + self.size), 1)
-        self._maps: dict[int, Floats] = {}
+        self._by_gaps: dict[int, Floats] = {}
 
     def matrix(self, samples: Sequence[Sample]) -> Floats:
         equation = self.equation
@@ -54,6 +54,10 @@ class Evaluator:
         filled = self.complete(self.scaled(matrix))[0]
         return self.finish(filled, self.outputs(filled), steps)
 
+    def sample_values(self, samples: Sequence[Sample]) -> Floats:
+        """As `values`, each at its sample's own load step."""
+        return self.values(self.matrix(samples), step_matrix(samples))
+
     def finish(self, filled: Floats, outputs: Floats, steps: Floats | None = None) -> Floats:
         """Outputs → values, for rows of load steps (from, to) if they are given."""
         logs = self.logs(filled, outputs)
@@ -69,11 +73,11 @@ class Evaluator:
         centred = scaled - self._mean
         np.copyto(centred, 0.0, where=gaps)
         if len(codes) == 1:
-            both = centred.dot(self._map(int(codes[0])))
+            both = centred.dot(self._gap_matrices(int(codes[0])))
         else:
             both = np.empty((len(codes), 2 * self.size))
             for _, members in by_pattern(scaled):
-                both[members] = centred[members].dot(self._map(int(codes[members[0]])))
+                both[members] = centred[members].dot(self._gap_matrices(int(codes[members[0]])))
         return both[:, : self.size] + self._mean, both[:, self.size :] * centred, codes
 
     def outputs(self, filled: Floats) -> Floats:
@@ -100,15 +104,16 @@ class Evaluator:
                 logs += filled.dot(adjustment.slopes)
         return logs
 
-    def _map(self, code: int) -> Floats:
-        # Threads may both compute a missing map; they store the same one.
-        found = self._maps.get(code)
+    def _gap_matrices(self, code: int) -> Floats:
+        """For one pattern of gaps, the filling and the precision matrix, side by side."""
+        # Threads may both compute a missing pair; they store the same one.
+        found = self._by_gaps.get(code)
         if found is None:
             given = code & self.bits == 0
             whitening = self.gaussian.whitening(given)
             found = np.hstack([self.gaussian.filling(given), whitening @ whitening.T])
-            if len(self._maps) < _PATTERNS_KEPT:
-                self._maps[code] = found
+            if len(self._by_gaps) < _PATTERNS_KEPT:
+                self._by_gaps[code] = found
         return found
 
 

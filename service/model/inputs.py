@@ -1,7 +1,7 @@
 """Samples as a matrix: a column for each input, and NaN where it was not measured."""
 
 from collections.abc import Sequence
-from math import nan
+from math import isnan, nan
 
 import numpy as np
 
@@ -74,3 +74,16 @@ def input_matrix(
             own = sample.details.get("extra_inputs", {})
             cells += [own.get(name.removeprefix(EXTRA), nan) for name in extras]
     return np.fromiter(cells, np.float64, len(cells)).reshape(-1, len(_NAMES) + len(extras))
+
+
+def named_inputs(matrix: Floats) -> list[dict[str, float]]:
+    """Each row by name, without its gaps or the user's own inputs."""
+    return [
+        {name: value for name, value in zip(INPUTS, row, strict=False) if not isnan(value)}
+        for row in matrix.tolist()
+    ]
+
+
+def step_matrix(samples: Sequence[Sample]) -> Floats:
+    """Each sample's load step, (from, to) in kPa."""
+    return np.array([sample.load_step for sample in samples], dtype=float).reshape(-1, 2)

@@ -1,4 +1,4 @@
-"""The parts of a model file that say how far to trust a value: its interval and its domain.
+"""The part of a model file that gives a value its interval.
 
 Inputs come in groups, as laboratories measure them. A pattern is the set of groups that a sample
 has, written as a number: group i adds 2**i. Tables with an entry per pattern use that as index.
@@ -14,21 +14,19 @@ from pydantic import Field, model_validator
 
 from service.model.bounded import (
     MOST_FEATURES,
+    MOST_GROUPS,
     Count,
     InputName,
-    NonNegative,
     Number,
-    Positive,
     Strict,
     has_shape,
     require,
 )
 from service.model.contradictions import CONTRADICTION
 from service.model.findings import EDGE, INSIDE, Finding
-from service.soil.quantities import SoilType
 from service.text import ShortText
 
-MOST_GROUPS = 10
+USUAL_COVERAGE = 0.9
 _MOST_LEVELS = 200
 
 Coverage = Annotated[float, Field(strict=True, gt=0, lt=1)]
@@ -122,6 +120,11 @@ class Intervals(Strict):
     doubt: Doubt
     new_site: NewSite | None = None
 
+    @property
+    def usual_coverage(self) -> float:
+        """Lower than the usual one where the data supports no more."""
+        return min(USUAL_COVERAGE, self.coverages[-1])
+
     def at(self, coverage: float) -> list[float]:
         """The half-width for each pattern."""
         levels = [0.0, *self.coverages]
@@ -134,38 +137,3 @@ class Intervals(Strict):
         require(has_shape(table, len(table), len(self.coverages)), "half_widths is ragged.")
         require(all(row == sorted(row) for row in table), "half_widths must rise with coverage.")
         return self
-
-
-class InputRange(Strict):
-    """Within `usual` is inside. Beyond it is edge, and beyond `allowed` is outside."""
-
-    input: InputName
-    usual: tuple[Number, Number]
-    seen: tuple[Number, Number]
-    allowed: tuple[Number, Number]
-
-    @model_validator(mode="after")
-    def _is_nested(self) -> Self:
-        ends = [self.allowed[0], self.seen[0], *self.usual, self.seen[1], self.allowed[1]]
-        require(ends == sorted(ends), "usual must lie within seen, and seen within allowed.")
-        return self
-
-
-class DistanceLimits(Strict):
-    """Mahalanobis distances of the given features, under the equation's Gaussian."""
-
-    edge: Positive
-    outside: NonNegative
-
-    @model_validator(mode="after")
-    def _is_ordered(self) -> Self:
-        require(self.edge < self.outside, "edge must be below outside.")
-        return self
-
-
-class Domain(Strict):
-    needs_one_of: list[InputName] = Field(min_length=1, max_length=MOST_FEATURES)
-    possible: tuple[Positive, Positive] = Field(description="A value beyond these is no answer.")
-    ranges: list[InputRange] = Field(max_length=MOST_FEATURES, description="One for each feature.")
-    distances: list[DistanceLimits] = Field(max_length=2**MOST_GROUPS, description="By pattern.")
-    soil_types: list[SoilType] = Field(max_length=20, description="Those common in training.")

@@ -5,11 +5,8 @@ from collections.abc import Collection, Mapping
 
 from service.model.contradictions import contradictions
 from service.model.document import ModelDocument
-from service.model.findings import EDGE as EDGE
-from service.model.findings import INSIDE as INSIDE
+from service.model.findings import EDGE, Finding, finding
 from service.model.findings import OUTSIDE as OUTSIDE
-from service.model.findings import SLIP as SLIP
-from service.model.findings import Finding, finding
 from service.model.slips import slips
 from service.model.soil_kinds import kind_finding
 from service.model.tolerances import Tolerances

@@ -5,6 +5,7 @@ from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
+from service.model.intervals import USUAL_COVERAGE
 from service.soil.sample import Notice
 
 Applicability = Literal["inside", "edge", "outside"]
@@ -12,7 +13,7 @@ Applicability = Literal["inside", "edge", "outside"]
 
 @dataclass(frozen=True, slots=True)
 class AnswerOptions:
-    coverage: float = 0.9
+    coverage: float = USUAL_COVERAGE
     unit: str | None = None
     extrapolate: bool = False
     explain: bool = False

@@ -1,9 +1,10 @@
 """Whether a sample is like those that a model was trained on."""
 
 from service.model.document import ModelDocument
+from service.model.domain import InputRange
 from service.model.findings import EDGE, INSIDE, OUTSIDE, Finding, finding
 from service.model.inputs import EXTRA, quantity_of
-from service.model.intervals import InputRange, LoadSteps
+from service.model.intervals import LoadSteps
 from service.prediction.evaluation import Evaluated
 from service.soil.quantities import SPT_N
 

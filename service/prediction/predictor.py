@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from functools import cached_property
 from math import exp, log
 
-import numpy as np
-
 from optim.arrays import Floats
 from service.errors import Problem
 from service.model import plausibility
@@ -49,8 +47,7 @@ class Predictor:
 
     def values(self, samples: Sequence[Sample]) -> Floats:
         """In the target's own unit, with no check of the samples or the values."""
-        steps = np.array([sample.load_step for sample in samples]).reshape(-1, 2)
-        return self._evaluator.values(self._evaluator.matrix(samples), steps)
+        return self._evaluator.sample_values(samples)
 
     def answer(self, samples: Sequence[Sample], options: AnswerOptions) -> list[Answer | Problem]:
         """A sample that is refused gets a Problem in its place. A fault in `options` is raised."""

@@ -16,13 +16,14 @@ from service.studies.results import Candidate, Grouping, Trial, TrialResult
 from service.studies.spec import StudySpec
 from service.studies.split import Splitter
 from service.studies.standings import leader
+from service.training.checks import check_training, checked_rows
 from service.training.rows import TrainingRows
-from service.training.spec import check_training, checked_rows, usable_rows
+from service.training.screening import usable_rows
 
 
 def check_study(spec: StudySpec, samples: Sequence[Sample]) -> None:
     """Raises InvalidInput for a study that could not run to its end."""
-    spec.reported_unit()
+    spec.reported_unit()  # refuses an unknown unit
     table = checked_rows(spec.target, samples, limits.FEWEST_STUDY_ROWS, "A study")
     if spec.kind == "inputs" and len(offered_inputs(spec, table)) < 2:
         message = "There is nothing to choose from: the tests have only one input."

@@ -12,8 +12,10 @@ from service.soil.sample import Sample
 from service.soil.synthetic import synthetic_records
 from service.studies.results import Curve, Trial, TrialResult
 from service.studies.split import Splitter
+from service.training.rows import evenly
 from service.training.scores import score
-from service.training.spec import TrainingOptions, TrainingSpec, usable_rows
+from service.training.screening import usable_rows
+from service.training.spec import TrainingOptions, TrainingSpec
 from service.training.train import fit_only
 
 _CURVE_POINTS = 100
@@ -63,5 +65,5 @@ def _warm_up(algorithm: str, preset: str) -> None:
 
 
 def _thinned(history: Sequence[float]) -> Curve:
-    kept = np.unique(np.linspace(0, len(history) - 1, _CURVE_POINTS).round().astype(int))
-    return Curve(iterations=(kept + 1).tolist(), fitness=np.take(history, kept).tolist())
+    kept = evenly(len(history), _CURVE_POINTS)
+    return Curve(iterations=[i + 1 for i in kept], fitness=[history[i] for i in kept])

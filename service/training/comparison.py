@@ -6,8 +6,8 @@ import numpy as np
 
 from optim.arrays import Flags, Floats
 from service.model.history import Baseline, Baselines, CorrelationBaseline, Scores, SearchGain
+from service.model.inputs import named_inputs
 from service.soil.correlations import CORRELATIONS
-from service.soil.quantities import INPUTS
 from service.training.baselines import BASELINES
 from service.training.job import Job
 from service.training.rows import evenly
@@ -63,10 +63,7 @@ def _correlations(job: Job, held_out: Floats) -> Iterator[CorrelationBaseline]:
     table, (fewest, most) = job.table, _CORRELATION_ROWS
     answered = np.flatnonzero(held_out > 0)
     rows = answered[evenly(len(answered), most)]
-    inputs = [
-        {name: value for name, value in zip(INPUTS, row, strict=False) if not np.isnan(value)}
-        for row in table.matrix[rows].tolist()
-    ]
+    inputs = named_inputs(table.matrix[rows])
     for each in CORRELATIONS:
         if each.target == job.target.name:
             values = np.array([each.within_range(v) or 0.0 for v in inputs])

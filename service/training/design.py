@@ -18,13 +18,8 @@ from service.model.intervals import LoadSteps, TestKind
 from service.model.physics import SoftClay, StressLaw
 from service.soil.phases import PARTICLE_DENSITY
 from service.soil.targets import Target
-from service.training.features import (
-    ROWS_WITH_EVERY_COPY,
-    USUAL_GAPS,
-    make_features,
-    richest_input,
-    usable_inputs,
-)
+from service.training.features import make_features, richest_input, usable_inputs
+from service.training.input_groups import ROWS_WITH_EVERY_COPY, USUAL_GAPS
 from service.training.kinds import fit_kinds, kind_offsets, kind_weights
 from service.training.load_steps import fit_load_steps
 from service.training.observations import Observations
@@ -51,6 +46,9 @@ class Design:
     def rows(self, chosen: Flags | Integers) -> "Design":
         arrays = ("X", "gaps", "y", "weights", "groups")
         return replace(self, **{name: getattr(self, name)[chosen] for name in arrays})
+
+    def as_rows(self) -> Rows:
+        return Rows(self.X, self.y, self.weights, self.groups)
 
     def with_fewer_inputs(self) -> "Design":
         """Adds copies of the rows as untested samples usually come. A row keeps its total weight.
@@ -123,7 +121,7 @@ def make_design(
     if target.is_strength:
         design = _as_one_kind_of_test(design, own)
     if target.is_strength and preset.penalised:
-        law, y = fit_soft_clay(_rows(design), features, own.is_scored)
+        law, y = fit_soft_clay(design.as_rows(), features, own.is_scored)
         design = replace(design, soft_clay=law, y=y)
     if preset.log_target:
         return design
@@ -132,19 +130,15 @@ def make_design(
 
 
 def _at_the_usual_step(design: Design, own: Observations, tests: Observations) -> Design:
-    law, steps = fit_load_steps(_rows(design), own.steps, design.filled(tests.matrix), tests)
+    law, steps = fit_load_steps(design.as_rows(), own.steps, design.filled(tests.matrix), tests)
     y = design.y - law.effects(design.X, law.positions(own.steps))
     return replace(design, y=y, stress_law=law, load_steps=steps)
 
 
 def _as_one_kind_of_test(design: Design, tests: Observations) -> Design:
-    kinds = fit_kinds(_rows(design), tests)
+    kinds = fit_kinds(design.as_rows(), tests)
     y = design.y - kind_offsets(kinds, tests.kinds)
     return replace(design, y=y, weights=design.weights * kind_weights(kinds, tests), kinds=kinds)
-
-
-def _rows(design: Design) -> Rows:
-    return Rows(design.X, design.y, design.weights, design.groups)
 
 
 def _scaled(features: Sequence[Feature], extras: Sequence[str], matrix: Floats) -> Floats:

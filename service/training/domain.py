@@ -8,15 +8,16 @@ import numpy as np
 from scipy.special import chdtri
 
 from optim.arrays import Floats
+from service.model.domain import DistanceLimits, Domain, InputRange
 from service.model.evaluator import Evaluator
 from service.model.inputs import quantity_of
-from service.model.intervals import DistanceLimits, Domain, InputGroup, InputRange
+from service.model.intervals import InputGroup
 from service.model.soil_kinds import coarse_field
 from service.soil.quantities import GRADING, SPT_N, SoilType
 from service.soil.sample import Sample
 from service.soil.targets import Target
 from service.training.defaults import BEYOND_POSSIBLE, TOLERANCES
-from service.training.features import keep_groups
+from service.training.input_groups import keep_groups
 from service.training.observations import Observations
 from service.training.rows import evenly
 

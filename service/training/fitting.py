@@ -8,7 +8,7 @@ import numpy as np
 
 from optim import AnfisRegressor, AnnRegressor
 from optim.arrays import Floats
-from optim.models.rows import BAG_FOLDS, Rows
+from optim.models.rows import BAG_FOLDS
 from optim.models.scaling import Scaling, ridge_scaling
 from service.model.components import Component, FuzzyComponent, LinearComponent, NetworkComponent
 from service.model.history import Candidate
@@ -48,7 +48,7 @@ def within(report: Report, start: float, end: float) -> Report:
 
 def ridge_plane(design: Design) -> LinearComponent:
     """The plane that the `robust` estimators start from."""
-    ridge = ridge_scaling(Rows(design.X, design.y, design.weights, design.groups))
+    ridge = ridge_scaling(design.as_rows())
     slopes = ridge.trend / ridge.x_scale
     intercept = float(ridge.y_centre - slopes @ ridge.x_centre)
     return LinearComponent(slopes=slopes.tolist(), intercept=intercept)

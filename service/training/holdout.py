@@ -9,8 +9,8 @@ from optim.validation.splits import group_folds
 from service.model.history import SplitKind, Validation
 from service.training.presets import Preset
 from service.training.rows import TrainingRows
-from service.training.spec import FOLDS
 
+FOLDS = 5
 # Fewer sites than this cannot show how far sites differ. One of a few tests counts in part.
 ENOUGH_SITES = 8
 _TESTS_OF_A_SITE = 3

@@ -10,22 +10,15 @@ from optim.validation import conformal
 from optim.validation.splits import group_weights
 from optim.validation.variances import nested_variances
 from service.errors import InvalidInput
+from service.model.domain import Domain
 from service.model.findings import OUTSIDE
 from service.model.inputs import MOISTURE_COLUMN
-from service.model.intervals import (
-    Domain,
-    InputGroup,
-    Intervals,
-    NewSite,
-    Scatter,
-    Widening,
-    site_mark,
-)
+from service.model.intervals import InputGroup, Intervals, NewSite, Scatter, Widening, site_mark
 from service.model.plausibility import soil_findings
 from service.soil.quantities import EVIDENCE
 from service.training.defaults import DOUBT, tolerances_for
-from service.training.features import own_patterns
 from service.training.holdout import ENOUGH_SITES
+from service.training.input_groups import own_patterns
 from service.training.job import HeldOut, Job, Model
 
 _COVERAGES = (

@@ -14,14 +14,15 @@ from service.soil.targets import TARGETS
 from service.training.auto import fit_auto
 from service.training.baselines import predict_baselines
 from service.training.design import Design, make_design
-from service.training.features import keep_groups
 from service.training.fitting import Effort, Fit, Report, fit_recipe, within
 from service.training.holdout import plan_holdout
+from service.training.input_groups import keep_groups
 from service.training.kinds import kind_offsets
 from service.training.observations import observe
 from service.training.presets import DEFAULT_PRESET, Preset
 from service.training.rows import evenly
-from service.training.spec import TrainingSpec, usable_rows
+from service.training.screening import usable_rows
+from service.training.spec import TrainingSpec
 from service.training.trends import hold_trends
 
 # Where one fold is scored, more are held out for the interval's sake, up to this many tests.

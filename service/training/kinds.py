@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from optim.arrays import Floats, Integers
+from optim.arrays import Flags, Floats, Integers
 from optim.models.rows import Rows
 from service.model.intervals import TestKind
 from service.training.observations import KINDS, Observations
@@ -36,9 +36,7 @@ def fit_kinds(rows: Rows, tests: Observations) -> dict[str, TestKind]:
     }
 
 
-def _offset(
-    errors: Floats, own: np.ndarray, main: np.ndarray, sites: Integers, variance: float
-) -> float:
+def _offset(errors: Floats, own: Flags, main: Flags, sites: Integers, variance: float) -> float:
     """Only a site that has both kinds tells their difference from that of the ground."""
     precision, pull = _USUAL_OFFSET**-2, 0.0
     for site in np.intersect1d(sites[own], sites[main]):

@@ -16,7 +16,8 @@ from service.soil.sample import Sample
 from service.soil.targets import Target
 from service.training.defaults import TOLERANCES
 from service.training.holdout import Holdout
-from service.training.rows import TrainingRows, evenly, sound_samples
+from service.training.rows import TrainingRows, evenly, numbered
+from service.training.screening import sound_samples
 
 KINDS = tuple(STRENGTH_TESTS)
 ALWAYS_FITTED = -1  # the fold of a test from ground that is never scored
@@ -61,7 +62,6 @@ def observe(
     results += _thinned(further) if target.is_strength else further
     samples, measured, kinds, steps = zip(*results, strict=True)
     groups, folds = _places(samples, holdout)
-    sites: dict[str, int] = {}
     return Observations(
         extras=table.extras,
         main_kind=KINDS.index(main_kind),
@@ -71,7 +71,7 @@ def observe(
         kinds=np.array([KINDS.index(kind) for kind in kinds]),
         steps=np.array(steps, dtype=float),
         is_scored=np.arange(len(samples)) < len(table),
-        sites=np.array([sites.setdefault(each.label("site"), len(sites)) for each in samples]),
+        sites=numbered([sample.label("site") for sample in samples]),
         groups=groups,
         folds=folds,
     )

@@ -1,4 +1,5 @@
-"""The ridge plane, by which the parts of a model around its network are fitted."""
+"""A ridge plane's values. It stands in for the model while the offsets of other kinds of test, the
+law of load steps and the cap on soft clay are fitted."""
 
 from optim.arrays import Floats
 from optim.models.rows import Rows

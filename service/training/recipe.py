@@ -5,25 +5,12 @@ from typing import Any
 
 from optim.models import presets as estimators
 from optim.models.cost import Cost
+from optim.models.presets import FAMILIES
 from service.training.presets import Preset
 
-AUTO_ALGORITHMS = ("alo-ann", "lca-anfis")
+_AUTO_ALGORITHMS = ("alo-ann", "lca-anfis")
 # What the threads of a fit may hold together, besides the samples themselves
 FIT_BYTES = 2e9
-
-
-@dataclass(frozen=True, slots=True)
-class Family:
-    presets: dict[str, estimators.Preset]
-    classical_trainer: str
-    size_option: str
-    is_fuzzy: bool
-
-
-FAMILIES = {
-    "ann": Family(estimators.ANN_PRESETS, "lm", "hidden", is_fuzzy=False),
-    "anfis": Family(estimators.ANFIS_PRESETS, "hybrid", "rules", is_fuzzy=True),
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,20 +48,20 @@ class Recipe:
         return Cost(rows, features, FAMILIES[self.family].is_fuzzy, self.is_classical)
 
     def _candidates(self) -> list[estimators.Preset]:
-        family = FAMILIES[self.family]
-        given = {
-            "units" if name == family.size_option else name: value
-            for name, value in self.given.items()
-        }
-        return family.presets[self.preset.name].candidates(given, self.is_classical)
+        return FAMILIES[self.family].candidates(self.preset.name, self.optimizer, self.given)
 
 
 def family_of(algorithm: str) -> str:
     return algorithm.rpartition("-")[2]
 
 
-def make_recipe(algorithm: str, preset: Preset, options: dict[str, Any]) -> Recipe:
-    """`options` holds only what the user gave."""
+def make_recipes(algorithm: str, preset: Preset, options: dict[str, Any]) -> list[Recipe]:
+    """One, or those that `auto` compares. `options` holds only what the user gave."""
+    algorithms = _AUTO_ALGORITHMS if algorithm == "auto" else (algorithm,)
+    return [_recipe(each, preset, options) for each in algorithms]
+
+
+def _recipe(algorithm: str, preset: Preset, options: dict[str, Any]) -> Recipe:
     optimizer, _, name = algorithm.rpartition("-")
     family = FAMILIES[name]
     probability = family.presets[preset.name].success_probability

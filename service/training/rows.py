@@ -8,15 +8,12 @@ import numpy as np
 
 from optim.arrays import Floats, Integers
 from service.errors import refusal
-from service.model.findings import OUTSIDE
 from service.model.inputs import EXTRA, columns_of, extra_inputs, input_matrix
-from service.model.plausibility import number_findings
 from service.soil.details import MOST_EXTRA_INPUTS
 from service.soil.phases import PARTICLE_DENSITY
 from service.soil.quantities import GRADING, INPUTS, MOISTURE
 from service.soil.sample import Sample
-from service.soil.targets import TARGETS, Target
-from service.training.defaults import TOLERANCES
+from service.soil.targets import TARGETS
 from service.training.features import usable_inputs
 from service.training.outcome import RowResult
 
@@ -73,7 +70,7 @@ class TrainingRows:
         return [
             RowResult(
                 labels=self.samples[row].labels,
-                inputs=_inputs(self.samples[row]),
+                inputs=stated_inputs(self.samples[row]),
                 measured=float(self.measured[row]),
                 fitted=float(fitted[row]) if np.isfinite(fitted[row]) else None,
                 held_out=float(held_out[row]) if np.isfinite(held_out[row]) else None,
@@ -100,49 +97,24 @@ def training_rows(target: str, tested: Sequence[Sample]) -> TrainingRows:
         extras,
         matrix[order],
         measured[order],
-        _numbered(sites),
-        _numbered(list(zip(sites, boreholes, strict=True))),
+        numbered(sites),
+        numbered(list(zip(sites, boreholes, strict=True))),
     )
 
 
-def sound_samples(tested: Sequence[Sample]) -> list[Sample]:
-    """Without those whose numbers cannot be right, or that have no input to learn from."""
-    return [sample for sample in tested if not _fault(sample)]
-
-
-def left_out_rows(target: Target, tested: Sequence[Sample]) -> list[RowResult]:
-    return [
-        RowResult(
-            labels=sample.labels,
-            inputs=_inputs(sample),
-            measured=sample.measured[target.field],
-            fitted=None,
-            held_out=None,
-            fold=None,
-            left_out=fault,
-        )
-        for sample in tested
-        if (fault := _fault(sample))
-    ]
-
-
 def evenly(count: int, most: int) -> list[int]:
+    """Up to `most` evenly spaced places among `count`, with both ends."""
     places: list[int] = np.linspace(0, count - 1, min(count, most)).round().astype(int).tolist()
     return places
 
 
-def _fault(sample: Sample) -> str | None:
-    if sample.values.keys() <= {"depth_m"} and not sample.details.get("extra_inputs"):
-        return "It has no index test, consistency or SPT N."
-    found = number_findings(sample, TOLERANCES)
-    return next((notice["message"] for severity, notice in found if severity >= OUTSIDE), None)
-
-
-def _inputs(sample: Sample) -> dict[str, float]:
+def stated_inputs(sample: Sample) -> dict[str, float]:
+    """With the user's own, under the names that a model gives them."""
     own = sample.details.get("extra_inputs")
     return sample.values | {EXTRA + n: v for n, v in own.items()} if own else sample.values
 
 
-def _numbered(keys: Sequence[Hashable]) -> Integers:
+def numbered(keys: Sequence[Hashable]) -> Integers:
+    """Equal keys share a number, in the order of first appearance."""
     numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.int64)

@@ -18,18 +18,20 @@ from service.progress import OnProgress
 from service.soil.quantities import MOISTURE
 from service.soil.sample import Sample
 from service.training import soft_clay
+from service.training.checks import check_training
 from service.training.comparison import compare, search_gain
 from service.training.defaults import tolerances_for
 from service.training.domain import fit_domain
-from service.training.features import input_groups
 from service.training.fitting import Effort, Report, reporter, within
+from service.training.input_groups import input_groups
 from service.training.intervals import fit_intervals
 from service.training.job import Job, Model
 from service.training.observations import KINDS
 from service.training.outcome import Trained
-from service.training.rows import evenly, left_out_rows
+from service.training.rows import evenly
 from service.training.scores import score
-from service.training.spec import TrainingSpec, check_training, tested_samples
+from service.training.screening import left_out_rows, tested_samples
+from service.training.spec import TrainingSpec
 
 UNSTATED_MEASUREMENT = "Test not stated"
 _IMPORTANCE_ROWS = 2000
@@ -52,9 +54,7 @@ class Fitted:
     evaluations: int
 
     def values(self, samples: Sequence[Sample]) -> Floats:
-        evaluator = Evaluator(self.equation)
-        steps = np.array([sample.load_step for sample in samples]).reshape(-1, 2)
-        return evaluator.values(evaluator.matrix(samples), steps)
+        return Evaluator(self.equation).sample_values(samples)
 
 
 @_one_blas_thread()
@@ -80,6 +80,7 @@ def train_model(
     table, holdout, target = job.table, job.holdout, job.target
     fitted_on = holdout.folds != holdout.kept_fold
     scored = fitted_on if holdout.kept_fold is None else ~fitted_on
+    # Of the progress: the first fit is one of six, or most of the work.
     share = 0.17 if holdout.kept_fold is None else 0.7
     model = job.model(holdout.kept_fold, within(reporter(on_progress, "Training"), 0, share))
     equation, history = model.evaluator.equation, model.fit.history

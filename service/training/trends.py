@@ -11,7 +11,6 @@ import numpy as np
 from scipy.optimize import nnls
 
 from optim.arrays import Floats
-from optim.models.rows import Rows
 from service.model.components import Component, LinearComponent
 from service.model.evaluator import Evaluator
 from service.model.inputs import COLUMNS, columns_of
@@ -19,7 +18,7 @@ from service.soil import phases
 from service.soil.quantities import CONSISTENCY, MOISTURE, SPT_N
 from service.soil.targets import Target
 from service.training.design import Design
-from service.training.features import DENSITIES, input_groups
+from service.training.input_groups import DENSITIES, input_groups
 from service.training.plane import plane_values
 
 _ROWS, _POINTS = 800, 16
@@ -91,7 +90,7 @@ def hold_trends(
         return float(design.weights @ (terms[:, -1] + terms @ change - design.y) ** 2)
 
     change, held, rules = np.zeros(len(gram)), np.empty((0, len(gram))), []
-    plane = plane_values(Rows(design.X, design.y, design.weights, design.groups), design.X)
+    plane = plane_values(design.as_rows(), design.X)
     own, of_plane = error(change), float(design.weights @ (plane - design.y) ** 2)
     cost = max(_MOST_COST**2, 1 + _CHANCE**2 / len(design.y))
     allowed = cost * (max(own, of_plane) if of_plane < _SMALL_LEAD**2 * own else own)

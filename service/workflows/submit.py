@@ -16,7 +16,8 @@ from service.store.views import Job, Study
 from service.studies.plan import check_study, expected_trials, next_trials
 from service.studies.spec import StudySpec
 from service.text import text_fault
-from service.training.spec import TrainingSpec, check_training
+from service.training.checks import check_training
+from service.training.spec import TrainingSpec
 
 Spec = TypeVar("Spec", TrainingSpec, StudySpec)
 

@@ -65,7 +65,7 @@ def train(
     from service.intake.importer import import_files
     from service.settings import load_settings
     from service.store import Store
-    from service.training.spec import check_training
+    from service.training.checks import check_training
     from service.workflows.installation import prepare
 
     if force and not promote:

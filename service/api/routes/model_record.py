@@ -6,6 +6,7 @@ from fastapi import Query
 from pydantic import Field
 
 from service.model.document import ModelDocument
+from service.model.domain import InputRange
 from service.model.history import (
     Baselines,
     Calibration,
@@ -14,7 +15,6 @@ from service.model.history import (
     Provenance,
     SearchGain,
 )
-from service.model.intervals import InputRange
 from service.soil.targets import TARGETS
 from service.store.views import ModelSummary
 from service.text import ShortText

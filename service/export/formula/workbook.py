@@ -1,11 +1,11 @@
 """A model as a workbook without macros: type a soil, and read the service's answer."""
 
 import io
-from typing import Any
 
 from xlsxwriter import Workbook
 
-from service.export.formula.interval_sheets import write_checks, write_interval
+from service.export.formula.checks import write_checks
+from service.export.formula.interval_sheet import write_interval
 from service.export.formula.names import variables
 from service.export.formula.sheet import Sheet
 from service.export.formula.value_sheets import terms, write_model, write_scaling, write_soil
@@ -13,6 +13,7 @@ from service.export.wording import CAUTION, identity, typical_moisture, usual_ra
 from service.model.document import ModelDocument
 from service.model.findings import OUTSIDE, SLIP
 from service.model.inputs import quantity_of
+from service.model.intervals import USUAL_COVERAGE
 from service.model.notation import Cell, Formula
 from service.soil.details import DEFAULT_LOAD_STEP_KPA
 from service.soil.phases import ORGANIC_MOISTURES_PCT, PARTICLE_DENSITY, PEAT_PARTICLE_DENSITY
@@ -26,7 +27,7 @@ _NOTE_CHARACTERS = 70  # in a line across the front sheet's last three columns
 
 
 def formula_workbook(document: ModelDocument, model_id: str, unit: str | None = None) -> bytes:
-    TARGETS[document.target].per_unit(unit)
+    TARGETS[document.target].per_unit(unit)  # refuses an unknown unit
     highest = document.intervals.coverages[-1]
     coverages = [each for each in _COVERAGES if each <= highest] or [highest]
     content = io.BytesIO()
@@ -49,8 +50,9 @@ def formula_workbook(document: ModelDocument, model_id: str, unit: str | None = 
 
 
 def _field(
-    sheet: Sheet, label: str, name: str, value: Cell, hint: str, choices: list[Any] | None = None
+    sheet: Sheet, label: str, name: str, value: Cell, hint: str, choices: list[str] | str = ""
 ) -> None:
+    """A cell to type in. `choices` are its list, or a formula that names one."""
     row = sheet.row
     sheet.put(0, label)
     sheet.put(1, value, align="right", **_TYPED)
@@ -71,7 +73,7 @@ def _write_inputs(sheet: Sheet, document: ModelDocument, coverages: list[float])
         if [name] == document.domain.needs_one_of:
             hint += "; required"
         example = typical_moisture(document) if name == MOISTURE else None
-        choices = terms(name) if quantity.levels else None
+        choices = terms(name) if quantity.levels else []
         _field(sheet, with_unit(quantity), f"typed_{variable}", example, hint, choices)
     _field(sheet, "SPT refusal", "typed_spt_refusal", None, "N is a lower bound", ["yes", "no"])
     kinds = [kind.replace("_", " ") for kind in SOIL_TYPES]
@@ -88,17 +90,10 @@ def _write_options(sheet: Sheet, document: ModelDocument, coverages: list[float]
     if document.intervals.new_site:
         hint = "Elsewhere the interval is wider"
         _field(sheet, "At a site it was trained on", "trained_site", "no", hint, ["yes", "no"])
-    coverage = min(coverages, key=lambda each: abs(each - 0.9))
+    coverage = min(coverages, key=lambda each: abs(each - USUAL_COVERAGE))
+    hint = "One of " + "; ".join(map(str, coverages))
     # A list of numbers written out would be misread where the decimal mark is a comma.
-    _field(
-        sheet,
-        "Coverage of the interval",
-        "coverage",
-        coverage,
-        "One of " + "; ".join(map(str, coverages)),
-    )
-    row = sheet.row - 1
-    sheet.sheet.data_validation(row, 1, row, 1, {"validate": "list", "source": "=coverages"})
+    _field(sheet, "Coverage of the interval", "coverage", coverage, hint, "=coverages")
     _field(sheet, "Extrapolate", "extrapolate", "no", "Answer even if outside", ["yes", "no"])
 
 

@@ -14,9 +14,9 @@ from service.export.printable.page import Block, input_value
 from service.export.wording import short, typical_moisture, with_unit
 from service.model.components import FuzzyComponent
 from service.model.document import ModelDocument
+from service.model.domain import InputRange
 from service.model.features import Feature
 from service.model.inputs import quantity_of, record_with
-from service.model.intervals import InputRange
 from service.prediction.answer import AnswerOptions
 from service.prediction.predictor import Predictor
 from service.soil.checking import check_sample
@@ -90,7 +90,7 @@ def show_responses(document: ModelDocument, unit: ReportedUnit) -> list[Block]:
     that contradicts the density. So the others are left out, and follow as they usually do."""
     equation, predictor = document.equation, Predictor(document, "")
     moisture = typical_moisture(document)
-    options = AnswerOptions(coverage=shown_coverage(document))
+    options = AnswerOptions(coverage=document.intervals.usual_coverage)
     panels = []
     for feature, span in zip(equation.features, document.domain.ranges, strict=True):
         values = _spread(feature, span.usual, _POINTS)
@@ -115,10 +115,6 @@ def show_responses(document: ModelDocument, unit: ReportedUnit) -> list[Block]:
         "A line stops where the service would refuse the sample."
     )
     return [chart(caption, [partial(_response, *each, limits) for each in panels], 4, 1.6)]
-
-
-def shown_coverage(document: ModelDocument) -> float:
-    return min(AnswerOptions().coverage, document.intervals.coverages[-1])
 
 
 def _answer(predictor: Predictor, record: Record, options: AnswerOptions) -> list[float]:

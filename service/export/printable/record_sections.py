@@ -2,7 +2,6 @@
 
 from math import exp
 
-from service.export.printable.equation_sections import shown_coverage
 from service.export.printable.page import Block, PrintedTable, input_value
 from service.export.wording import short, typical_moisture, with_unit
 from service.model.document import ModelDocument
@@ -94,7 +93,7 @@ def show_test_kinds(document: ModelDocument) -> list[Block]:
 
 
 def show_interval(document: ModelDocument) -> list[Block]:
-    coverage = shown_coverage(document)
+    coverage = document.intervals.usual_coverage
     widths = document.intervals.at(coverage)
     rows = [[name, short(exp(widths[pattern]))] for name, pattern in _patterns(document).items()]
     elsewhere = ", at a site that it was not trained on" if document.intervals.new_site else ""

@@ -22,9 +22,9 @@ def test_a_gap_gets_its_conditional_mean():
 
 
 def test_distance_is_mahalanobis_over_the_given_features():
-    rows = np.array([[1, np.nan, -2], [np.nan] * 3])
+    whitening = Gaussian(np.zeros(3), COVARIANCE).whitening(np.array([True, False, True]))
     expected = mahalanobis([1, -2], [0, 0], np.linalg.inv(COVARIANCE[::2, ::2]))
-    np.testing.assert_allclose(Gaussian(np.zeros(3), COVARIANCE).distances(rows), [expected, 0])
+    np.testing.assert_allclose(np.linalg.norm([1, 99, -2] @ whitening), expected)
 
 
 def test_gaps_that_depend_on_another_feature_do_not_bias_the_fit():

@@ -6,8 +6,8 @@ from service.soil.quantities import INPUTS
 from service.soil.synthetic import synthetic_records
 from service.soil.targets import TARGETS
 from service.training.design import make_design
-from service.training.features import rows_with_copies
 from service.training.holdout import plan_holdout
+from service.training.input_groups import rows_with_copies
 from service.training.observations import observe
 from service.training.presets import PRESETS
 from service.training.rows import training_rows

@@ -6,8 +6,9 @@ from service.errors import InvalidInput
 from service.soil.checking import check_samples
 from service.soil.synthetic import synthetic_records
 from service.soil.targets import TARGETS
+from service.training.checks import check_cost, check_training
 from service.training.presets import PRESETS
-from service.training.spec import ALGORITHMS, TrainingSpec, check_cost, check_training
+from service.training.spec import ALGORITHMS, TrainingSpec, usual_options
 from tests.support.training import STRENGTH, without
 
 RECORDS = synthetic_records(40)
@@ -72,3 +73,17 @@ def test_the_defaults_are_within_the_limits_on_the_most_rows_allowed(target, pre
     assert TARGETS[target].default_algorithm in ALGORITHMS
     spec = TrainingSpec(target=target, preset=preset)
     check_cost(spec, limits.TRAINING_ROWS, len(spec.inputs_with([])))
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "preset", "usual"),
+    [
+        ("alo-ann", "paper", {"hidden": 5, "population": 400, "iterations": 1000}),
+        ("anfis", "paper", {"rules": 10, "iterations": 10}),
+        ("lca-anfis", "robust", dict.fromkeys(["rules", "population", "iterations"])),
+        ("auto", "robust", dict.fromkeys(["hidden", "rules", "population", "iterations"])),
+    ],
+)
+def test_an_algorithm_lists_the_options_that_it_reads(algorithm, preset, usual):
+    common = {"members": 1, "penalty": 0} if preset == "paper" else {"members": 8, "penalty": None}
+    assert usual_options(algorithm, PRESETS[preset]) == usual | common

@@ -1,27 +1,11 @@
-"""The sheets that say how far to trust the value: its applicability and its interval."""
+"""The sheet that gives the value its interval."""
 
-from service.export.formula.check import INVALID
-from service.export.formula.checks import checks, contradiction_checks
+from service.export.formula.checks.contradictions import contradiction_checks
 from service.export.formula.names import variables
 from service.export.formula.sheet import Sheet
 from service.model.document import ModelDocument
 from service.model.findings import EDGE
-from service.model.notation import Formula
 from service.soil.quantities import MOISTURE
-
-
-def write_checks(sheet: Sheet, document: ModelDocument) -> None:
-    """Defines `verdict`, the worst severity, and its `reason`."""
-    sheet.heading("Check", "0 passed, 1 edge, 2 outside, 3 slip, 4 invalid")
-    first = sheet.row
-    for check in checks(document):
-        # Invalid input can break a later check's arithmetic, and an earlier check names it.
-        sheet.add(check.message, [Formula(f"IFERROR({check.severity},{INVALID})")])
-    messages, severities = (sheet.area(first, j, sheet.row - 1, j) for j in (0, 1))
-    sheet.heading("Together", "")
-    sheet.step("Worst", "verdict", f"MAX({severities})")
-    reason = f"INDEX({messages},MATCH(verdict,{severities},0))"
-    sheet.step("Reason", "reason", f'IF(verdict=0,"",{reason})')
 
 
 def write_interval(sheet: Sheet, document: ModelDocument, coverages: list[float]) -> None:
