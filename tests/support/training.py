@@ -1,6 +1,8 @@
 """Small models, trained for real on synthetic soil."""
 
+from contextlib import nullcontext
 from functools import cache
+from unittest.mock import patch
 
 from service.prediction.answer import AnswerOptions
 from service.prediction.predictor import Predictor
@@ -8,6 +10,7 @@ from service.progress import ignore_progress
 from service.soil.checking import check_sample, check_samples
 from service.soil.synthetic import synthetic_records
 from service.starters import retired_starters, starter_models
+from service.training.baselines import BASELINES
 from service.training.spec import TrainingSpec
 from service.training.train import train_model
 
@@ -29,13 +32,21 @@ def quick_spec(target=STRENGTH, options=None, **fields):
     return TrainingSpec(target=target, options=QUICK | (options or {}), **fields)
 
 
-def train(records, target=STRENGTH, **fields):
-    return train_model(quick_spec(target, **fields), check_samples(records), ignore_progress)
+def ridge_baseline_alone():
+    """The other baselines take most of a small job's time, and have no say in the model."""
+    return patch.dict(BASELINES, {"ridge": BASELINES["ridge"]}, clear=True)
+
+
+def train(records, target=STRENGTH, every_baseline=False, **fields):
+    with nullcontext() if every_baseline else ridge_baseline_alone():
+        return train_model(quick_spec(target, **fields), check_samples(records), ignore_progress)
 
 
 @cache
 def trained(target=STRENGTH, preset="robust", algorithm=None):
-    return train(synthetic_records(160, 0), target, preset=preset, algorithm=algorithm)
+    return train(
+        synthetic_records(160, 0), target, every_baseline=True, preset=preset, algorithm=algorithm
+    )
 
 
 @cache

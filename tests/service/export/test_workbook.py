@@ -1,5 +1,6 @@
 """LibreOffice recalculates the workbook, and must give what the service gives."""
 
+import csv
 import io
 import random
 import shutil
@@ -10,6 +11,7 @@ import pytest
 
 from service.errors import InvalidInput, Problem
 from service.export.formula.workbook import formula_workbook
+from service.model.document import parse_document
 from service.prediction.predictor import Predictor
 from service.soil.quantities import INPUTS, MOISTURE
 from service.soil.synthetic import synthetic_records
@@ -70,60 +72,79 @@ STEPS = [
     {W: 200, "stress_from_kpa": 400, "stress_to_kpa": 1200},
     {W: 24, "stress_from_kpa": 300},
 ]
+# The first sheet in UTF-8, with numbers unrounded and not as they are shown
+AS_CSV = "csv:Text - txt - csv (StarCalc):44,34,76,,,,false,false,false"
+SHOWN = ("answer", "answer_mv", "applicability", "refusal", "warning", f"typed_{W}")
 
 
 def cells(book, name):
     ((sheet, area),) = book.defined_names[name].destinations
-    return book[sheet][area]
+    found = book[sheet][area]
+    return found[0] if isinstance(found, tuple) else (found,)
 
 
-def typed_in(content, case):
-    book = openpyxl.load_workbook(io.BytesIO(content))
+def save_typed_in(book, case, path):
+    """Leaves the book as it was, since loading one takes longer than saving it."""
+    before = {}
     for name, value in ({W: None} | case).items():
-        cell = cells(book, name if name in OPTIONS else f"typed_{name}")
+        (cell,) = cells(book, name if name in OPTIONS else f"typed_{name}")
         assert not cell.protection.locked
-        cell.value = "yes" if value is True else value
-    saved = io.BytesIO()
-    book.save(saved)
-    return saved.getvalue()
+        before[cell], cell.value = cell.value, "yes" if value is True else value
+    book.save(path)
+    for cell, value in before.items():
+        cell.value = value
+
+
+def read_shown(book, path):
+    """By name, the texts that the front sheet shows."""
+    rows = list(csv.reader(path.read_text(encoding="utf-8").splitlines()))
+    return {"labelled": {row[0]: row[1] for row in rows}} | {
+        name: [rows[cell.row - 1][cell.column - 1] for cell in cells(book, name)]
+        for name in SHOWN
+        if name in book.defined_names
+    }
 
 
 @pytest.fixture(scope="module")
 def recalculate(tmp_path_factory):
     profile = tmp_path_factory.mktemp("profile")
 
-    def run(contents):
-        folder = tmp_path_factory.mktemp("books")
-        names = [f"{number}.xlsx" for number in range(len(contents))]
-        for name, content in zip(names, contents, strict=True):
-            (folder / name).write_bytes(content)
+    def run(content, cases):
+        """What the workbook shows with each case typed in; for None, as it is served."""
+        folder, book = tmp_path_factory.mktemp("books"), openpyxl.load_workbook(io.BytesIO(content))
+        paths = [folder / f"{number}.xlsx" for number in range(len(cases))]
+        for path, case in zip(paths, cases, strict=True):
+            if case is None:
+                path.write_bytes(content)
+            else:
+                save_typed_in(book, case, path)
         command = ["soffice", f"-env:UserInstallation={profile.as_uri()}", "--headless"]
-        command += ["--convert-to", "xlsx", "--outdir", "out", *names]
+        command += ["--convert-to", AS_CSV, *paths]
         subprocess.run(command, cwd=folder, check=True, capture_output=True)
-        return [openpyxl.load_workbook(folder / "out" / name, data_only=True) for name in names]
+        return [read_shown(book, path.with_suffix(".csv")) for path in paths]
 
     return run
 
 
-def assert_as_the_service(book, document, case):
-    numbers = [cell.value for cell in cells(book, "answer")[0]]
-    verdict, refusal = (cells(book, name).value for name in ("applicability", "refusal"))
+def assert_as_the_service(shown, document, case):
+    numbers = [float(text) for text in shown["answer"] if text]
+    (verdict,), (refusal,) = shown["applicability"], shown["refusal"]
     options = {name: case[name] for name in OPTIONS if name in case}
     try:
         answer = ask(Predictor(document, "m"), without(case, *OPTIONS), **options)
     except InvalidInput:
-        assert (verdict, any(numbers), bool(refusal)) == ("invalid input", False, True), case
+        assert (verdict, numbers, bool(refusal)) == ("invalid input", [], True), case
         return
     if isinstance(answer, Problem):
         assert (verdict == "likely slip") == (answer.code == "likely_slip"), case
-        assert refusal and not refusal.startswith("#") and not any(numbers), case
+        assert refusal and not refusal.startswith(("#", "Err:")) and not numbers, case
         assert (verdict == "outside") >= (answer.code == "outside_domain"), case
     else:
         expected = [answer["value"], answer["interval"]["lower"], answer["interval"]["upper"]]
         assert (numbers, verdict) == (pytest.approx(expected), answer["applicability"]), case
-        assert bool(cells(book, "warning").value) == (verdict != "inside"), case
+        assert bool(shown["warning"][0]) == (verdict != "inside"), case
         if "mv_m2_per_mn" in answer:
-            assert cells(book, "answer_mv")[0][0].value == pytest.approx(answer["mv_m2_per_mn"])
+            assert float(shown["answer_mv"][0]) == pytest.approx(answer["mv_m2_per_mn"])
 
 
 def test_every_kind_of_model_gives_the_services_answer_with_any_gaps(document, recalculate):
@@ -131,37 +152,33 @@ def test_every_kind_of_model_gives_the_services_answer_with_any_gaps(document, r
     for record in synthetic_records(3, 7):
         kept = [name for name in INPUTS if name in record and (name == W or rng.random() < 0.6)]
         cases.append({name: record[name] for name in kept} | {"extrapolate": True})
-    content = formula_workbook(document, "m")
-    as_served, *books = recalculate([content, *(typed_in(content, case) for case in cases)])
-    assert_as_the_service(as_served, document, {W: cells(as_served, f"typed_{W}").value})
-    for book, case in zip(books, cases, strict=True):
-        assert_as_the_service(book, document, case)
-    assert sum(bool(cells(book, "answer")[0][0].value) for book in books) >= 3
+    as_served, *typed_in = recalculate(formula_workbook(document, "m"), [None, *cases])
+    assert_as_the_service(as_served, document, {W: float(as_served[f"typed_{W}"][0])})
+    for shown, case in zip(typed_in, cases, strict=True):
+        assert_as_the_service(shown, document, case)
+    assert sum(bool(shown["answer"][0]) for shown in typed_in) >= 3
 
 
 @pytest.mark.parametrize("target", [STRENGTH, COMPRESSION])
-def test_it_derives_doubts_and_refuses_as_the_service_does(target, recalculate):
+def test_it_derives_warns_and_refuses_as_the_service_does(target, recalculate):
     document = starter(target).document
-    content = formula_workbook(document, "m")
     cases = AWKWARD + STEPS * (target == COMPRESSION)
-    books = recalculate([typed_in(content, case) for case in cases])
-    for book, case in zip(books, cases, strict=True):
-        assert_as_the_service(book, document, case)
-    verdicts = {cells(book, "applicability").value for book in books}
+    typed_in = recalculate(formula_workbook(document, "m"), cases)
+    for shown, case in zip(typed_in, cases, strict=True):
+        assert_as_the_service(shown, document, case)
+    verdicts = {shown["applicability"][0] for shown in typed_in}
     assert verdicts == {"inside", "edge", "outside", "likely slip", "invalid input"}
 
 
 def test_it_leads_with_the_unit_asked_for(recalculate):
-    (book,) = recalculate([typed_in(formula_workbook(starter().document, "m", "psf"), CLAY)])
-    expected = ask(starter(), CLAY, unit="psf")["value"]
-    assert cells(book, "answer")[0][0].value == pytest.approx(expected)
+    (shown,) = recalculate(formula_workbook(starter().document, "m", "psf"), [CLAY])
+    assert float(shown["answer"][0]) == pytest.approx(ask(starter(), CLAY, unit="psf")["value"])
 
 
 def test_a_negative_value_is_withheld_and_users_text_stays_text(recalculate):
     content = trained(STRENGTH, "paper").document.model_dump() | {"measurement": "=1+1"}
     content["equation"]["components"][0]["output_bias"] = -1e5
-    document = trained().document.model_validate(content)
-    (book,) = recalculate([formula_workbook(document, "m")])
-    assert "no soil has" in cells(book, "refusal").value
-    assert not cells(book, "answer")[0][0].value
-    assert "=1+1" in [cell.value for cell in book["Predict"]["B"]]
+    (shown,) = recalculate(formula_workbook(parse_document(content), "m"), [None])
+    assert "no soil has" in shown["refusal"][0]
+    assert shown["answer"] == ["", "", ""]
+    assert shown["labelled"]["Test"] == "=1+1"

@@ -13,10 +13,17 @@ from service.soil.quantities import CONSISTENCY, INPUTS, MOISTURE, SPT_N
 from service.soil.targets import TARGETS
 from service.starters import retired_starters, starter_models
 from service.starters.rebuild import starter_spec, train_starter
-from service.training import baselines
 from service.training.spec import TrainingOptions
 from service.training.train import train_model
-from tests.support.training import CLAY, COMPRESSION, INDEX, STRENGTH, ask, starter
+from tests.support.training import (
+    CLAY,
+    COMPRESSION,
+    INDEX,
+    STRENGTH,
+    ask,
+    ridge_baseline_alone,
+    starter,
+)
 
 NAMES = [*CLAY, "dry_density_g_cm3", "void_ratio"]
 # The means and medians of Table 1 in each paper, with the paper's result in kgf and cm
@@ -96,9 +103,9 @@ def real(real_data):
 
 
 @pytest.fixture
-def cheap_baselines(monkeypatch):
-    """They take a good part of a job, and have no say in the model."""
-    monkeypatch.setattr(baselines, "BASELINES", {"ridge": baselines.BASELINES["ridge"]})
+def cheap_baselines():
+    with ridge_baseline_alone():
+        yield
 
 
 @pytest.mark.parametrize("target", TARGETS)

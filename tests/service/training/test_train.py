@@ -158,7 +158,7 @@ def test_the_users_own_inputs_are_learned_judged_and_explained(preset):
 
 
 def test_one_seed_gives_one_model_whatever_the_threads_or_row_order():
-    first = train(SMALL).document
+    first = train(SMALL, every_baseline=True).document
     assert (
         train_model(quick_spec(), check_samples(SMALL[::-1]), ignore_progress, 2).document == first
     )
@@ -204,7 +204,9 @@ def test_progress_rises_to_one_and_raising_cancels():
 )
 @pytest.mark.parametrize(("algorithm", "preset"), [("auto", "robust"), ("lca-anfis", "paper")])
 def test_awkward_data_gives_a_model_that_answers(records, algorithm, preset):
-    document = train(records, algorithm=algorithm, preset=preset).document
+    # The baselines are fitted alike under both presets.
+    every_baseline = preset == "robust"
+    document = train(records, STRENGTH, every_baseline, algorithm=algorithm, preset=preset).document
     answer = ask(Predictor(document, "id"), {W: 30}, extrapolate=True)
     assert 0 < answer["interval"]["lower"] < answer["value"] < answer["interval"]["upper"]
 
