@@ -14,8 +14,8 @@ from benchmarks.harness import print_table
 from optim.arrays import Floats, Integers
 from service.model.estimates import Estimator
 from service.site.check import COVERAGE, stratum_mean_errors
-from service.site.covariance import SPT_KIND
 from service.site.model import SiteModel
+from service.site.points import SPT_KIND
 
 FEWEST_TESTS, FEW, DRAWS = 20, 10, 2
 _TUNING_FOLDS = 4

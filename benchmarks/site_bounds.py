@@ -11,10 +11,10 @@ from benchmarks.harness import print_table
 from benchmarks.site_accuracy import reference_rows
 from optim.arrays import Floats, Integers
 from service.site.averages import StratumBelief
-from service.site.covariance import SPT_KIND
 from service.site.design import DesignValues
 from service.site.model import SiteModel
 from service.site.next_tests import ranked
+from service.site.points import SPT_KIND
 from service.site.results import Bounds
 
 FEWEST_TESTS, KEPT, DRAWS, ADDED = 10, (1, 2, 3, 5, 8), 20, 3
@@ -122,4 +122,4 @@ def report_next_tests(label: str, models: Mapping[str, SiteModel]) -> None:
 
 def _error(stratum: TestedStratum, rows: Integers) -> float:
     belief = StratumBelief(stratum.knowing(rows), stratum.name)
-    return belief.mean().value - np.log(stratum.mean(stratum.rows))
+    return belief.mean.value - np.log(stratum.mean(stratum.rows))

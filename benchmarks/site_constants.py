@@ -15,8 +15,8 @@ from optim.arrays import Floats
 from service.site.averages import StratumBelief
 from service.site.constants import CONSTANTS_BY_TARGET, FILE, Constants
 from service.site.covariance import REACHES, SHAPES, Pairs, unknown_part
+from service.site.measurements import OEDOMETER, OTHER_STEP, SPT
 from service.site.model import SiteModel
-from service.site.observations import OEDOMETER, OTHER_STEP, SPT
 from service.site.parameters import PARAMETERS, VOLUME_COMPRESSIBILITY, Parameter
 from service.site.process import inverse
 from service.soil.measurements import STRENGTH_TESTS
@@ -107,7 +107,7 @@ def fit_selection(models: Mapping[str, SiteModel]) -> float:
     counts twice: for the ground that is tested, and for the ground that is loaded."""
     shares = []
     for stratum in tested_strata(models):
-        average = StratumBelief(stratum.model, stratum.name).mean()
+        average = StratumBelief(stratum.model, stratum.name).mean
         shares.append((average.value - np.log(stratum.mean(stratum.rows))) ** 2 / average.single)
     return round(max(2 * float(sum(shares)) / max(len(shares), 1), _LEAST_SELECTION), 3)
 

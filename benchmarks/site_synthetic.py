@@ -15,8 +15,9 @@ from service.model.document import ModelDocument
 from service.site.averages import StratumBelief
 from service.site.definition import SiteDefinition
 from service.site.design import DesignValues
+from service.site.measurements import SPT
 from service.site.model import SiteModel
-from service.site.observations import SPT, Findings
+from service.site.observations import Findings
 from service.site.parameters import Parameter
 from service.soil.checking import check_samples
 from service.soil.correlations import BAND_MIDDLES_KPA

@@ -8,20 +8,21 @@ from service import limits
 from service.site.averages import StratumBelief
 from service.site.check import own_check
 from service.site.definition import SiteDefinition
-from service.site.design import stratum_parameters
 from service.site.flags import site_flags
 from service.site.layout import Spot
+from service.site.measurements import INDICATIVE, KIND_LABELS, PREDICTED, SPT
 from service.site.model import SiteModel
 from service.site.next_tests import next_tests
-from service.site.observations import INDICATIVE, KIND_LABELS, Findings
+from service.site.observations import Findings
 from service.site.overview import site_boreholes, site_samples, site_strata
 from service.site.parameters import PARAMETERS, Parameter
 from service.site.results import EvidencePoint, ParameterResults, SiteAnalysis, SiteStratum
 from service.site.size import check_count, check_site
 from service.site.soils import COHESIVE
+from service.site.stratum import stratum_parameters
 from service.site.wording import METHOD, caveats, measurement_of
+from service.soil.quantities import MOISTURE
 
-PREDICTED = "predicted"
 _LABELS = KIND_LABELS | {PREDICTED: "Predicted for an untested sample"}
 
 
@@ -73,11 +74,10 @@ def _results(
 
 def _measured(model: SiteModel) -> list[EvidencePoint]:
     """An SPT is shown as a strength only where the soil has one."""
-    wild = {model.used[row].key for row in np.flatnonzero(model.process.wild)}
-    points = []
+    wild, points = model.wild_keys, []
     for each in model.findings.observations[model.parameter.name]:
         is_cohesive = each.spot.stratum in model.supports and each.spot.behaviour in COHESIVE
-        if each.kind != "spt" or is_cohesive:
+        if each.kind != SPT or is_cohesive:
             point = _point(each.spot, each.key, each.kind, each.value)
             point.lower_bound, point.wild = each.lower_bound, each.key in wild
             point.excluded = model.findings.excluded.get(each.key)
@@ -94,7 +94,7 @@ def _predicted(model: SiteModel) -> list[EvidencePoint]:
         if spot.key not in tested
         and spot.stratum in model.supports
         and spot.behaviour in COHESIVE
-        and "moisture_content_pct" in spot.sample.values
+        and MOISTURE in spot.sample.values
     ]
     values = np.exp(model.means(model.describe(spots))).tolist()
     return [

@@ -1,13 +1,14 @@
 """What the site model believes of a whole stratum: its mean and its trend, with their bounds."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.special import stdtrit
 
 from optim.arrays import Floats
-from service.site.covariance import REFERENCE, Points
 from service.site.model import SiteModel
+from service.site.points import REFERENCE, Points
 from service.site.textbook import CONFIDENCE
 
 _UNDRILLED = 10**7  # borehole numbers from here on are no real borehole's
@@ -51,6 +52,7 @@ class StratumBelief:
         self._credit = max(self._caution * float(residuals.sum()) / max(len(residuals), 1), 0.0)
         self.quantile = float(stdtrit(self._freedom, CONFIDENCE))
 
+    @cached_property
     def mean(self) -> Average:
         return self._average(self.weights, self._means - self.weights @ self._means)
 

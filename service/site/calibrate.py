@@ -1,7 +1,5 @@
 """A model and a few local tests → a model for that site, which holds none of the tests."""
 
-import hashlib
-from collections import Counter
 from collections.abc import Sequence
 from importlib.metadata import version
 from math import hypot, sqrt
@@ -12,26 +10,26 @@ import numpy as np
 from optim.arrays import Flags, Floats, Integers
 from optim.validation.splits import group_folds
 from service import limits
-from service.errors import refusal
-from service.ground.investigation import Investigation
-from service.model.bounded import has_shape
-from service.model.document import LINEAGE_STEPS, ModelDocument
+from service.model.document import ModelDocument
 from service.model.estimates import Estimator
 from service.model.history import Calibration
 from service.model.intervals import Intervals, Scatter
-from service.model.plausibility import OUTSIDE, findings
+from service.site.calibration_samples import (
+    distinct_tests,
+    mark_of,
+    site_of,
+    starting_point,
+    usable_tests,
+)
 from service.site.correction import Correction, basis, fit_correction, prior_covariance
-from service.site.observations import identity
 from service.site.process import PRIOR_TESTS
-from service.site.size import check_count, check_one_site
-from service.soil.quantities import MOISTURE
-from service.soil.sample import Sample, same_name
+from service.site.size import check_count
+from service.soil.sample import Sample
 from service.soil.targets import TARGETS
 from service.training.outcome import Trained
 from service.training.rows import TrainingRows, training_rows
 
 _MOST_FOLDS, _ROWS_OVER_ALL_FOLDS = 20, 8000
-_START_AGAIN = "Calibrate the original model with all the tests."
 
 
 def calibrate(
@@ -40,10 +38,10 @@ def calibrate(
     """Moves the parent toward the tests, as far as they warrant. Each test counts once."""
     field = TARGETS[parent.target].field
     tested = [sample for sample in samples if field in sample.measured]
-    site = _site(parent, tested)
-    distinct = _distinct(tested, field)
-    usable = _usable(parent, distinct)
-    start, start_id, new = _starting_point(parent, parent_id, usable)
+    site = site_of(parent, tested)
+    distinct = distinct_tests(tested, field)
+    usable = usable_tests(parent, distinct)
+    start, start_id, new = starting_point(parent, parent_id, usable)
     check_count(len(new), limits.SITE_TESTS, "tests")
     table = training_rows(parent.target, new)
     fit = _Fit(start, table)
@@ -62,7 +60,7 @@ def calibrate(
         left_out=left_out,
         product_version=version("soilcast"),
         site=site,
-        test_marks=sorted(_mark(sample, field) for sample in new),
+        test_marks=sorted(mark_of(sample, field) for sample in new),
         covariance=correction.next_prior().tolist(),
     )
     adjustment = correction.adjusted(start.equation.adjustment)
@@ -109,79 +107,6 @@ class _Fit:
                 self.rows[folds == fold] @ self.correction(folds != fold).weights
             )
         return "borehole" if by_borehole else "test", folds, shifts
-
-
-def _site(parent: ModelDocument, tested: list[Sample]) -> str | None:
-    sites = Investigation(tested, []).sites
-    check_one_site(sites)
-    if sites and parent.site and same_name(sites[0]) != same_name(parent.site):
-        message = f"This model is calibrated to {parent.site}, and these tests are from {sites[0]}."
-        raise refusal("other_site", "site", message)
-    return parent.site or next(iter(sites), None)
-
-
-def _distinct(tested: list[Sample], field: str) -> list[Sample]:
-    """A copy is known by its place, or by its numbers whatever its labels."""
-    by_place = {identity(each, field, each.measured[field]): each for each in tested}.values()
-    return list({(e.measured[field], *sorted(e.values.items())): e for e in by_place}.values())
-
-
-def _usable(parent: ModelDocument, tested: list[Sample]) -> list[Sample]:
-    """Tests beyond the parent's ranges count: such ground needs calibration most."""
-    field, estimator = TARGETS[parent.target].field, Estimator(parent)
-    if not tested:
-        raise refusal("no_tests", field, f"No sample has {field}.")
-    kinds = [sample.details.get("strength_test", "triaxial") for sample in tested]
-    usual_kind = Counter(kinds).most_common(1)[0][0]
-    logs = estimator.estimate(estimator.matrix(tested)).logs.tolist()
-    usable, reasons = [], []
-    for sample, kind, value in zip(tested, kinds, logs, strict=True):
-        found = findings(sample, parent)
-        if faults := [notice["message"] for severity, notice in found if severity >= OUTSIDE]:
-            reasons += faults
-        elif sample.values.keys().isdisjoint(parent.domain.needs_one_of):
-            reasons.append("It has none of the inputs that the model needs.")
-        elif not abs(value) < 20:
-            reasons.append("The model gives no possible value for it.")
-        elif kind == usual_kind or parent.target != "shear-strength":
-            usable.append(sample)
-    if not usable:
-        raise refusal("no_tests", field, f"None of the tests can be used. The first: {reasons[0]}")
-    return usable
-
-
-def _starting_point(
-    parent: ModelDocument, parent_id: str, tests: list[Sample]
-) -> tuple[ModelDocument, str, list[Sample]]:
-    """The model to correct, its id, and the tests that it has not yet learned from."""
-    field, original = TARGETS[parent.target].field, parent.uncalibrated()
-    size = 2 + len(parent.equation.features)
-    if original is None or (
-        parent.lineage and not has_shape(parent.lineage[-1].covariance, size, size)
-    ):
-        message = "This model does not record which tests it has used, so some might count twice."
-        raise refusal("tests_already_used", "samples", f"{message} {_START_AGAIN}")
-    used = {mark for step in parent.lineage for mark in step.test_marks}
-    marks = [_mark(sample, field) for sample in tests]
-    checksum = training_rows(parent.target, tests).checksum()
-    if used.issuperset(marks) or checksum == parent.provenance.data_sha256:
-        message = (
-            "This model already rests on these tests; using them again would count them twice."
-        )
-        raise refusal("tests_already_used", "samples", message)
-    if used and used.issubset(marks):
-        return original, parent.lineage[0].parent_id, tests
-    if len(parent.lineage) == LINEAGE_STEPS:
-        message = f"This model has {LINEAGE_STEPS} calibrations. {_START_AGAIN}"
-        raise refusal("lineage_too_long", "model", message)
-    return parent, parent_id, [e for e, mark in zip(tests, marks, strict=True) if mark not in used]
-
-
-def _mark(sample: Sample, field: str) -> int:
-    """Knows a test again under other labels, yet is too short to be turned back into it."""
-    numbers = sample.measured[field], sample.values.get("depth_m"), sample.values.get(MOISTURE)
-    text = " ".join(f"{number or 0:.4g}" for number in numbers)
-    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:3])
 
 
 def _intervals(model: ModelDocument, correction: Correction, rows: Floats) -> Intervals:

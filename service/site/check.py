@@ -4,9 +4,9 @@ import numpy as np
 from scipy.special import ndtri, stdtrit
 
 from optim.arrays import Flags, Floats, Integers
-from service.site.covariance import REFERENCE, SPT_KIND
+from service.site.measurements import OTHER_STEP
 from service.site.model import SiteModel
-from service.site.observations import OTHER_STEP
+from service.site.points import REFERENCE, SPT_KIND
 from service.site.results import CheckScore, SiteCheck
 
 COVERAGE = 0.9

@@ -21,7 +21,7 @@ _TILT_DEVIATION, _TILT_LIMITS = 0.15, (-0.75, 1.0)
 # assumed of a model that was never validated across sites
 _LEAST_OFFSET, _UNKNOWN_OFFSET = 0.4, 0.7
 # Slopes fitted to fewer tests would spell out those tests' inputs.
-FEWEST_FOR_SLOPES = 5
+_FEWEST_FOR_SLOPES = 5
 _FEWEST_TO_SURPRISE = 3  # fewer may be of one odd layer, and the model is for the whole site
 # The site model's terms that each input's slope stands for. Index tests share the rest.
 _TERMS = {
@@ -68,7 +68,7 @@ def prior_covariance(model: ModelDocument, pivot: float, tests: int) -> Floats:
         covariance = np.outer(tilt, tilt)
         covariance[0, 0] += _offset_deviation(model) ** 2
     earlier = sum(step.tests for step in model.lineage)
-    if earlier < FEWEST_FOR_SLOPES <= earlier + tests:
+    if earlier < _FEWEST_FOR_SLOPES <= earlier + tests:
         covariance += np.diag(np.r_[0.0, 0.0, _slope_variances(model)])
     return covariance
 
@@ -79,14 +79,7 @@ def fit_correction(
     """`rows` is the basis at each test."""
     scatter, count = model.intervals.scatter, len(errors)
     same = np.zeros(count, dtype=np.int64)
-    # It may be surprised by the level, of the site and of its one stratum, and by a few slopes.
-    slopes = [2 + place for place, name in enumerate(model.equation.inputs) if name in _TERMS]
-    freedoms = np.eye(rows.shape[1])[
-        :, [0, 0, *(each for each in slopes if prior[each, each] > 1e-9)]
-    ]
-    freedoms[0, 2:] = -rows.mean(axis=0) @ freedoms[:, 2:]
-    freedoms[:, 0] = 0  # those two levels are one here
-    freedoms *= count >= _FEWEST_TO_SURPRISE
+    freedoms = _freedoms(model, prior, rows) * (count >= _FEWEST_TO_SURPRISE)
     evidence = Evidence(
         broad=rows @ prior @ rows.T,
         rough=scatter.borehole**2 * (boreholes[:, None] == boreholes),
@@ -96,7 +89,7 @@ def fit_correction(
         own=np.zeros(count),
         kind=same,
         stratum=same,
-        lower_bound=same > 0,
+        lower_bound=np.zeros(count, dtype=bool),
     )
     process = Process(evidence, 1, -1 if model.target == "shear-strength" else 1)
     adaptation = process.adaptation
@@ -108,6 +101,17 @@ def fit_correction(
     weights[:2] += excess * rows[:, 1].mean(), -excess
     covariance = prior - links @ process.precision @ links.T
     return Correction(weights, covariance, float(adaptation.roughness[0]))
+
+
+def _freedoms(model: ModelDocument, prior: Floats, rows: Floats) -> Floats:
+    """The process's `directions`, as columns of weights: the site's level, its one stratum's, and
+    the slopes of depth, consistency and N where the prior has them."""
+    slopes = [2 + place for place, name in enumerate(model.equation.inputs) if name in _TERMS]
+    slopes = [each for each in slopes if prior[each, each] > 1e-9]
+    freedoms = np.eye(rows.shape[1])[:, [0, 0, *slopes]]
+    freedoms[0, 2:] = -rows.mean(axis=0) @ freedoms[:, 2:]  # a slope turns about the tests' middle
+    freedoms[:, 0] = 0  # the two levels are one here
+    return freedoms
 
 
 def _offset_deviation(model: ModelDocument) -> float:

@@ -5,47 +5,17 @@ evidence share it) and a size, a standard deviation of ln(value) in `constants.j
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from optim.arrays import Floats, Integers
+from service.site.adaptation import Adaptation
+from service.site.points import SPT_KIND, Points
 
-REFERENCE, SPT_KIND = 0, 1  # further kinds of test are numbered on from these
-NEARBY_M, BOREHOLE_FADE_M, STRATUM_FADE_M = 150.0, 3.0, 6.0
+_NEARBY_M, _BOREHOLE_FADE_M, _STRATUM_FADE_M = 150.0, 3.0, 6.0
 _CELLS_AT_ONCE = 1 << 16  # stays in the cache
-
-
-@dataclass(frozen=True, slots=True)
-class Points:
-    """Places as arrays."""
-
-    mean: Floats  # the model's ln(value)
-    kind: Integers
-    stratum: Integers
-    borehole: Integers  # a place in no borehole has a number to itself
-    east: Floats  # NaN if unknown
-    north: Floats
-    depth: Floats
-    site_depth: Floats  # ln(1 + depth), about the site's middle
-    stratum_depth: Floats  # and about its stratum's
-    expected: Floats  # the model's ln(value), about its stratum's middle
-    logged: Floats  # consistency, about the site's middle
-    blows: Floats  # ln N, likewise
-    index: Floats  # (places, features) from the index tests, likewise
-    within: Floats  # all those features, about its stratum's middle and over its own scatter
-    spread: Floats  # how much more this soil varies than natural mineral soil
-    unknown: Floats  # the standard deviation that inputs lacking all over its stratum add
-    own: Floats  # the variance that its own lacking inputs add
-
-    def __len__(self) -> int:
-        return len(self.mean)
-
-    def __getitem__(self, rows: slice | NDArray[Any]) -> Self:
-        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
 
 
 class Pairs:
@@ -78,12 +48,12 @@ class Pairs:
 
     @cached_property
     def along_stratum(self) -> Any:
-        return self.stratum * np.exp(self.depth_apart / -STRATUM_FADE_M)
+        return self.stratum * np.exp(self.depth_apart / -_STRATUM_FADE_M)
 
     @cached_property
     def nearby(self) -> Any:
         squared = np.subtract(*self.sides("east")) ** 2 + np.subtract(*self.sides("north")) ** 2
-        return np.fmax(np.exp(np.sqrt(squared) / -NEARBY_M), self.borehole)
+        return np.fmax(np.exp(np.sqrt(squared) / -_NEARBY_M), self.borehole)
 
     def closeness(self, *fields: str) -> Any:
         """It fades over two usual differences."""
@@ -105,7 +75,7 @@ SHAPES: dict[str, Callable[[Pairs], Any]] = {
     "along_stratum": lambda pairs: pairs.along_stratum,
     "nearby": lambda pairs: pairs.nearby,
     "nearby_in_stratum": lambda pairs: pairs.nearby * pairs.along_stratum,
-    "borehole": lambda pairs: pairs.borehole * np.exp(pairs.depth_apart / -BOREHOLE_FADE_M),
+    "borehole": lambda pairs: pairs.borehole * np.exp(pairs.depth_apart / -_BOREHOLE_FADE_M),
     "log_weight": lambda pairs: pairs.product("logged"),
     "spt_weight": lambda pairs: pairs.product("blows"),
     "index_weights": lambda pairs: pairs.product("index"),
@@ -128,34 +98,7 @@ REACHES: dict[str, Callable[[Integers, Integers], Any]] = {
 
 # The ground's roughness, which a stratum's own tests can show to be more or less than usual. The
 # other shapes are broad: they set a level, a trend or a weight.
-ROUGH = frozenset({"along_stratum", "nearby", "nearby_in_stratum", "borehole", "similar_within"})
-
-
-@dataclass(frozen=True, slots=True)
-class Adaptation:
-    """How a site has shown itself to be unusual."""
-
-    surprises: Floats  # further variance in each of `directions`, where the tests call for it
-    roughness: Floats  # by stratum, as a multiple of the usual standard deviation
-
-    def loadings(self, points: Points) -> Floats:
-        found = self.surprises > 0
-        return directions(points, len(self.roughness))[:, found] * np.sqrt(self.surprises[found])
-
-    def roughness_at(self, kind: Integers, stratum: Integers) -> Floats:
-        return np.where(kind == SPT_KIND, 1.0, self.roughness[stratum])
-
-
-def directions(points: Points, strata: int) -> Floats:
-    """The ways in which a site may overrule the model by far more than sites usually do. First the
-    levels, of the site and of each stratum; then each stratum's trend, and the weights of the log,
-    of N, of the model itself, and of each feature within the strata."""
-    members = points.stratum[:, None] == np.arange(strata)
-    trends = members * points.stratum_depth[:, None]
-    weights = points.logged, points.blows, points.expected, points.within
-    columns = np.column_stack([np.ones(len(points)), members, trends, *weights])
-    columns[points.kind == SPT_KIND] = 0
-    return np.hstack([columns, trends])  # SPTs too can overrule a trend
+_ROUGH = frozenset({"along_stratum", "nearby", "nearby_in_stratum", "borehole", "similar_within"})
 
 
 class Covariance:
@@ -192,7 +135,7 @@ class Covariance:
             right = right[:1]  # a column of sizes costs less than a matrix of them
         broad, rough = np.zeros((2, *pairs.stratum.shape))
         for shape, table in self._tables.items():
-            part = rough if shape in ROUGH else broad
+            part = rough if shape in _ROUGH else broad
             part += table[left, right] * SHAPES[shape](pairs)
         spread = pairs.product("spread")
         return broad * spread + unknown_part(pairs), rough * spread
@@ -205,6 +148,7 @@ class Covariance:
 
 
 def unknown_part(pairs: Pairs) -> Floats:
+    """What a stratum's tests share because the whole stratum lacks index tests."""
     part: Floats = pairs.product("unknown") * (
         pairs.stratum & REACHES["tests"](*pairs.sides("kind"))
     )

@@ -1,6 +1,5 @@
-"""A stratum's design parameters: what was measured, the mean, its lines and the cautious values."""
+"""A stratum's cautious values, the textbook's beside them, and its lines."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import exp
@@ -10,54 +9,14 @@ import numpy as np
 from optim.arrays import Floats
 from service.site import textbook
 from service.site.averages import Average, StratumBelief
+from service.site.measurements import OTHER_STEP
 from service.site.model import SiteModel
-from service.site.notes import stratum_notes
-from service.site.observations import INDICATIVE, KIND_LABELS, OTHER_STEP, SPT, Observation
-from service.site.results import (
-    Bounds,
-    LevelPoint,
-    LinePoint,
-    Mean,
-    Measured,
-    SiteStratum,
-    StratumParameters,
-)
+from service.site.observations import Observation, by_kind
+from service.site.results import Bounds, LevelPoint, LinePoint, SiteStratum
 
 _LINE_POINTS = 5
-_VAGUEST = np.log(3.5)  # a preliminary estimate less sure than this factor would only mislead
 # A line is a power of (distance below its origin + this), so it can be straight or can flatten.
 _CRUST_M = 2.0
-
-
-def stratum_parameters(
-    model: SiteModel, stratum: SiteStratum, belief: StratumBelief | None
-) -> StratumParameters:
-    findings = model.findings
-    own = [
-        each
-        for each in findings.observations[model.parameter.name]
-        if each.spot.stratum == stratum.name and each.key not in findings.excluded
-    ]
-    tests = [each for each in own if each.kind not in INDICATIVE]
-    result = StratumParameters(
-        name=stratum.name,
-        status="not_applicable" if belief is None else "characteristic" if tests else "preliminary",
-        tests=len(tests),
-        indicative_tests=sum(each.kind != SPT for each in own) - len(tests),
-        boreholes=stratum.boreholes,
-        measured=_measured(own),
-    )
-    is_held = False
-    if belief and (tests or belief.mean().margin < _VAGUEST):
-        values = DesignValues(model, belief, tests)
-        average, is_held = belief.mean(), values.is_held
-        lower, upper = (exp(average.value + side * average.margin) for side in (-1, 1))
-        result.mean = Mean(value=exp(average.value), lower=lower, upper=upper)
-        result.characteristic, result.tests_alone = values.characteristic(), values.tests_alone()
-        result.tests_alone_kind = values.alike[0].kind if result.tests_alone else None
-        result.line, result.level_line = values.depth_line(stratum), values.level_line()
-    result.notes = stratum_notes(model, stratum, result, own, is_held)
-    return result
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,22 +32,20 @@ class DesignValues:
     def __init__(self, model: SiteModel, belief: StratumBelief, tests: list[Observation]) -> None:
         self._model, self._belief, self._tests = model, belief, tests
         self._caution = model.parameter.caution
-        by_kind = _by_kind([each for each in tests if each.kind != OTHER_STEP])
-        # Kinds of test are never pooled.
-        self.alike = by_kind.get(model.prior.reference_kind) or max(
-            by_kind.values(), key=len, default=[]
-        )
-        wild = {model.used[row].key for row in np.flatnonzero(model.process.wild)}
+        kinds = by_kind([each for each in tests if each.kind != OTHER_STEP])
+        # Kinds of test are never pooled: the reference kind is taken, or else the most usual.
+        most_usual = max(kinds.values(), key=len, default=[])
+        self.alike = kinds.get(model.prior.reference_kind, most_usual)
+        wild = model.wild_keys
         self._sound = [each for each in self.alike if each.key not in wild]
-        self._average = belief.mean()
-        self._held = self._excess(np.array([self._bound(self._average)]), self._sound)
+        self._held = self._hold(belief.mean, self._sound) if self._sound else 0.0
         self.is_held = self._held != 0
 
     def characteristic(self) -> Bounds | None:
         if not self._tests:
             return None
-        values = self._cautious(self._average, self._held)
-        return Bounds(mean=values[0], local=values[1])
+        mean, local = self._cautious(self._belief.mean, self._held)
+        return Bounds(mean=mean, local=local)
 
     def tests_alone(self) -> Bounds | None:
         if len(self.alike) < 2:
@@ -136,9 +93,11 @@ class DesignValues:
         if np.isnan(places).all():
             return []
         tests = [each for each in self._sound if getattr(each.spot, axis) is not None]
-        tested = positions([getattr(each.spot, axis) for each in tests])
-        at_tests = self._belief.line(places, tested.mean(keepdims=True)) if tests else []
-        held = self._excess(np.array([self._bound(each) for each in at_tests]), tests)
+        held = 0.0
+        if tests:
+            tested = positions([getattr(each.spot, axis) for each in tests])
+            (amid_tests,) = self._belief.line(places, tested.mean(keepdims=True))
+            held = self._hold(amid_tests, tests)
         return [
             _LineValue(
                 exp(each.value), *(self._cautious(each, held) if self._tests else (None, None))
@@ -152,7 +111,7 @@ class DesignValues:
         tested, at = np.array([each.spot.depth for each in tests]), np.array(depths)
         if len(tests) < 3 or np.ptp(tested) < 0.1:
             return [None] * len(depths)
-        bounds = textbook.line_bounds(tested, _logs(tests), at, self._caution)[0]
+        bounds = textbook.line_bounds(tested, _logs(tests), at, self._caution)
         reach = np.ptp(tested) / 4
         is_tested = (tested.min() - reach <= at) & (at <= tested.max() + reach)
         return [exp(b) if near else None for b, near in zip(bounds, is_tested, strict=True)]
@@ -161,17 +120,16 @@ class DesignValues:
         return average.value + self._caution * average.margin
 
     def _cautious(self, average: Average, held: float) -> tuple[float, float]:
+        """Of the mean, and of a single result, which is never the less cautious."""
         mean = self._bound(average) + held
         local = self._caution * max(self._caution * (average.local + held), self._caution * mean)
         return exp(mean), exp(local)
 
-    def _excess(self, bound: Floats, tests: list[Observation]) -> float:
+    def _hold(self, average: Average, tests: list[Observation]) -> float:
         """The step that takes a bound to the mean of the tests, if it is on their unsafe side."""
-        if not tests:
-            return 0.0
         logs = _logs(tests)
         mean = logs.mean() if self._model.parameter.is_strength else np.log(np.exp(logs).mean())
-        return self._caution * max(self._caution * float(mean - bound[0]), 0.0)
+        return self._caution * max(self._caution * float(mean - self._bound(average)), 0.0)
 
 
 def _level_extent(model: SiteModel, stratum: str, levels: list[float]) -> tuple[float, float]:
@@ -192,23 +150,3 @@ def _spaced(start: float, end: float) -> list[float]:
 
 def _logs(tests: list[Observation]) -> Floats:
     return np.log([each.value for each in tests])
-
-
-def _by_kind(observations: list[Observation]) -> dict[str, list[Observation]]:
-    found = defaultdict(list)
-    for each in observations:
-        found[each.kind].append(each)
-    return {kind: found[kind] for kind in KIND_LABELS if kind in found}
-
-
-def _measured(observations: list[Observation]) -> list[Measured]:
-    summaries = []
-    for kind, found in _by_kind(observations).items():
-        lowest, median, highest = np.percentile([each.value for each in found], (0, 50, 100))
-        label, tests = KIND_LABELS[kind], len(found)
-        summaries.append(
-            Measured(
-                kind=kind, label=label, tests=tests, lowest=lowest, median=median, highest=highest
-            )
-        )
-    return summaries

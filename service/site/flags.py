@@ -6,11 +6,12 @@ from itertools import combinations
 
 import numpy as np
 
+from service.site.measurements import KIND_LABELS, SPT
 from service.site.model import SiteModel
-from service.site.observations import KIND_LABELS, SPT, Observation
+from service.site.observations import Observation
 from service.site.process import WILD
 from service.site.results import Flag
-from service.soil.correlations import BAND_MIDDLES_KPA
+from service.soil.correlations import BAND_MIDDLES_KPA, STROUD_KPA_PER_BLOW
 from service.soil.quantities import CONSISTENCY, INPUTS
 
 _FEWEST = 3
@@ -22,8 +23,8 @@ def site_flags(model: SiteModel) -> list[Flag]:
     flags = list(_wild_tests(model))
     if model.parameter.is_strength:
         by_stratum: dict[str, dict[str, list[Observation]]] = defaultdict(lambda: defaultdict(list))
-        for each in model.findings.observations[model.parameter.name]:
-            if each.key not in model.findings.excluded and not each.lower_bound:
+        for each in model.findings.included(model.parameter):
+            if not each.lower_bound:
                 by_stratum[each.spot.stratum][each.kind].append(each)
         for stratum in model.supports:
             kinds = {
@@ -128,7 +129,11 @@ def _disagrees(ratio: float) -> bool:
 
 
 def _plural(kind: str) -> str:
-    return "SPTs (as 4.5 N)" if kind == SPT else f"{KIND_LABELS[kind].lower()} tests"
+    return (
+        f"SPTs (as {STROUD_KPA_PER_BLOW} N)"
+        if kind == SPT
+        else f"{KIND_LABELS[kind].lower()} tests"
+    )
 
 
 def _keys(found: list[Observation]) -> list[str]:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from service.ground.investigation import Investigation, Location, Spt
+from service.ground.investigation import Investigation, Location
 from service.site.definition import Edit, Merge, Rename, Split
 from service.site.edits import (
     Regrouping,
@@ -96,9 +96,6 @@ class Layout:
         )
         return Spot(sample, layer.stratum, layer.behaviour, log)
 
-    def spt_key(self, log: Log, spt: Spt) -> str:
-        return f"b{log.number}-spt-{spt.depth_m:g}"
-
     def _log(self, number: int, location: Location) -> Log:
         log = Log(number, location, spts=list(location.spts))
         for layer in sorted(location.strata, key=lambda each: each.top_m):
@@ -154,9 +151,8 @@ class Layout:
         sampled: dict[str, Counter[Behaviour]] = defaultdict(Counter)
         for layer in (layer for log in self.logs for layer in log.layers):
             if layer.logged and layer.behaviour != "unknown":
-                logged[layer.stratum][layer.behaviour] += 1 + int(
-                    100 * (layer.base_m - layer.top_m)
-                )
+                centimetres = int(100 * (layer.base_m - layer.top_m))
+                logged[layer.stratum][layer.behaviour] += 1 + centimetres
         for spot in self.spots:
             sampled[spot.stratum][spot.behaviour] += 1
         return sampled | logged

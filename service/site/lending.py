@@ -13,7 +13,7 @@ import numpy as np
 from optim.arrays import Flags, Floats, Integers
 from service.model.inputs import COLUMNS
 from service.site.layout import Layout, Spot
-from service.site.observations import Step
+from service.site.measurements import Step
 from service.site.prior import Prior
 from service.site.soils import COHESIVE, ORGANIC_ABOVE_PCT
 from service.soil import phases
@@ -29,7 +29,7 @@ _UNDRIED_UNKNOWN = 0.7  # for a model whose intervals never met a sample without
 _MOST_LENDERS, _ROWS_AT_ONCE = 800, 512
 
 
-def soil_features(inputs: Floats) -> Floats:
+def _soil_features(inputs: Floats) -> Floats:
     """Moisture, liquid limit, density for that moisture, N and consistency, each over a usual
     difference within a site."""
     moisture, liquid, dry, blows, consistency = (
@@ -42,7 +42,7 @@ def soil_features(inputs: Floats) -> Floats:
 
 
 @dataclass(frozen=True, slots=True)
-class Measured:
+class Unfilled:
     """Places as they were measured, with NaN for a gap."""
 
     added: Floats  # what each stage adds to ln(value)
@@ -85,7 +85,7 @@ class Lender:
         ]
         self.lenders = self.read(samples + [spot for spot in ground if not spot.key])
 
-    def read(self, spots: Sequence[Spot], steps: Sequence[Step] | None = None) -> Measured:
+    def read(self, spots: Sequence[Spot], steps: Sequence[Step] | None = None) -> Unfilled:
         prior, unknown = self._prior, len(self.numbers)
         inputs = prior.inputs([spot.sample for spot in spots])
         # Index tests that cannot be right say nothing, though the sample's other tests may.
@@ -99,9 +99,9 @@ class Lender:
         mean, deviation = prior.estimate(inputs)
         least = _UNDRIED_UNKNOWN**2 * prior.needs_moisture
         hidden = np.maximum(deviation**2 - prior.usual_deviation**2, least) * is_undried
-        return Measured(
+        return Unfilled(
             added=self._added(inputs, mean),
-            features=soil_features(inputs),
+            features=_soil_features(inputs),
             mean=mean,
             step=prior.estimate(inputs, steps)[0] - mean if steps else np.zeros(len(mean)),
             hidden=hidden + 2 * _PEAT_UNKNOWN**2 * is_assumed,
@@ -111,7 +111,7 @@ class Lender:
             depth=inputs[:, COLUMNS["depth_m"]],
         )
 
-    def fill(self, places: Measured) -> Filled:
+    def fill(self, places: Unfilled) -> Filled:
         lenders, stages, lacking = self.lenders, len(_STAGES), places.lacking
         table = np.hstack([lenders.added, lenders.features])
         means, squares = np.full((2, len(places.mean), table.shape[1]), np.nan)
@@ -155,7 +155,7 @@ class Lender:
         return np.array(numbers, dtype=np.int64)
 
 
-def _nearness(places: Measured, rows: Integers, lenders: Measured, near: Integers) -> Floats:
+def _nearness(places: Unfilled, rows: Integers, lenders: Unfilled, near: Integers) -> Floats:
     apart = np.nan_to_num(np.abs(places.depth[rows, None] - lenders.depth[near]), nan=np.inf)
     fading = np.exp(apart / -3)
     is_beside = places.borehole[rows, None] == lenders.borehole[near]

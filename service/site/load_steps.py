@@ -8,9 +8,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from service.site.covariance import Points
-from service.site.observations import Observation, Step, is_usual, measured_steps, stress_position
+from service.site.measurements import Step, is_usual, measured_steps, stress_position
+from service.site.observations import Observation
 from service.site.parameters import Parameter
+from service.site.points import Points
 from service.site.prior import Prior
 
 # Judged standard deviations of the exponent: between strata, and between a stratum's specimens

@@ -14,8 +14,9 @@ from service.site.answers import SiteAnswer, blank_answer, interval, move, scale
 from service.site.definition import SiteDefinition
 from service.site.layout import Spot
 from service.site.locate import Located, Locator
+from service.site.measurements import Step
 from service.site.model import SiteModel
-from service.site.observations import Findings, Step
+from service.site.observations import Findings
 from service.site.parameters import PARAMETERS, VOLUME_COMPRESSIBILITY
 from service.site.results import ProfilePoint
 from service.site.soils import COHESIVE

@@ -35,7 +35,7 @@ class Log:
     number: int
     location: Location  # without the SPTs that are excluded
     layers: list[LogLayer] = field(default_factory=list)
-    spts: list[Spt] = field(default_factory=list)
+    spts: list[Spt] = field(default_factory=list)  # all of them
 
     def layer_at(self, depth: float) -> LogLayer | None:
         """A boundary belongs to the layer below it."""
@@ -51,6 +51,9 @@ class Log:
     def level_at(self, depth: float | None) -> float | None:
         ground = self.location.ground_level_m
         return None if ground is None or depth is None else round(ground - depth, 3)
+
+    def spt_key(self, spt: Spt) -> str:
+        return f"b{self.number}-spt-{spt.depth_m:g}"
 
     def cut(self, stratum: str, depth: float) -> None:
         layers = []
@@ -84,8 +87,6 @@ def inferred_layers(samples: Sequence[tuple[float, str, Sample]]) -> list[LogLay
     """From each sample's depth and stratum. A boundary lies midway between two samples."""
     by_depth = {depth: (stratum, sample) for depth, stratum, sample in reversed(samples)}
     depths = sorted(by_depth)
-    if not depths:
-        return []
     middles = [round((upper + lower) / 2, 3) for upper, lower in pairwise(depths)]
     edges = [max(depths[0] - _BEYOND_A_SAMPLE_M, 0), *middles, depths[-1] + _BEYOND_A_SAMPLE_M]
     layers: list[LogLayer] = []

@@ -10,27 +10,22 @@ from scipy.special import stdtrit
 
 from optim.arrays import Flags, Floats
 from service.model.document import ModelDocument
+from service.site.adaptation import directions
 from service.site.constants import Constants
-from service.site.covariance import REFERENCE, SPT_KIND, Covariance, Points, directions
+from service.site.covariance import Covariance
 from service.site.layout import Spot
 from service.site.load_steps import StressSlopes
-from service.site.observations import (
-    KIND_LABELS,
-    OTHER_STEP,
-    SPT,
-    Findings,
-    Observation,
-    Step,
-    pooled,
-)
+from service.site.measurements import KIND_LABELS, OTHER_STEP, SPT, Step
+from service.site.observations import Findings, Observation, pooled
 from service.site.parameters import Parameter
 from service.site.places import Describer
+from service.site.points import REFERENCE, SPT_KIND, Points
 from service.site.prior import Prior
 from service.site.process import PRIOR_TESTS, Evidence, Process
 from service.site.soils import COHESIVE
 from service.site.support import supports
 
-MOST_SPTS = 300  # more add time and no knowledge; each still gives its neighbours their N
+_MOST_SPTS = 300  # more add time and no knowledge; each still gives its neighbours their N
 _ROWS_AT_ONCE = 1024
 
 
@@ -74,9 +69,14 @@ class SiteModel:
     def _stress_slopes(self) -> StressSlopes:
         return StressSlopes(self.used, self.parameter, self.prior, self.describer.numbers)
 
+    @property
+    def wild_keys(self) -> set[str]:
+        return {self.used[row].key for row in np.flatnonzero(self.process.wild)}
+
     def knowing(self, rows: Flags) -> "SiteModel":
-        """The same site with only these of its results."""
-        rows = rows & (rows & (self.points.kind != SPT_KIND)).any()
+        """The same site with only these of its results. As in `_usable`, SPTs need a test."""
+        if (self.points.kind[rows] == SPT_KIND).all():
+            rows = np.zeros_like(rows)
         other = copy(self)
         vars(other).pop("process", None)
         other.used = [self.used[row] for row in np.flatnonzero(rows)]
@@ -119,22 +119,19 @@ class SiteModel:
 
     @property
     def freedom(self) -> Floats:
-        """For each stratum. Other strata's tests tell a little of its scatter too."""
+        """The degrees of freedom of each stratum's scatter: experience, and its own tests."""
         tested = self.points.stratum[self.points.kind == REFERENCE]
         own = np.bincount(tested, minlength=self.describer.strata)
         return 2 * PRIOR_TESTS + own.astype(np.float64)
 
     def _usable(self) -> list[Observation]:
         """SPTs join only beside a test, since nothing else tells their ratio to strength here."""
-        found = [
-            each
-            for each in self.findings.observations[self.parameter.name]
-            if each.key not in self.findings.excluded and each.spot.stratum in self.supports
-        ]
+        included = self.findings.included(self.parameter)
+        found = [each for each in included if each.spot.stratum in self.supports]
         tests = pooled([each for each in found if each.kind != SPT])
         spts = [each for each in found if each.kind == SPT and each.spot.behaviour in COHESIVE]
         spts.sort(key=lambda each: (each.spot.stratum, each.spot.depth or 0))
-        evenly = np.linspace(0, len(spts) - 1, min(len(spts), MOST_SPTS)).round().astype(int)
+        evenly = np.linspace(0, len(spts) - 1, min(len(spts), _MOST_SPTS)).round().astype(int)
         return tests + [spts[row] for row in evenly] if tests else []
 
     def _observed(self, used: list[Observation]) -> Points:

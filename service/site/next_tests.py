@@ -8,10 +8,11 @@ import numpy as np
 
 from service.site.averages import StratumBelief
 from service.site.layout import Layout, Spot
+from service.site.measurements import INDICATIVE
 from service.site.model import SiteModel
-from service.site.observations import INDICATIVE
 from service.site.results import NextTest
 from service.site.soils import COHESIVE
+from service.soil.quantities import MOISTURE
 
 MOST_NEXT_TESTS = 100
 _MINOR_SHARE = 0.1  # of the cohesive ground that was logged
@@ -55,7 +56,7 @@ def ranked(model: SiteModel, belief: StratumBelief, spots: Sequence[Spot]) -> It
     matrix += np.diag(model.scatter(points))
     with_mean = belief.weights @ (model.links(belief.points, points) - belief.pulls @ links.T)
     preference = np.array([_PREFERENCE[_is_undisturbed(spot)] for spot in spots])
-    unknown = belief.mean().deviation ** 2
+    unknown = belief.mean.deviation**2
     for _ in spots:
         left = np.maximum(unknown - with_mean**2 / np.maximum(np.diag(matrix), 1e-12), 0)
         gains = np.expm1(belief.quantile * (np.sqrt(unknown) - np.sqrt(left)))
@@ -93,11 +94,7 @@ def _place(spot: Spot) -> object:
 def _is_specimen(spot: Spot) -> bool:
     """A record that only holds a reading taken in the ground left no sample to test."""
     sample = spot.sample
-    return (
-        not sample.strengths
-        or "moisture_content_pct" in sample.values
-        or bool(_is_undisturbed(spot))
-    )
+    return not sample.strengths or MOISTURE in sample.values or bool(_is_undisturbed(spot))
 
 
 def _is_undisturbed(spot: Spot) -> bool | None:

@@ -60,7 +60,7 @@ def site_boreholes(findings: Findings) -> list[Borehole]:
 def _borehole(findings: Findings, log: Log, deepest_sample: float) -> Borehole:
     location, spts = log.location, []
     for spt in log.spts:
-        key, layer = findings.layout.spt_key(log, spt), log.layer_of(spt)
+        key, layer = log.spt_key(spt), log.layer_of(spt)
         spts.append(
             BoreholeSpt(
                 key=key,

@@ -1,14 +1,14 @@
-"""Places in a site → the arrays that its Gaussian process reads."""
+"""Places in a site → their `Points`: gaps filled, and each feature measured from its middle."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from optim.arrays import Floats, Integers
-from service.site.covariance import Points
 from service.site.layout import Layout, Spot
 from service.site.lending import Filled, Lender
-from service.site.observations import Step
+from service.site.measurements import Step
+from service.site.points import Points
 from service.site.prior import Prior
 
 # Usual differences within a site, in ln(1 + depth) and in the model's ln(value)
@@ -18,6 +18,9 @@ _WITHIN_A_STRATUM, _WORTH_SAMPLES = 0.5, 4  # the share of those that is assumed
 # A judgement: too few tests of these soils are open to measure it.
 _SPREADS = {"peat": 1.4, "fill": 1.3, "rubble": 1.3}
 _USUAL_DEPTH_M = 4.0
+# Of `_columns`
+_INDEX, _BLOWS, _LOGGED, _DEPTH, _ANSWER = slice(3), 3, 4, 5, 6
+_FEATURES = slice(_DEPTH)
 
 
 class Describer:
@@ -32,13 +35,13 @@ class Describer:
         self._spread = max(prior.usual_deviation / usual_deviation, 1.0)
         places, lenders = self._lender.read(ground), self._lender.lenders
         columns = _columns(self._lender.fill(places), places.depth)
-        self._middle = _means(columns, 0 * places.stratum, 1)[0]
+        self._middle = _means(columns, np.zeros_like(places.stratum), 1)[0]
         self._middles = _means(columns, places.stratum, self.strata)
-        self._middles[:, :-1] = np.where(np.isnan(self._middles), self._middle, self._middles)[
-            :, :-1
-        ]
+        # A stratum with no middle of its own takes the site's, except for the model's answer.
+        rows, gaps = np.nonzero(np.isnan(self._middles[:, :_ANSWER]))
+        self._middles[rows, gaps] = self._middle[gaps]
         # A till's strength turns on far smaller changes of moisture than a soft clay's does.
-        apart = lenders.features - self._middles[lenders.stratum, :-2]
+        apart = lenders.features - self._middles[lenders.stratum, _FEATURES]
         sums, counts = _sums(apart**2, lenders.stratum, self.strata)
         usual = _WORTH_SAMPLES * _WITHIN_A_STRATUM**2
         self._deviations = np.sqrt((usual + sums) / (_WORTH_SAMPLES + counts))
@@ -56,14 +59,14 @@ class Describer:
             borehole=places.borehole,
             east=np.array([spot.placed("easting_m") for spot in spots], dtype=float),
             north=np.array([spot.placed("northing_m") for spot in spots], dtype=float),
-            depth=np.nan_to_num(np.expm1(columns[:, -2] * _DEPTH_STEP), nan=_USUAL_DEPTH_M),
-            site_depth=about_site[:, -2],
-            stratum_depth=about_stratum[:, -2],
-            expected=about_stratum[:, -1],
-            index=about_site[:, :3],
-            blows=about_site[:, 3],
-            logged=about_site[:, 4],
-            within=_limited(about_stratum[:, :-2] / self._deviations[places.stratum]),
+            depth=np.nan_to_num(np.expm1(columns[:, _DEPTH] * _DEPTH_STEP), nan=_USUAL_DEPTH_M),
+            site_depth=about_site[:, _DEPTH],
+            stratum_depth=about_stratum[:, _DEPTH],
+            expected=about_stratum[:, _ANSWER],
+            index=about_site[:, _INDEX],
+            blows=about_site[:, _BLOWS],
+            logged=about_site[:, _LOGGED],
+            within=_limited(about_stratum[:, _FEATURES] / self._deviations[places.stratum]),
             spread=self._spread * np.array([_SPREADS.get(spot.behaviour, 1.0) for spot in spots]),
             unknown=np.sqrt(filled.shared),
             own=filled.own,

@@ -9,7 +9,7 @@ from optim.arrays import Floats
 from service.model.document import ModelDocument
 from service.model.estimates import Estimator
 from service.model.plausibility import OUTSIDE, number_findings
-from service.site.observations import OEDOMETER, Step
+from service.site.measurements import OEDOMETER, Step
 from service.site.parameters import Parameter
 from service.soil.quantities import MOISTURE
 from service.soil.sample import Sample

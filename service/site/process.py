@@ -10,7 +10,8 @@ import numpy as np
 from scipy.linalg import lapack
 
 from optim.arrays import Flags, Floats, Integers
-from service.site.covariance import REFERENCE, SPT_KIND, Adaptation
+from service.site.adaptation import Adaptation
+from service.site.points import REFERENCE, SPT_KIND
 
 PRIOR_TESTS = 10  # what the usual scatter is worth, against the local one
 _PASSES = 3
@@ -28,7 +29,7 @@ _SILENT = 1e4  # the variance of a result that says nothing
 class Evidence:
     broad: Floats  # the two parts of the covariance
     rough: Floats
-    directions: Floats  # see covariance.py: the first is the level of all, then each stratum's
+    directions: Floats  # see adaptation.py: the first is the level of all, then each stratum's
     errors: Floats  # ln(measured) − the model's
     scatter: Floats  # each result's usual variance
     own: Floats  # further variance, which the site does not rescale

@@ -3,7 +3,7 @@
 from service import limits
 from service.errors import InvalidInput, TooLarge
 from service.ground.investigation import Investigation
-from service.site.observations import results_of
+from service.site.measurements import results_of
 from service.site.parameters import PARAMETERS
 
 

@@ -1,4 +1,4 @@
-"""The places that stand for a stratum when it is averaged: its logs, metre by metre."""
+"""The places that stand for a stratum when it is averaged: short lengths of its logs."""
 
 from collections import defaultdict
 from dataclasses import dataclass

@@ -16,12 +16,13 @@ def bounds(values: Floats, caution: int) -> tuple[float, float]:
     return float(middle + step / count**0.5), float(middle + step * (1 + 1 / count) ** 0.5)
 
 
-def line_bounds(depths: Floats, values: Floats, at: Floats, caution: int) -> tuple[Floats, Floats]:
-    """The same about a regression line. It needs three values, at two depths or more."""
+def line_bounds(depths: Floats, values: Floats, at: Floats, caution: int) -> Floats:
+    """Of the mean, along a regression line. It needs three values, at two depths or more."""
     count, offsets = len(values), depths - depths.mean()
     slope = offsets @ values / (offsets @ offsets)
     misfit = values - values.mean() - slope * offsets
     step = caution * stdtrit(count - 2, CONFIDENCE) * np.sqrt(misfit @ misfit / (count - 2))
     line = values.mean() + slope * (at - depths.mean())
     leverage = 1 / count + (at - depths.mean()) ** 2 / (offsets @ offsets)
-    return line + step * np.sqrt(leverage), line + step * np.sqrt(1 + leverage)
+    bounds: Floats = line + step * np.sqrt(leverage)
+    return bounds

@@ -37,7 +37,6 @@ def test_a_worked_example_of_compressibility():
 def test_a_worked_example_of_a_line():
     # The line is 1.1 + 0.6 z; the squared misfits sum to 0.2; Σ(z − z̄)² is 5; t(0.95, 2) is 2.920.
     depths, values = np.array([0.0, 1, 2, 3]), np.array([1.0, 2, 2, 3])
-    mean, single = textbook.line_bounds(depths, values, np.array([1.5, 3]), -1)
+    mean = textbook.line_bounds(depths, values, np.array([1.5, 3]), -1)
     step = 2.920 * 0.1**0.5
     assert mean == pytest.approx([2 - step * 0.25**0.5, 2.9 - step * 0.7**0.5], abs=1e-3)
-    assert single == pytest.approx([2 - step * 1.25**0.5, 2.9 - step * 1.7**0.5], abs=1e-3)

@@ -1,0 +1,92 @@
+"""Which samples a calibration learns from: one site's tests, each counted once."""
+
+import hashlib
+from collections import Counter
+
+from service.errors import refusal
+from service.ground.investigation import Investigation
+from service.model.bounded import has_shape
+from service.model.document import LINEAGE_STEPS, ModelDocument
+from service.model.estimates import Estimator
+from service.model.plausibility import OUTSIDE, findings
+from service.site.measurements import identity
+from service.site.size import check_one_site
+from service.soil.quantities import MOISTURE
+from service.soil.sample import Sample, same_name
+from service.soil.targets import TARGETS
+from service.training.rows import training_rows
+
+_START_AGAIN = "Calibrate the original model with all the tests."
+
+
+def site_of(parent: ModelDocument, tested: list[Sample]) -> str | None:
+    sites = Investigation(tested, []).sites
+    check_one_site(sites)
+    if sites and parent.site and same_name(sites[0]) != same_name(parent.site):
+        message = f"This model is calibrated to {parent.site}, and these tests are from {sites[0]}."
+        raise refusal("other_site", "site", message)
+    return parent.site or next(iter(sites), None)
+
+
+def distinct_tests(tested: list[Sample], field: str) -> list[Sample]:
+    """A copy is known by its place, or by its numbers whatever its labels."""
+    by_place = {identity(each, field, each.measured[field]): each for each in tested}.values()
+    return list({(e.measured[field], *sorted(e.values.items())): e for e in by_place}.values())
+
+
+def usable_tests(parent: ModelDocument, tested: list[Sample]) -> list[Sample]:
+    """Tests beyond the parent's ranges count: such ground needs calibration most."""
+    field, estimator = TARGETS[parent.target].field, Estimator(parent)
+    if not tested:
+        raise refusal("no_tests", field, f"No sample has {field}.")
+    kinds = [sample.details.get("strength_test", "triaxial") for sample in tested]
+    usual_kind = Counter(kinds).most_common(1)[0][0]
+    logs = estimator.estimate(estimator.matrix(tested)).logs.tolist()
+    usable, reasons = [], []
+    for sample, kind, value in zip(tested, kinds, logs, strict=True):
+        found = findings(sample, parent)
+        if faults := [notice["message"] for severity, notice in found if severity >= OUTSIDE]:
+            reasons += faults
+        elif sample.values.keys().isdisjoint(parent.domain.needs_one_of):
+            reasons.append("It has none of the inputs that the model needs.")
+        elif not abs(value) < 20:
+            reasons.append("The model gives no possible value for it.")
+        elif kind == usual_kind or parent.target != "shear-strength":
+            usable.append(sample)
+    if not usable:
+        raise refusal("no_tests", field, f"None of the tests can be used. The first: {reasons[0]}")
+    return usable
+
+
+def starting_point(
+    parent: ModelDocument, parent_id: str, tests: list[Sample]
+) -> tuple[ModelDocument, str, list[Sample]]:
+    """The model to correct, its id, and the tests that it has not yet learned from."""
+    field, original = TARGETS[parent.target].field, parent.uncalibrated()
+    size = 2 + len(parent.equation.features)
+    if original is None or (
+        parent.lineage and not has_shape(parent.lineage[-1].covariance, size, size)
+    ):
+        message = "This model does not record which tests it has used, so some might count twice."
+        raise refusal("tests_already_used", "samples", f"{message} {_START_AGAIN}")
+    used = {mark for step in parent.lineage for mark in step.test_marks}
+    marks = [mark_of(sample, field) for sample in tests]
+    checksum = training_rows(parent.target, tests).checksum()
+    if used.issuperset(marks) or checksum == parent.provenance.data_sha256:
+        message = (
+            "This model already rests on these tests; using them again would count them twice."
+        )
+        raise refusal("tests_already_used", "samples", message)
+    if used and used.issubset(marks):
+        return original, parent.lineage[0].parent_id, tests
+    if len(parent.lineage) == LINEAGE_STEPS:
+        message = f"This model has {LINEAGE_STEPS} calibrations. {_START_AGAIN}"
+        raise refusal("lineage_too_long", "model", message)
+    return parent, parent_id, [e for e, mark in zip(tests, marks, strict=True) if mark not in used]
+
+
+def mark_of(sample: Sample, field: str) -> int:
+    """Knows a test again under other labels, yet is too short to be turned back into it."""
+    numbers = sample.measured[field], sample.values.get("depth_m"), sample.values.get(MOISTURE)
+    text = " ".join(f"{number or 0:.4g}" for number in numbers)
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:3])
