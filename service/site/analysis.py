@@ -16,8 +16,8 @@ from service.site.next_tests import next_tests
 from service.site.observations import Findings
 from service.site.overview import site_boreholes, site_samples, site_strata
 from service.site.parameters import PARAMETERS, Parameter
+from service.site.refusals import check_count, check_site
 from service.site.results import EvidencePoint, ParameterResults, SiteAnalysis, SiteStratum
-from service.site.size import check_count, check_site
 from service.site.soils import COHESIVE
 from service.site.stratum import stratum_parameters
 from service.site.wording import METHOD, caveats, measurement_of

@@ -23,7 +23,7 @@ from service.site.calibration_samples import (
 )
 from service.site.correction import Correction, basis, fit_correction, prior_covariance
 from service.site.process import PRIOR_TESTS
-from service.site.size import check_count
+from service.site.refusals import check_count
 from service.soil.sample import Sample
 from service.soil.targets import TARGETS
 from service.training.outcome import Trained

@@ -10,7 +10,7 @@ from service.model.document import LINEAGE_STEPS, ModelDocument
 from service.model.estimates import Estimator
 from service.model.plausibility import OUTSIDE, findings
 from service.site.measurements import identity
-from service.site.size import check_one_site
+from service.site.refusals import check_one_site
 from service.soil.quantities import MOISTURE
 from service.soil.sample import Sample, same_name
 from service.soil.targets import TARGETS

@@ -11,6 +11,7 @@ from service.site.constants import Constants, shipped_constants
 from service.text import ShortText
 
 Name = Annotated[ShortText, Field(pattern=r"\S")]
+Models = dict[str, tuple[str, ModelDocument]]  # target → its model's id and file
 
 
 class _Edit(BaseModel):
@@ -59,7 +60,7 @@ Edit = Annotated[Rename | Merge | Split | Exclude | Include, Field(discriminator
 @dataclass(frozen=True, slots=True)
 class SiteDefinition:
     investigation: Investigation  # of one site; new samples are appended, so keys stay valid
-    models: dict[str, tuple[str, ModelDocument]]  # target → its model's id and file
+    models: Models
     edits: tuple[Edit, ...] = ()  # applied in order
     # Stored with a revision, so that constants which are fitted anew do not change its answers
     constants: dict[str, Constants] = field(default_factory=shipped_constants)

@@ -14,6 +14,7 @@ from service.site.answers import SiteAnswer, blank_answer, interval, move, scale
 from service.site.definition import SiteDefinition
 from service.site.layout import Spot
 from service.site.locate import Located, Locator
+from service.site.logs import LogLayer
 from service.site.measurements import Step
 from service.site.model import SiteModel
 from service.site.observations import Findings
@@ -37,6 +38,7 @@ class SitePredictor:
         self._predictor = Predictor(self._document, self.model_id)
         findings = Findings(definition)
         self._layout, self._model = findings.layout, SiteModel(findings, parameter, self._document)
+        # An answer of a_v or m_v also gives m_v, which has a site model of its own.
         self._volumes = self._model if parameter.per_volume else None
         if parameter.has_load_step and not parameter.per_volume:
             self._volumes = SiteModel(findings, VOLUME_COMPRESSIBILITY, self._document)
@@ -44,11 +46,7 @@ class SitePredictor:
 
     def answer(self, samples: Sequence[Sample], options: AnswerOptions) -> list[Answer | Problem]:
         """A sample that is refused gets a Problem in its place. A fault in `options` is raised."""
-        units = self._parameter.units
-        unit = self._parameter.unit if options.unit is None else options.unit
-        if unit not in units:
-            message = f"Unknown unit for {self._parameter.name}. Use: {', '.join(units)}."
-            raise refusal("unknown_unit", "unit", message)
+        unit = self._parameter.chosen_unit(options.unit)
         places = [self._place(sample) for sample in samples]
         answers = self._model_answers(places, replace(options, unit=None))
         rows = [
@@ -69,7 +67,7 @@ class SitePredictor:
                 if volumes:
                     answer["mv_m2_per_mn"] = volumes[row][0]
                     answer["mv_interval"] = volumes[row][1].copy()
-            scale(answer, 1 / units[unit], unit)
+            scale(answer, 1 / self._parameter.units[unit], unit)
             if self._parameter.per_volume:
                 answer["model"] = answer["model"] | {"measurement": _M_V_MEASUREMENT}
             self._annotate(answer, place)
@@ -77,18 +75,14 @@ class SitePredictor:
 
     def profile(self, borehole: str) -> list[ProfilePoint]:
         """Each layer from its top to its base, so a boundary's depth comes twice."""
-        log_ = self._layout.log_named(borehole)
-        if log_ is None:
+        log = self._layout.log_named(borehole)
+        if log is None:
             raise NotFound("not_found", f"The site has no borehole named “{borehole}”.")
-        step = max([_PROFILE_STEP_M, *(e.base_m / _MOST_PROFILE_STEPS for e in log_.layers)])
+        step = max([_PROFILE_STEP_M, *(e.base_m / _MOST_PROFILE_STEPS for e in log.layers)])
         spots = [
-            self._layout.spot_in_log(log_, layer, depth)
-            for layer in log_.layers
-            for depth in np.linspace(
-                layer.top_m, layer.base_m, 1 + ceil((layer.base_m - layer.top_m) / step)
-            )
-            .round(3)
-            .tolist()
+            self._layout.spot_in_log(log, layer, depth)
+            for layer in log.layers
+            for depth in _depths(layer, step)
         ]
         estimate = self._model.estimate(self._model.describe(spots))
         widths = estimate.half_widths(_COVERAGE)
@@ -150,6 +144,12 @@ class SitePredictor:
         if place.spot.stratum in self._layout.strata:
             answer["stratum"] = place.spot.stratum
         cast(SiteAnswer, answer)["caveat"] = short_caveat(self._parameter)
+
+
+def _depths(layer: LogLayer, step: float) -> list[float]:
+    count = 1 + ceil((layer.base_m - layer.top_m) / step)
+    depths: list[float] = np.linspace(layer.top_m, layer.base_m, count).round(3).tolist()
+    return depths
 
 
 def _local_values(

@@ -5,6 +5,7 @@ from service.site.model import SiteModel
 from service.site.observations import Observation
 from service.site.results import SiteStratum, StratumParameters
 from service.site.soils import COHESIVE, ORGANIC_ABOVE_PCT, Behaviour
+from service.site.wording import counted
 from service.soil.quantities import MOISTURE
 
 _FEW_TESTS = 3
@@ -54,10 +55,6 @@ def stratum_notes(
             "so the characteristic mean is held at the mean of those tests."
         )
     return notes + _on_soil(model, stratum.name, behaviour)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def _preliminary(own: list[Observation]) -> str:

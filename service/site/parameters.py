@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from service.errors import refusal
 from service.soil import units
 
 
@@ -33,6 +34,12 @@ class Parameter:
     def caution(self) -> int:
         """The sign of a step toward the cautious side."""
         return -1 if self.cautious_side == "lower" else 1
+
+    def chosen_unit(self, unit: str | None) -> str:
+        if unit is not None and unit not in self.units:
+            known = ", ".join(self.units) or "none, as it is a ratio"
+            raise refusal("unknown_unit", "unit", f"Unknown unit for {self.name}. Use: {known}.")
+        return self.unit if unit is None else unit
 
 
 _A_V = "compression-coefficient"

@@ -168,7 +168,7 @@ class NextTest(BaseModel):
     gain: float = Field(description="The expected change of the cautious mean: 0.1 is 10%.")
 
 
-class ParameterResults(BaseModel):
+class ParameterValues(BaseModel):
     """One parameter over the whole site, in `unit`."""
 
     target: str
@@ -177,14 +177,19 @@ class ParameterResults(BaseModel):
     measurement: str = Field(description="The test whose result the values describe.")
     cautious_side: Literal["lower", "upper"]
     strata: list[StratumParameters]
-    evidence: list[EvidencePoint]
-    evidence_labels: dict[str, str] = Field(description="For each `kind` of evidence.")
     check: SiteCheck
     flags: list[Flag]
-    next_tests: list[NextTest] = Field(description="The most useful first.")
     caveats: list[str] = Field(
         description="What the values bound, which corrections they lack, and who adopts them."
     )
+
+
+class ParameterResults(ParameterValues):
+    """With what the values rest on, and what would improve them."""
+
+    evidence: list[EvidencePoint]
+    evidence_labels: dict[str, str] = Field(description="For each `kind` of evidence.")
+    next_tests: list[NextTest] = Field(description="The most useful first.")
 
 
 class SiteAnalysis(BaseModel):

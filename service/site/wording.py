@@ -1,9 +1,11 @@
-"""What every output of a site says of its values: their meaning, their method and their limits."""
+"""What every output of a site says: its values' meaning, method and limits, and its edits."""
 
 from service.model.document import ModelDocument
+from service.site.definition import Edit, Exclude, Include, Merge, Rename, Split
 from service.site.parameters import Parameter
+from service.soil import units
 
-ADOPTION = (
+_ADOPTION = (
     "These values are proposals. The responsible engineer reviews the evidence and adopts them, "
     "or not, for each limit state. No partial factor has been applied."
 )
@@ -52,7 +54,7 @@ def caveats(parameter: Parameter, measurement: str) -> list[str]:
             "value should be exceeded by 95% of single tests.",
             "They hold no correction for sample disturbance, fissures, rate of loading, anisotropy "
             "or softening, and no vane correction such as Bjerrum's.",
-            ADOPTION,
+            _ADOPTION,
         ]
     step = (
         "They differ at other stresses."
@@ -65,7 +67,7 @@ def caveats(parameter: Parameter, measurement: str) -> list[str]:
         "on the stratum's arithmetic mean; the textbook bound beside it is on the geometric mean, "
         "which is lower. The local value should be exceeded by 5% of single tests.",
         f"{step} They hold no correction for sample disturbance, bedding, creep or lateral strain.",
-        ADOPTION,
+        _ADOPTION,
     ]
 
 
@@ -75,3 +77,34 @@ def short_caveat(parameter: Parameter) -> str:
         "The interval bounds one test's result here; it is not a characteristic value. It holds no "
         f"correction for disturbance, {lacking}, and no partial factor. The engineer adopts it."
     )
+
+
+def edit_in_words(edit: Edit, length_unit: str = "m") -> str:
+    match edit:
+        case Rename():
+            return f"“{edit.stratum}” was renamed “{edit.name}”."
+        case Merge():
+            merged = ", ".join(f"“{name}”" for name in edit.strata)
+            return f"{merged} were merged as “{edit.name}”."
+        case Split():
+            return f"The part of “{edit.stratum}” {_where(edit, length_unit)} became “{edit.name}”."
+        case Exclude():
+            return f"A test was excluded: {edit.reason}"
+        case Include():
+            return "An excluded test was taken back."
+
+
+def _where(split: Split, unit: str) -> str:
+    limits = {"depth": split.below_depth_m, "level": split.below_level_m}
+    parts = [
+        f"below a {name} of {round(metres / units.LENGTH[unit], 2):g} {unit}"
+        for name, metres in limits.items()
+        if metres is not None
+    ]
+    if split.boreholes:
+        parts.append(f"in {', '.join(split.boreholes)}")
+    return " and ".join(parts)
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

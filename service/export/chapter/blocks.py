@@ -77,7 +77,3 @@ def with_subscripts(text: str) -> Iterator[tuple[str, str]]:
         yield text[start : symbol.start()] + letter, subscript
         start = symbol.end()
     yield text[start:], ""
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

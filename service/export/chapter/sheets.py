@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from service.export.chapter.chapter import Chapter
-from service.export.edits import edit_in_words
 from service.site.parameters import Parameter
 from service.site.results import Bounds, LevelPoint, LinePoint
+from service.site.wording import edit_in_words
 
 Cell = str | float | None
 Rows = Iterator[Sequence[Cell]]

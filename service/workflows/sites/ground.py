@@ -4,26 +4,22 @@ from dataclasses import replace
 
 import orjson
 
-from service import limits
-from service.errors import FieldError, InvalidInput, refusal
+from service.errors import refusal
 from service.ground.investigation import Investigation, Location
+from service.site.refusals import check_among, check_one_site
 from service.soil.checking import restore_sample
 from service.soil.sample import Sample, same_name
-
-_NAMED_IN_A_MESSAGE = 5
 
 
 def one_site(investigation: Investigation, wanted: str | None) -> Investigation:
     """Samples that name no site belong to the only site that there is."""
     found = investigation.sites
-    if wanted is None and len(found) > 1:
-        message = f"These are {len(found)} sites: {_listed(found)}. Choose one, or merge them."
-        raise _naming_sites("several_sites", message, found)
-    if wanted is not None and found and same_name(wanted) not in map(same_name, found):
-        message = f"No sample is from “{wanted}”. They are from: {_listed(found)}."
-        raise _naming_sites("other_site", message, found)
-    if wanted is not None and len(found) > 1:
-        return investigation.at_site(wanted)
+    if wanted is None:
+        check_one_site(found)
+    else:
+        check_among(wanted, found)
+        if len(found) > 1:
+            return investigation.at_site(wanted)
     name = found[0] if found else wanted
     return investigation if name is None else _labelled(investigation, name)
 
@@ -69,13 +65,3 @@ def _labelled(investigation: Investigation, site: str) -> Investigation:
     for location in (replace(each, site=site) for each in investigation.locations):
         locations[location.key] = _completed(locations.get(location.key, location), location)
     return Investigation(samples, list(locations.values()))
-
-
-def _listed(sites: list[str]) -> str:
-    more = "; …" if len(sites) > _NAMED_IN_A_MESSAGE else ""
-    return "; ".join(sites[:_NAMED_IN_A_MESSAGE]) + more
-
-
-def _naming_sites(code: str, message: str, sites: list[str]) -> InvalidInput:
-    errors = [FieldError("site", message)]
-    return InvalidInput(code, message, errors, {"sites": sites[: limits.PAGE_ROWS]})

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import BaseModel
 
@@ -10,12 +10,14 @@ from service.errors import refusal
 from service.export.chapter import write_chapter
 from service.export.chapter.chapter import Chapter
 from service.export.chapter.units import ChapterUnits
-from service.site.local import SitePredictor
 from service.site.parameters import PARAMETERS
 from service.site.results import ParameterResults, ProfilePoint
 from service.store import Store
 from service.store.sites import Site
 from service.workflows.sites.packing import unpack_analysis, unpack_definition
+
+if TYPE_CHECKING:
+    from service.site.local import SitePredictor
 
 Results = TypeVar("Results", bound=BaseModel)
 
@@ -30,11 +32,7 @@ def chosen_unit(site: Site, target: str, unit: str | None) -> str:
     if target not in site.parameters:
         message = f"This site was made without that target. Use: {', '.join(site.parameters)}."
         raise refusal("wrong_target", "target", message)
-    parameter = PARAMETERS[target]
-    if unit is not None and unit not in parameter.units:
-        known = ", ".join(parameter.units) or "none, as it is a ratio"
-        raise refusal("unknown_unit", "unit", f"Unknown unit for {target}. Use: {known}.")
-    return parameter.unit if unit is None else unit
+    return PARAMETERS[target].chosen_unit(unit)
 
 
 def parameter_results(store: Store, site: Site, target: str) -> ParameterResults:
@@ -55,7 +53,9 @@ def _divided(part: Any, factor: float, name: str = "") -> Any:
 
 
 @functools.lru_cache(maxsize=2)  # one site is asked about many times in a row
-def site_predictor(definition: bytes, target: str) -> SitePredictor:
+def site_predictor(definition: bytes, target: str) -> "SitePredictor":
+    from service.site.local import SitePredictor  # only the process that computes loads scipy
+
     return SitePredictor(unpack_definition(definition), target)
 
 

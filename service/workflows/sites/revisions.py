@@ -5,12 +5,10 @@ from dataclasses import dataclass, field, replace
 
 from service import limits
 from service.errors import TooLarge
-from service.export.edits import edit_in_words
 from service.ground.investigation import Investigation
 from service.intake.report import ImportReport
-from service.model.document import ModelDocument
-from service.site.analysis import analyse
-from service.site.definition import Edit, SiteDefinition
+from service.site.definition import Edit, Models, SiteDefinition
+from service.site.wording import edit_in_words
 from service.soil.checking import check_samples
 from service.soil.sample import Record
 from service.store import Store
@@ -19,8 +17,6 @@ from service.workflows.datasets import load_investigation
 from service.workflows.sites.ground import one_site, with_additions
 from service.workflows.sites.import_notes import import_notes
 from service.workflows.sites.packing import pack, unpack_definition
-
-Models = dict[str, tuple[str, ModelDocument]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +46,7 @@ def first_revision(
     ground = one_site(source.checked(), site)
     definition = SiteDefinition(ground, models, tuple(edits))
     label, change = next(iter(ground.sites), None), Change(change="The site was made.")
-    return label, pack(definition, analyse(definition), change, import_notes(source.report, label))
+    return label, _analysed(definition, change, import_notes(source.report, label))
 
 
 def revision_to_follow(store: Store, site_id: str, expected: int | None) -> Site:
@@ -67,8 +63,6 @@ def next_revision(
 ) -> PackedRevision:
     """New samples come first, so that the edits may refer to them."""
     definition, notes = unpack_definition(packed), base.import_notes
-    if len(definition.edits) + len(edits) > limits.SITE_EDITS:
-        raise TooLarge("too_many_edits", f"A site takes at most {limits.SITE_EDITS:,} edits.")
     changes = [edit_in_words(edits[0])] if len(edits) == 1 else []
     changes += [f"{len(edits)} edits were made."] if len(edits) > 1 else []
     if added is not None:
@@ -79,6 +73,12 @@ def next_revision(
         notes = list(dict.fromkeys([*notes, *import_notes(added.report, base.site)]))
     definition = replace(definition, edits=(*definition.edits, *edits))
     change = Change(change=" ".join(changes), undo_to=base.revision)
+    return _analysed(definition, change, notes)
+
+
+def _analysed(definition: SiteDefinition, change: Change, notes: list[str]) -> PackedRevision:
+    from service.site.analysis import analyse  # only the process that computes loads scipy
+
     return pack(definition, analyse(definition), change, notes)
 
 

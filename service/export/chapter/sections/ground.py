@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from functools import partial
 from statistics import median
 
-from service.export.chapter.blocks import Block, Figure, Heading, Paragraph, Table, counted
+from service.export.chapter.blocks import Block, Figure, Heading, Paragraph, Table
 from service.export.chapter.chapter import Chapter
 from service.export.chapter.plan_plot import draw_plan, placed
 from service.export.chapter.plasticity_plot import draw_plasticity, limits_by_stratum
 from service.export.chapter.units import ABSENT
+from service.site.wording import counted
 
 
 def investigation(chapter: Chapter) -> Iterator[Block]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from service.export.chapter.blocks import Block, Bullets, Heading, Paragraph, Table, counted
+from service.export.chapter.blocks import Block, Bullets, Heading, Paragraph, Table
 from service.export.chapter.chapter import Chapter
 from service.export.chapter.units import ABSENT
-from service.export.edits import edit_in_words
 from service.site.definition import Exclude, Include
+from service.site.wording import counted, edit_in_words
 from service.soil.targets import TARGETS
 
 _NONE_SET_ASIDE = "The engineer excluded no result, and none was found to be wild."

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from service.export.chapter.blocks import Block, Bullets, Figure, Heading, Paragraph, Table, counted
+from service.export.chapter.blocks import Block, Bullets, Figure, Heading, Paragraph, Table
 from service.export.chapter.chapter import Chapter
 from service.export.chapter.evidence_plot import EvidencePlot
 from service.export.chapter.sections.ground import depth_range
 from service.export.chapter.units import ChapterUnits
 from service.site.results import EvidencePoint, LevelPoint, LinePoint, SiteStratum
+from service.site.wording import counted
 
 _FOLLOWS_THE_GROUND = "Ground level varies far more than its depth, so use the lines against depth."
 

@@ -1,14 +1,16 @@
-"""The refusals that need no analysis."""
+"""What is refused before any analysis: too much ground, none, or that of several sites."""
 
 from service import limits
-from service.errors import InvalidInput, TooLarge
+from service.errors import FieldError, InvalidInput, TooLarge
 from service.ground.investigation import Investigation
 from service.site.measurements import results_of
 from service.site.parameters import PARAMETERS
+from service.soil.sample import same_name
+
+_NAMED_IN_A_MESSAGE = 5
 
 
 def check_site(investigation: Investigation) -> None:
-    """Quick enough to run before any work is queued."""
     samples, locations = investigation.samples, investigation.locations
     check_count(len(samples), limits.SITE_SAMPLES, "samples")
     boreholes = {sample.label("borehole") for sample in samples} | {e.key[1] for e in locations}
@@ -25,12 +27,27 @@ def check_site(investigation: Investigation) -> None:
 
 def check_one_site(sites: list[str]) -> None:
     if len(sites) > 1:
-        named = ", ".join(sites[:5]) + (", …" if len(sites) > 5 else "")
-        detail = f"These samples are from {len(sites)} sites: {named}. Give those of one."
-        raise InvalidInput("several_sites", detail, extra={"sites": sites[: limits.PAGE_ROWS]})
+        message = f"These are {len(sites)} sites: {_listed(sites)}. Choose one, or merge them."
+        raise _naming_sites("several_sites", message, sites)
+
+
+def check_among(wanted: str, sites: list[str]) -> None:
+    if sites and same_name(wanted) not in map(same_name, sites):
+        message = f"No sample is from “{wanted}”. They are from: {_listed(sites)}."
+        raise _naming_sites("other_site", message, sites)
 
 
 def check_count(count: int, most: int, things: str) -> None:
     if count > most:
         detail = f"A site may have {most} {things}, and this has {count}. Divide it into areas."
         raise TooLarge("site_too_large", detail)
+
+
+def _listed(sites: list[str]) -> str:
+    more = "; …" if len(sites) > _NAMED_IN_A_MESSAGE else ""
+    return "; ".join(sites[:_NAMED_IN_A_MESSAGE]) + more
+
+
+def _naming_sites(code: str, message: str, sites: list[str]) -> InvalidInput:
+    errors = [FieldError("site", message)]
+    return InvalidInput(code, message, errors, {"sites": sites[: limits.PAGE_ROWS]})
