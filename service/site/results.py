@@ -2,7 +2,9 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, computed_field
+
+_TOO_WIDE_BEYOND = 20
 
 
 class Layer(BaseModel):
@@ -116,6 +118,17 @@ class StratumParameters(BaseModel):
     line: list[LinePoint] = Field([], description="From its top to its base.")
     level_line: list[LevelPoint] = Field([], description="Empty where ground levels are unknown.")
     notes: list[str] = []
+
+    @computed_field(  # type: ignore[prop-decorator]
+        description=f"The members of `tests_alone` that lie a factor of {_TOO_WIDE_BEYOND} or more "
+        "from the mean, as they often do from two tests. They say nothing: do not show them."
+    )
+    @property
+    def tests_alone_too_wide(self) -> list[str]:
+        if not (self.tests_alone and self.mean):
+            return []
+        lowest, highest = self.mean.value / _TOO_WIDE_BEYOND, self.mean.value * _TOO_WIDE_BEYOND
+        return [name for name, bound in self.tests_alone if not lowest < bound < highest]
 
 
 class EvidencePoint(BaseModel):

@@ -1,14 +1,16 @@
 """A site's parameters by stratum as AGS, with the layers that they hold for and their caveats."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from service.export.ags.document import Group, Heading, Value, cell, depth_type, write_document
 from service.export.ags.keys import LOCATION, location_group, project_of
 from service.export.chapter.chapter import Chapter
+from service.export.chapter.units import ChapterUnits
+from service.export.chapter.values import characteristic_values, mean_values, textbook_values
 from service.ground.investigation import Location, depth_text
-from service.site.parameters import PARAMETERS
-from service.site.results import Bounds, EvidencePoint, Layer, StratumParameters
+from service.site.parameters import PARAMETERS, Parameter
+from service.site.results import EvidencePoint, Layer
 
 _ABOUT = "Derived parameters by stratum, not measurements. Read the notes in group SLCN."
 _STATUSES = {
@@ -32,8 +34,10 @@ _PARAMETER_HEADINGS = (
     Heading("SLCU_UPP", "Upper end of the mean's 90% interval", "U"),
     Heading("SLCU_CHRM", "Characteristic value: 95% bound of the mean", "U"),
     Heading("SLCU_CHRL", "Characteristic value for local failure: 5% fractile", "U"),
-    Heading("SLCU_TSTM", "Textbook 95% bound of the mean, from the tests alone", "U"),
-    Heading("SLCU_TSTL", "Textbook 5% fractile, from the tests alone", "U"),
+    Heading(
+        "SLCU_TSTM", "Textbook 95% bound of the mean, from the tests alone, unless too wide", "U"
+    ),
+    Heading("SLCU_TSTL", "Textbook 5% fractile, from the tests alone, unless too wide", "U"),
     Heading("SLCU_MODL", "Identifier of the model that the site starts from"),
     Heading("SLCU_REM", "Notes on this stratum"),
 )
@@ -78,37 +82,25 @@ def _of_project(group: Group, project_id: str) -> Group:
 def _parameter_rows(chapter: Chapter) -> tuple[list[list[Value]], list[list[Value]]]:
     rows: list[list[Value]] = []
     lines: list[list[Value]] = []
+    units = chapter.units
     for parameter, results in chapter.results():
-        unit = chapter.units.of(parameter)
+        unit, side = units.of(parameter), results.cautious_side.upper()
         for stratum in results.strata:
             key = [stratum.name, parameter.symbol]
-            about = [
-                stratum.status.upper(),
-                unit,
-                results.cautious_side.upper(),
-                str(stratum.tests),
-            ]
-            values = _in_unit(_values(stratum), parameter.units[unit])
-            remark = chapter.units.reworded(" ".join(stratum.notes))
+            about = [stratum.status.upper(), unit, side, str(stratum.tests)]
+            own = *mean_values(stratum), *characteristic_values(stratum), *textbook_values(stratum)
+            values = _numbers(units, parameter, own)
+            remark = units.reworded(" ".join(stratum.notes))
             rows.append([*key, *about, *values, results.model_id, remark])
             for depth, point in {f"{each.depth_m:.2f}": each for each in stratum.line}.items():
-                at_depth = [point.value, point.characteristic, point.local]
-                lines.append([*key, depth, *_in_unit(at_depth, parameter.units[unit])])
+                at_depth = point.value, point.characteristic, point.local
+                lines.append([*key, depth, *_numbers(units, parameter, at_depth)])
     return rows, lines
 
 
-def _values(stratum: StratumParameters) -> list[float | None]:
-    mean = stratum.mean
-    estimate = (mean.value, mean.lower, mean.upper) if mean else (None, None, None)
-    return [*estimate, *_bounds(stratum.characteristic), *_bounds(stratum.tests_alone)]
-
-
-def _bounds(bounds: Bounds | None) -> tuple[float | None, float | None]:
-    return (bounds.mean, bounds.local) if bounds else (None, None)
-
-
-def _in_unit(values: list[float | None], factor: float) -> list[float | None]:
-    return [value and value / factor for value in values]
+def _numbers(units: ChapterUnits, parameter: Parameter, values: Iterable[Value]) -> list[Value]:
+    """A value that is withheld leaves its field empty."""
+    return [units.value(parameter, each) if isinstance(each, float) else None for each in values]
 
 
 def _layer_group(chapter: Chapter, locations: dict[str, Location]) -> Group:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from service.export.chapter.chapter import Chapter
+from service.export.chapter.values import characteristic_values, mean_values, textbook_values
 from service.site.parameters import Parameter
-from service.site.results import Bounds, LevelPoint, LinePoint
+from service.site.results import LevelPoint, LinePoint
 from service.site.wording import edit_in_words
 
 Cell = str | float | None
@@ -23,8 +24,9 @@ def _named(chapter: Chapter, stratum: str, parameter: Parameter) -> tuple[str, s
     return stratum, parameter.symbol, chapter.units.of(parameter)
 
 
-def _values(chapter: Chapter, parameter: Parameter, *values: float | None) -> list[Cell]:
-    return [None if value is None else chapter.units.value(parameter, value) for value in values]
+def _values(chapter: Chapter, parameter: Parameter, *values: Cell) -> list[Cell]:
+    in_unit = chapter.units.value
+    return [in_unit(parameter, each) if isinstance(each, float) else each for each in values]
 
 
 def _lengths(chapter: Chapter, *metres: float | None) -> list[Cell]:
@@ -35,22 +37,17 @@ def _in_length(chapter: Chapter, *names: str) -> list[str]:
     return [f"{name} ({chapter.units.length})" for name in names]
 
 
-def _ends(bounds: Bounds | None) -> tuple[float | None, float | None]:
-    return (bounds.mean, bounds.local) if bounds else (None, None)
-
-
 def _parameters(chapter: Chapter) -> Rows:
     means = ("Mean", "90% interval: lower", "90% interval: upper")
     alone = ("Tests alone: mean", "Tests alone: local")
     yield [*_NAMED, "Status", "Tests", *means, *_CAUTIOUS, *alone, "Cautious side", "Notes"]
     for parameter, found in chapter.results():
         for each in found.strata:
-            mean = (each.mean.value, each.mean.lower, each.mean.upper) if each.mean else [None] * 3
-            bounds = (*_ends(each.characteristic), *_ends(each.tests_alone))
+            values = (*mean_values(each), *characteristic_values(each), *textbook_values(each))
             yield [
                 *_named(chapter, each.name, parameter),
                 *(_STATUS[each.status], each.tests),
-                *_values(chapter, parameter, *mean, *bounds),
+                *_values(chapter, parameter, *values),
                 *(found.cautious_side, chapter.units.reworded(" ".join(each.notes))),
             ]
 

@@ -35,7 +35,8 @@ def pack(
         "edits": _EDITS.dump_python(definition.edits, mode="json"),
         "constants": CONSTANTS_BY_TARGET.dump_python(definition.constants),
     }
-    packed = (orjson.dumps(content), analysis.model_dump_json().encode())
+    # `round_trip` leaves out the computed fields, which every reading works out anew.
+    packed = (orjson.dumps(content), analysis.model_dump_json(round_trip=True).encode())
     return PackedRevision(outline, *(gzip.compress(part, 3, mtime=0) for part in packed))
 
 

@@ -40,3 +40,14 @@ def test_a_worked_example_of_a_line():
     mean = textbook.line_bounds(depths, values, np.array([1.5, 3]), -1)
     step = 2.920 * 0.1**0.5
     assert mean == pytest.approx([2 - step * 0.25**0.5, 2.9 - step * 0.7**0.5], abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("strengths", "too_wide"),
+    [((50, 60), []), ((50, 100), ["local"]), ((40, 160), ["mean", "local"]), ((50,), [])],
+)
+def test_a_bound_twenty_times_from_the_mean_is_named_as_too_wide(strengths, too_wide):
+    # t(0.95, 1) is 6.314, so 50 and 100 put the two bounds 8.9 and 44 times below their mean.
+    tests = [{"depth_m": 5.0, "shear_strength_kpa": each} for each in strengths]
+    (stratum,) = strata_of(site(tests, locations=[])).values()
+    assert stratum.model_dump()["tests_alone_too_wide"] == too_wide

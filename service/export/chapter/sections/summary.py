@@ -8,10 +8,10 @@ from service.export.chapter.blocks import Block, Bullets, Heading, Paragraph, Ta
 from service.export.chapter.chapter import Chapter
 from service.export.chapter.plan_plot import placed
 from service.export.chapter.units import ABSENT, ChapterUnits, significant
+from service.export.chapter.values import characteristic_values, mean_values, textbook_values
 from service.site.parameters import Parameter
-from service.site.results import Bounds, Mean, ParameterResults, StratumParameters
+from service.site.results import ParameterResults, StratumParameters
 
-_USELESS_BEYOND = 20  # times the mean, or a twentieth of it
 _LONG_SITE_M = 2000
 _TOO_VAGUE = "Too uncertain: test it"
 _READING = (
@@ -64,9 +64,8 @@ def characteristic_table(
         [
             stratum.name,
             str(stratum.tests),
-            mean_text(parameter, stratum.mean, units),
-            *_bounds_text(parameter, stratum.characteristic, units),
-            *_textbook_text(parameter, stratum, units),
+            _mean_text(parameter, stratum, units),
+            *_bounds_text(parameter, stratum, units),
         ]
         for stratum in found.strata
         if stratum.characteristic
@@ -90,7 +89,7 @@ def _preliminary_table(chapter: Chapter) -> Table:
     results = chapter.design_results()
     estimates = [
         {
-            each.name: mean_text(parameter, each.mean, chapter.units) if each.mean else _TOO_VAGUE
+            each.name: _mean_text(parameter, each, chapter.units)
             for each in found.strata
             if each.status == "preliminary"
         }
@@ -117,27 +116,17 @@ def _without_values(chapter: Chapter) -> list[str]:
     return [stratum.name for stratum in chapter.analysis.strata if stratum.name not in valued]
 
 
-def mean_text(parameter: Parameter, mean: Mean | None, units: ChapterUnits) -> str:
-    if mean is None:
-        return ABSENT
-    value, lower, upper = (
-        units.value_text(parameter, number) for number in (mean.value, mean.lower, mean.upper)
-    )
+def _mean_text(parameter: Parameter, stratum: StratumParameters, units: ChapterUnits) -> str:
+    if stratum.mean is None:
+        return _TOO_VAGUE
+    value, lower, upper = (units.value_text(parameter, each) for each in mean_values(stratum))
     return f"{value} ({lower} to {upper})"
 
 
-def _bounds_text(parameter: Parameter, bounds: Bounds | None, units: ChapterUnits) -> list[str]:
-    numbers = (bounds.mean, bounds.local) if bounds else (None, None)
-    return [units.cautious_text(parameter, number) for number in numbers]
-
-
-def _textbook_text(
+def _bounds_text(
     parameter: Parameter, stratum: StratumParameters, units: ChapterUnits
 ) -> list[str]:
-    """From two tests it can be thousands of times the mean."""
-    texts = _bounds_text(parameter, stratum.tests_alone, units)
-    if not (stratum.tests_alone and stratum.mean):
-        return texts
-    ratios = np.array([stratum.tests_alone.mean, stratum.tests_alone.local]) / stratum.mean.value
-    usable = (ratios < _USELESS_BEYOND) & (ratios > 1 / _USELESS_BEYOND)
-    return [text if fits else "Too wide" for text, fits in zip(texts, usable, strict=True)]
+    bounds = (*characteristic_values(stratum), *textbook_values(stratum))
+    return [
+        each if isinstance(each, str) else units.cautious_text(parameter, each) for each in bounds
+    ]
