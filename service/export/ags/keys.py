@@ -11,7 +11,7 @@ from service.ground.investigation import Location, depth_text
 from service.soil.sample import Record, same_name
 
 LOCATION = Heading("LOCA_ID", "Location identifier", "ID", is_key=True)
-_UNNAMED = "Unnamed"
+UNNAMED = "Unnamed"
 
 
 class HoleNames:
@@ -28,7 +28,7 @@ class HoleNames:
 
     @staticmethod
     def _own(record: Record) -> str:
-        return cell(str(record.get("borehole", ""))) or _UNNAMED
+        return cell(str(record.get("borehole", ""))) or UNNAMED
 
 
 class SampleKeys:
@@ -72,4 +72,4 @@ def location_group(holes: Iterable[str]) -> Group:
 def project_of(locations: Sequence[Location], name: str) -> Project:
     """Under the contractor's number for the project that most of the holes belong to."""
     numbers = Counter(cell(location.project_id) for location in locations if location.project_id)
-    return Project(numbers.most_common(1)[0][0] if numbers else cell(name) or _UNNAMED, name)
+    return Project(numbers.most_common(1)[0][0] if numbers else cell(name) or UNNAMED, name)

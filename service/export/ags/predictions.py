@@ -13,6 +13,7 @@ from service.export.ags.keys import (
     location_group,
     project_of,
 )
+from service.export.results.answer_columns import calibration_text
 from service.export.results.predictions import Answers, Predictions
 from service.ground.investigation import depth_text
 from service.intake.parsed import Row
@@ -98,7 +99,7 @@ def _figures(value: float, interval: Interval | None) -> list[Value]:
 
 def _model_remarks(answer: Answer) -> Iterator[str]:
     if calibration := answer["model"].get("calibration"):
-        yield f"Calibrated to {calibration['site'] or 'one site'}, on {calibration['tests']} tests."
+        yield f"{calibration_text(calibration['site'], calibration['tests'])}."
     if answer["model"].get("unverified"):
         yield "The model was edited, and is not validated."
 

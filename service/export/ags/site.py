@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from service.export.ags.document import Group, Heading, Value, cell, depth_type, write_document
-from service.export.ags.keys import LOCATION, location_group, project_of
+from service.export.ags.keys import LOCATION, UNNAMED, location_group, project_of
 from service.export.chapter.chapter import Chapter
 from service.export.chapter.units import ChapterUnits
 from service.export.chapter.values import characteristic_values, mean_values, textbook_values
@@ -107,7 +107,7 @@ def _layer_group(chapter: Chapter, locations: dict[str, Location]) -> Group:
     rows = {}
     for borehole in chapter.analysis.boreholes:
         for layer in borehole.layers:
-            key = cell(borehole.name) or "Unnamed", depth_text(layer.top_m)
+            key = cell(borehole.name) or UNNAMED, depth_text(layer.top_m)
             logged = _logged_extent(layer, locations.get(borehole.name))
             rows[key] = [*key, depth_text(layer.base_m), *logged, layer.stratum]
     depths = depth_type([text for row in rows.values() for text in row[1:5]])

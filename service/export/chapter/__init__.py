@@ -6,10 +6,10 @@ Matplotlib and python-docx are slow to import, so only the process that writes a
 from dataclasses import dataclass
 from pkgutil import resolve_name
 
+from service.export import EXCEL_MEDIA_TYPE
 from service.export.chapter.chapter import Chapter
 
 _WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
-_EXCEL = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +22,7 @@ class ChapterFormat:
 CHAPTER_FORMATS = {
     "docx": ChapterFormat("Word", _WORD, "chapter.word:write_word"),
     "html": ChapterFormat("HTML", "text/html", "chapter.html:write_html"),
-    "xlsx": ChapterFormat("Excel", _EXCEL, "chapter.workbook:write_workbook"),
+    "xlsx": ChapterFormat("Excel", EXCEL_MEDIA_TYPE, "chapter.workbook:write_workbook"),
     "ags": ChapterFormat("AGS 4.1", "text/plain", "ags.site:site_ags"),
 }
 

@@ -44,4 +44,4 @@ class Chapter:
 
     def design_results(self) -> list[tuple[Parameter, ParameterResults]]:
         """a_v says what m_v says, so the text leaves it to the workbook."""
-        return [pair for pair in self.results() if pair[0].name != "compression-coefficient"]
+        return [(each, found) for each, found in self.results() if each.symbol != "a_v"]

@@ -12,6 +12,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocato
 
 from service.export.chapter import drawing
 from service.export.chapter.units import ChapterUnits
+from service.site.measurements import OTHER_STEP, PREDICTED, SPT
 from service.site.parameters import Parameter
 from service.site.results import EvidencePoint, LevelPoint, LinePoint, StratumParameters
 from service.soil.measurements import STRENGTH_TESTS
@@ -21,9 +22,9 @@ Look = dict[str, Any]
 # Where the highest value is this many times the median, a linear axis would squash the rest.
 _LOG_FROM = 6
 _INDIRECT: dict[str, Look] = {
-    "predicted": {"marker": ".", "color": "#a9b4bb", "markersize": 3.5, "zorder": 2},
-    "oedometer_other_step": {"marker": "o", "color": drawing.COLOURS[0], "fillstyle": "none"},
-    "spt": {"marker": "+", "color": "#2f8fd0", "zorder": 2.1},
+    PREDICTED: {"marker": ".", "color": "#a9b4bb", "markersize": 3.5, "zorder": 2},
+    OTHER_STEP: {"marker": "o", "color": drawing.COLOURS[0], "fillstyle": "none"},
+    SPT: {"marker": "+", "color": "#2f8fd0", "zorder": 2.1},
 }
 _REFUSAL: Look = {"marker": ">", "color": "#2f8fd0", "fillstyle": "none", "markersize": 3.5}
 _EXCLUDED: Look = {"marker": "x", "color": drawing.INK, "markersize": 5, "zorder": 4}

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context
 
 from service.errors import refusal
+from service.export.results.column import titled
+from service.export.results.units import DepthUnit
 from service.site.parameters import PARAMETERS, Parameter
 from service.soil import units
 
@@ -22,24 +24,19 @@ class ChapterUnits:
     length: str = "m"
 
     @classmethod
-    def chosen(cls, stress: str | None, length: str | None) -> "ChapterUnits":
+    def chosen(cls, stress: str | None, length: DepthUnit | None) -> "ChapterUnits":
         stress = stress or "kPa"
         if stress not in _COMPANIONS:
             raise refusal("unknown_unit", "unit", f"Unknown unit. Use: {', '.join(_COMPANIONS)}.")
-        length = length or _COMPANIONS[stress][0]
-        if length not in units.LENGTH:
-            message = f"Unknown unit of depth. Use: {', '.join(units.LENGTH)}."
-            raise refusal("unknown_unit", "depth_unit", message)
-        return cls(stress, length)
+        return cls(stress, length or _COMPANIONS[stress][0])
 
     def of(self, parameter: Parameter) -> str:
         wanted = (self.stress, *_COMPANIONS[self.stress])
         return next((unit for unit in wanted if unit in parameter.units), parameter.unit)
 
-    def heading(self, parameter: Parameter, name: str | None = None) -> str:
+    def heading(self, parameter: Parameter) -> str:
         """Such as `su (kPa)`."""
-        unit = self.of(parameter).replace("2", "²")
-        return (name or parameter.symbol) + (f" ({unit})" if unit else "")
+        return titled(parameter.symbol, self.of(parameter))
 
     def value(self, parameter: Parameter, value: float) -> float:
         return value / parameter.units[self.of(parameter)]

@@ -8,6 +8,7 @@ from service.export.results.column import Column, suffix, titled
 from service.export.results.predictions import Answers, Predictions
 from service.intake.parsed import Cell
 from service.prediction.answer import Answer, Interval
+from service.site.wording import counted
 
 _DIGITS = 4  # far more than any interval supports
 
@@ -62,7 +63,7 @@ def _calibration(answer: Answer) -> str:
 
 
 def calibration_text(site: str | None, tests: int) -> str:
-    return f"Calibrated to {site or 'one site'} with {tests} test{'s' * (tests != 1)}"
+    return f"Calibrated to {site or 'one site'} with {counted(tests, 'test')}"
 
 
 def _explanation(answer: Answer) -> str | None:

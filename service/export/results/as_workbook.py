@@ -138,9 +138,7 @@ def _write(sheet: Worksheet, row: int, column: int, cell: Cell, look: Any) -> No
     elif isinstance(cell, date):
         sheet.write_datetime(row, column, cell, look)
     else:
-        # XlsxWriter passes text between <r> and </r> on as markup; a space keeps it text.
-        text = str(cell)[:32_000]
-        sheet.write_string(row, column, f"{text} " if text.endswith("</r>") else text, look)
+        sheet.write_string(row, column, str(cell), look)
 
 
 def _write_notes(sheet: Worksheet, notes: Iterable[Section], style: Styles) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated
 
+from service.export import EXCEL_MEDIA_TYPE
 from service.export.ags.predictions import write_ags
 from service.export.results.as_csv import write_results_csv
 from service.export.results.as_json import write_json
@@ -21,13 +22,11 @@ class ResultFormat:
     is_text: bool = True
 
 
-_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-
 RESULT_FORMATS = {
     format.name: format
     for format in (
         ResultFormat("csv", "CSV", "text/csv", write_results_csv),
-        ResultFormat("xlsx", "Excel", _XLSX, write_workbook, is_text=False),
+        ResultFormat("xlsx", "Excel", EXCEL_MEDIA_TYPE, write_workbook, is_text=False),
         ResultFormat("json", "JSON", "application/json", write_json),
         ResultFormat("ags", "AGS 4.1", "text/plain", write_ags),
     )

@@ -94,7 +94,7 @@ def test_the_workbook():
     sheet = book["Predictions"]
     assert sheet.freeze_panes == "B2"
     assert [cell.value for cell in sheet[2][:6]] == ["007", 24.5, 48, 22, 70, "=1+1"]
-    assert sheet["F2"].data_type == "s" and sheet["F5"].value.startswith("<r><t>x</t></r>")
+    assert sheet["F2"].data_type == "s" and sheet["F5"].value == "<r><t>x</t></r>"
     assert sheet["G1"].value == "Predicted shear strength (kPa)"
     assert sheet["G2"].number_format != "General" and sheet["G3"].value is None
     notes = " ".join(str(value) for row in book["Notes"].values for value in row)

@@ -10,6 +10,7 @@ from service.export.chapter.chapter import Chapter
 from service.export.chapter.plan_plot import draw_plan, placed
 from service.export.chapter.plasticity_plot import draw_plasticity, limits_by_stratum
 from service.export.chapter.units import ABSENT
+from service.site.measurements import PREDICTED, SPT
 from service.site.wording import counted
 
 
@@ -54,7 +55,7 @@ def _plan(chapter: Chapter) -> Iterator[Block]:
         point.borehole or ""
         for _, found in chapter.results()
         for point in found.evidence
-        if point.kind not in ("spt", "predicted")
+        if point.kind not in (SPT, PREDICTED)
     }
     caption = "Location plan, with grid north upward. Names that would overlap are left out."
     if unplaced := len(chapter.analysis.boreholes) - len(holes):

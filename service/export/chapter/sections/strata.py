@@ -36,7 +36,7 @@ def _plots(chapter: Chapter) -> dict[str, list[EvidencePlot]]:
             points[point.stratum].append(point)
         for stratum in found.strata:
             own = points[stratum.name]
-            is_of_interest = stratum.measured or parameter.cautious_side == "lower"
+            is_of_interest = stratum.measured or parameter.is_strength
             if own and is_of_interest and stratum.status != "not_applicable":
                 plot = EvidencePlot(parameter, stratum, own, found.evidence_labels, chapter.units)
                 plots[stratum.name].append(plot)
