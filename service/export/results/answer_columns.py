@@ -6,6 +6,7 @@ from typing import TypeVar
 from service.errors import Problem
 from service.export.results.column import Column, suffix, titled
 from service.export.results.predictions import Answers, Predictions
+from service.export.results.units import ShownUnit
 from service.intake.parsed import Cell
 from service.prediction.answer import Answer, Interval
 from service.site.wording import counted
@@ -27,6 +28,7 @@ def answer_columns(predictions: Predictions, answers: Answers, table: int) -> It
         unit, factor = predictions.units["m2/MN"]
         names = ("mv", suffix(unit.replace("/", "_per_")), "mv", unit)
         yield from _estimate_columns(volume_changes, *names, predictions.coverage, factor)
+        yield from _load_step_columns(outcomes, predictions.units["kPa"])
     for name, values in _details(answers, outcomes).items():
         yield Column(f"{stem}_{name}", f"{label}: {name.replace('_', ' ')}", values)
 
@@ -84,6 +86,16 @@ def _correlations(answer: Answer) -> str:
 
 def _volume_change(answer: Answer) -> _Estimate:
     return (answer["mv_m2_per_mn"], answer["mv_interval"]) if "mv_interval" in answer else None
+
+
+def _load_step_columns(outcomes: _Outcomes, unit: ShownUnit) -> Iterator[Column]:
+    """The stresses that the predicted a_v and m_v hold for."""
+    steps = _each(outcomes, lambda answer: answer["load_step"])
+    starts: list[Cell | None] = [unit.show(s["stress_from_kpa"]) if s else None for s in steps]
+    ends: list[Cell | None] = [unit.show(s["stress_to_kpa"]) if s else None for s in steps]
+    for side, stresses in (("from", starts), ("to", ends)):
+        title = titled(f"Predicted for a load step {side}", unit.name)
+        yield Column(f"predicted_load_step_{side}{suffix(unit.name)}", title, stresses)
 
 
 def _estimate_columns(

@@ -5,6 +5,7 @@ from typing import get_args
 
 from service.export.delimited import cell_of
 from service.export.results.column import Column, suffix, titled
+from service.export.results.series_columns import SERIES, series_column
 from service.export.results.units import ShownUnit, ShownUnits
 from service.intake.parsed import Cell, NumericColumn, ParsedTable, Row
 from service.intake.tables.measures import MEASURES, kind_of
@@ -15,8 +16,8 @@ from service.soil.fields import FIELDS, MEASURED
 from service.soil.measurements import STRENGTH_TESTS
 from service.soil.quantities import LABELS
 
-_GRID = ("easting_m", "northing_m")  # they stay in the metres of their grid
-_LISTS = ("triaxial_stages_kpa", "load_steps")  # only JSON has room for them
+# These are not converted, since other records are joined to them. So each says its unit.
+_GRID, _KEY_DEPTHS = ("easting_m", "northing_m"), ("SAMP_TOP", "SPEC_DPTH")
 
 
 def own_columns(table: ParsedTable, units: ShownUnits) -> Iterator[Column]:
@@ -32,7 +33,10 @@ def own_columns(table: ParsedTable, units: ShownUnits) -> Iterator[Column]:
         cells = [cells[index] if index < len(cells) else None for cells in rows]
         numbers = table.numbers.get(index) if units.restates_columns else None
         shown = units.chosen.get(numbers.own_unit) if numbers else None
-        if numbers and shown and shown.name != numbers.unit and field not in _GRID:
+        if numbers and field in _GRID:
+            title = titled(heading, numbers.unit) if heading.strip() == numbers.name else heading
+            yield Column(title, title, cells, field)
+        elif numbers and shown and shown.name != numbers.unit:
             title = titled(numbers.name, shown.name)
             yield Column(title, title, _restated(cells, numbers, shown), field)
         else:
@@ -64,10 +68,13 @@ def record_columns(
     rows: list[Row], units: ShownUnits, fields: Iterable[str] = FIELDS
 ) -> Iterator[Column]:
     present = set().union(*(row.record for row in rows))
-    for name in (name for name in fields if name in present and name not in _LISTS):
+    for name in (name for name in fields if name in present):
         if name == "ags_keys":
             for key in get_args(AgsKey):
-                yield Column(key, key, [r.record.get(name, {}).get(key) for r in rows], name)
+                title = titled(key, "m" if key in _KEY_DEPTHS else "")
+                yield Column(key, title, [r.record.get(name, {}).get(key) for r in rows], name)
+        elif name in SERIES:
+            yield series_column(name, rows, units)
         else:
             yield _record_column(name, rows, units)
 

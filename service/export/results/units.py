@@ -26,6 +26,10 @@ class ShownUnit(NamedTuple):
         """Six digits hide the noise of converting there and back."""
         return value if self.factor == 1 else float(f"{value / self.factor:.6g}")
 
+    def text(self, *values: float) -> str:
+        """A value, or the ends of a range, with the unit."""
+        return f"{' to '.join(f'{self.show(value):g}' for value in values)} {self.name}"
+
 
 @dataclass(frozen=True, slots=True)
 class ShownUnits:

@@ -197,16 +197,54 @@ def test_a_calibration_serves_its_own_site_alone_and_every_download_names_it():
     ["Depth (m),w,Density (g/cm3),Su (kPa),qu (kPa)\n2,25.4,1.98,65,100\n", investigation()],
     ids=["table", "AGS"],
 )
-def test_a_download_in_psf_and_feet_has_no_other_units(content, format):
+def test_a_download_in_psf_and_feet_has_no_other_units_but_in_its_keys(content, format):
     output = predict(content, format, unit="psf", depth_unit="ft")
     if format == "csv":
         headings = list(csv_rows(output)[0])
     else:
         headings = next(workbook(output).active.values)
-    assert not [name for name in headings if re.search(r"kpa|cm|\(m\)|_m$", name.lower())]
+    metric = {name for name in headings if re.search(r"kpa|cm|\(m\)|_m$", name.lower())}
+    is_keyed = format == "xlsx" and "LOCA_ID" in headings
+    assert metric == ({"SAMP_TOP (m)", "SPEC_DPTH (m)"} if is_keyed else set())
     before, after = (read(file).investigation.samples[0] for file in (content, output))
     assert after.strengths == pytest.approx(before.strengths, rel=1e-5)
     assert after.values == pytest.approx(before.values, rel=1e-4)
+
+
+@pytest.mark.parametrize("format", ["csv", "xlsx"])
+@pytest.mark.parametrize(("given", "asked", "easting"), [("m", "ft", 4000), ("ft", "m", 1219.2)])
+def test_coordinates_keep_their_unit_and_say_it_beside_converted_depths(
+    format, given, asked, easting
+):
+    table = f"Hole,Easting,Northing (m),Depth ({given}),w\nBH1,4000,2000,3,24\n"
+    (record,) = read(predict(table, format, depth_unit=asked)).records
+    assert (record["easting_m"], record["northing_m"]) == pytest.approx((easting, 2000))
+
+
+def test_measured_load_steps_and_stages_come_in_the_units_asked_for():
+    triaxial, _, oedometer, _ = csv_rows(predict(investigation(), "csv", unit="kgf/cm2"))
+    assert triaxial["measured_triaxial_stages"] == "0.662816 kgf/cm2; 0.866759 kgf/cm2"
+    assert "1.01972 to 2.03943 kgf/cm2: a_v 0.35 1/MPa" in oedometer["measured_load_steps"]
+    header, *rows = workbook(predict(investigation(), "xlsx")).active.values
+    steps = rows[2][header.index("Measured load steps")].split("; ")
+    assert [step.partition(" 1/MPa")[0] for step in steps[-2:]] == [
+        "50 to 100 kPa: a_v 0.44",
+        "100 to 200 kPa: a_v 0.35",
+    ]
+
+
+def test_a_predicted_compressibility_says_which_load_step_it_is_for():
+    table = "w,Stress from (kPa),Stress to (kPa)\n30,,\n30,200,400\n"
+    compression = [PREDICTORS["compression-coefficient"]]
+    usual, higher = csv_rows(predict(table, "csv", compression))
+    ends = "predicted_load_step_from_kpa", "predicted_load_step_to_kpa"
+    assert [[row[end] for end in ends] for row in (usual, higher)] == [
+        ["100", "200"],
+        ["200", "400"],
+    ]
+    assert float(higher["predicted_mv_m2_per_mn"]) < float(usual["predicted_mv_m2_per_mn"])
+    header, _, row = workbook(predict(table, "xlsx", compression, unit="1/MPa,psf")).active.values
+    assert row[header.index("Predicted for a load step to (psf)")] == pytest.approx(8354.17)
 
 
 def test_a_tables_own_columns_are_restated_only_on_request():
