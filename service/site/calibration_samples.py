@@ -8,7 +8,8 @@ from service.ground.investigation import Investigation
 from service.model.bounded import has_shape
 from service.model.document import LINEAGE_STEPS, ModelDocument
 from service.model.estimates import Estimator
-from service.model.plausibility import OUTSIDE, findings
+from service.model.findings import OUTSIDE
+from service.model.plausibility import findings
 from service.site.measurements import identity
 from service.site.refusals import check_one_site
 from service.soil.quantities import MOISTURE

@@ -8,7 +8,8 @@ import numpy as np
 from optim.arrays import Floats
 from service.model.document import ModelDocument
 from service.model.estimates import Estimator
-from service.model.plausibility import OUTSIDE, number_findings
+from service.model.findings import OUTSIDE
+from service.model.plausibility import number_findings
 from service.site.measurements import OEDOMETER, Step
 from service.site.parameters import Parameter
 from service.soil.quantities import MOISTURE

@@ -1,10 +1,13 @@
 """Small synthetic sites, with a log that a test can reason about."""
 
+from datetime import UTC, datetime
 from functools import cache
 
 import numpy as np
 from pydantic import TypeAdapter
 
+from service.export.chapter.chapter import Chapter
+from service.export.chapter.units import ChapterUnits
 from service.ground.investigation import Investigation, Location, Spt, Stratum
 from service.ground.placing import place_record
 from service.site.analysis import analyse
@@ -22,7 +25,7 @@ LOG = (
 
 
 @cache
-def _starters():
+def starters():
     return {document.target: (name, document) for name, document in starter_models()}
 
 
@@ -61,10 +64,15 @@ def site(records, edits=(), locations=None, targets=(STRENGTH,)):
             place_record(record, by_name[record["borehole"]])
     return SiteDefinition(
         Investigation(check_samples(records), locations),
-        {target: _starters()[target] for target in targets or _starters()},
+        {target: starters()[target] for target in targets or starters()},
         tuple(TypeAdapter(list[Edit]).validate_python(list(edits))),
     )
 
 
 def strata_of(definition, target=STRENGTH):
     return {each.name: each for each in analyse(definition).parameters[target].strata}
+
+
+def chapter_of(definition, name="Quay", unit=None):
+    dated, units = datetime(2030, 5, 6, tzinfo=UTC), ChapterUnits.chosen(unit, None)
+    return Chapter(name, "revision 1", dated, definition, analyse(definition), units)

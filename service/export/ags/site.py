@@ -138,6 +138,12 @@ def _notes(chapter: Chapter) -> Iterator[tuple[str, str]]:
         yield from (("Flag", f"{flag.stratum}: {reworded(flag.message)}") for flag in results.flags)
         excluded |= {point.key: point for point in results.evidence if point.excluded}
     for point in excluded.values():
-        place = point.sample or f"{point.borehole} at {depth_text(point.depth_m)} m"
-        yield "Excluded", f"{place} ({point.kind}): {point.excluded}"
+        yield "Excluded", f"{_named(point)} ({point.kind}): {point.excluded}"
     yield from (("Method", reworded(paragraph)) for paragraph in chapter.analysis.method)
+
+
+def _named(point: EvidencePoint) -> str:
+    if point.sample:
+        return point.sample
+    place = point.borehole or point.stratum
+    return place if point.depth_m is None else f"{place} at {depth_text(point.depth_m)} m"

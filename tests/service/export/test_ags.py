@@ -2,7 +2,6 @@
 
 import io
 from collections import Counter
-from datetime import UTC, datetime
 
 import pytest
 from hypothesis import given, settings
@@ -12,8 +11,6 @@ from python_ags4 import AGS4
 from service.examples import SYNTHETIC_SITE
 from service.export.ags.predictions import write_ags
 from service.export.ags.site import site_ags
-from service.export.chapter.chapter import Chapter
-from service.export.chapter.units import ChapterUnits
 from service.intake.ags.groups import Groups
 from service.intake.ags.specimens import specimen_key
 from service.intake.ags.syntax import ags_version, normalise_lines, read_groups
@@ -22,11 +19,11 @@ from service.intake.journal import Journal
 from service.intake.options import ImportOptions
 from service.prediction.answer import AnswerOptions
 from service.prediction.predictor import Predictor
-from service.site.analysis import analyse
 from service.site.definition import Exclude, Rename, SiteDefinition, Split
 from service.starters import starter_models
 from service.workflows.predict_file import predict_uploads
 from tests.support.files import at, group, investigation, lab, read, refusal, upload
+from tests.support.sites import chapter_of, starters
 
 SAMPLE_KEY = ("LOCA_ID", "SAMP_TOP", "SAMP_REF", "SAMP_TYPE", "SAMP_ID")
 PARENTS = {"PROJ", "TRAN", "DICT", "ABBR", "TYPE", "UNIT", "LOCA", "SAMP"}
@@ -135,20 +132,17 @@ def test_any_names_give_a_valid_file(names):
     assert checked(write_ags(predict(group("LNMC", headings, *rows))))["SLCP"]
 
 
-def chapter_of(content, *edits, unit=None):
-    models = {document.target: (name, document) for name, document in starter_models()}
-    definition = SiteDefinition(read(content).investigation, models, edits)
-    dated, units = datetime(2030, 5, 6, tzinfo=UTC), ChapterUnits.chosen(unit, None)
-    return Chapter("Quay", "revision 2", dated, definition, analyse(definition), units)
+def of_file(content, *edits, unit=None):
+    return chapter_of(SiteDefinition(read(content).investigation, starters(), edits), unit=unit)
 
 
 def test_a_site_s_parameters_come_with_their_layers_and_caveats():
     source = SYNTHETIC_SITE.read_bytes()
-    first = chapter_of(source).analysis.parameters["shear-strength"]
+    first = of_file(source).analysis.parameters["shear-strength"]
     tested = max(first.strata, key=lambda stratum: stratum.tests)
     test = next(point for point in first.evidence if point.kind == "triaxial")
     middle = tested.line[len(tested.line) // 2].depth_m
-    chapter = chapter_of(
+    chapter = of_file(
         source,
         Split(kind="split", stratum=tested.name, name="Lower", below_depth_m=middle),
         Rename(kind="rename", stratum=tested.name, name='=1+1 "upper"'),
@@ -179,5 +173,17 @@ def test_a_site_s_parameters_come_with_their_layers_and_caveats():
 
 def test_a_site_from_a_table_with_no_logs_is_valid():
     table = "borehole,depth (m),w,cu (kPa)\nA,2,30,45\nA,4,28,60\nB,3,29,\n"
-    tables = checked(site_ags(chapter_of(table)))
+    tables = checked(site_ags(of_file(table)))
     assert {row["GEOL_TOP"] for row in tables["SLCG"]} == {""}
+
+
+def test_an_excluded_test_with_no_place_is_named_by_its_stratum():
+    exclude = Exclude(kind="exclude", test="s0-triaxial", reason="Cracked")
+    tables = checked(site_ags(of_file("stratum,w,cu (kPa)\nTill,30,45\n", exclude)))
+    assert "Till (triaxial): Cracked" in [row["SLCN_NOTE"] for row in tables["SLCN"]]
+
+
+def test_a_textbook_bound_that_is_too_wide_is_left_empty():
+    tables = checked(site_ags(of_file("depth (m),w,cu (kPa)\n2,30,50\n4,28,100\n")))
+    (row,) = (row for row in tables["SLCU"] if row["SLCU_PARM"] == "su")
+    assert (float(row["SLCU_TSTM"]), row["SLCU_TSTL"]) == (pytest.approx(7.93, abs=0.01), "")

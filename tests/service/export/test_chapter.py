@@ -2,7 +2,6 @@ import html
 import io
 import re
 from dataclasses import replace
-from datetime import UTC, datetime
 
 import docx
 import openpyxl
@@ -13,35 +12,25 @@ from hypothesis import strategies as st
 from service.examples import SYNTHETIC_SITE
 from service.export.chapter import CHAPTER_FORMATS, write_chapter
 from service.export.chapter.blocks import Figure, Table
-from service.export.chapter.chapter import Chapter
 from service.export.chapter.contents import contents
 from service.export.chapter.units import ChapterUnits, significant
-from service.ground.investigation import Investigation
 from service.intake.importer import import_files
 from service.intake.options import Upload
-from service.site.analysis import analyse
 from service.site.definition import SiteDefinition
-from service.soil.checking import check_samples
 from service.soil.units import KPA_PER_PSF
-from service.starters import starter_models
+from tests.support.sites import borehole, chapter_of, site, starters
 
 MARKUP, FORMULA = "<script>alert(1)</script> & $x^$", "=1+1"
 
 
-def chapter_of(investigation, name="Synthetic site"):
-    definition = SiteDefinition(investigation, {m[1].target: m for m in starter_models()})
-    dated = datetime(2026, 3, 4, tzinfo=UTC)
-    return Chapter(name, "revision 1", dated, definition, analyse(definition), ChapterUnits())
-
-
 def of_records(*records, **options):
-    return chapter_of(Investigation.of_samples(check_samples(records)), **options)
+    return chapter_of(site(records, locations=[], targets=None), **options)
 
 
 @pytest.fixture(scope="module")
 def chapter():
     upload = Upload(SYNTHETIC_SITE.name, SYNTHETIC_SITE.read_bytes())
-    return chapter_of(import_files([upload]).investigation)
+    return chapter_of(SiteDefinition(import_files([upload]).investigation, starters()))
 
 
 @pytest.fixture(scope="module")
@@ -105,6 +94,15 @@ def test_the_workbook_holds_the_values_as_numbers(chapter):
     assert row["Tests alone: local"] == pytest.approx(till(chapter).tests_alone.local)
 
 
+def test_a_textbook_bound_that_is_too_wide_is_withheld_from_the_table_and_the_workbook():
+    pair = of_records(*({"depth_m": 5, "shear_strength_kpa": each} for each in (50, 100)))
+    assert tables(pair)["Undrained shear strength, su (kPa)"].rows[0][5:] == ["7.9", "Too wide"]
+    sheet = openpyxl.load_workbook(io.BytesIO(write_chapter(pair, "xlsx")))["Parameters"]
+    header, row, *_ = sheet.values
+    assert row[header.index("Tests alone: mean")] == pytest.approx(7.93, abs=0.01)
+    assert row[header.index("Tests alone: local")] == "Too wide"
+
+
 def test_an_untested_stratum_is_never_among_the_characteristic_values(awkward):
     listing = [
         name
@@ -132,7 +130,6 @@ def test_every_format_carries_the_caveats_and_keeps_users_text_as_text(awkward, 
         assert caveat in text
 
 
-@pytest.mark.parametrize("format", CHAPTER_FORMATS)
 @pytest.mark.parametrize(
     "record",
     [
@@ -142,8 +139,19 @@ def test_every_format_carries_the_caveats_and_keeps_users_text_as_text(awkward, 
         {"spt_n": 20, "borehole": "BH1", "depth_m": 3, "soil_type": "sand"},
     ],
 )
-def test_the_barest_site_still_gives_a_chapter(record, format):
-    assert write_chapter(of_records(record), format)
+def test_the_barest_site_still_gives_a_chapter(record):
+    bare = of_records(record)
+    assert all(write_chapter(bare, format) for format in CHAPTER_FORMATS)
+
+
+def test_logs_with_no_sample_give_preliminary_estimates_in_every_format():
+    logged = chapter_of(site([], locations=[borehole(0, blows=lambda depth: 20)], targets=None))
+    preliminary, *_ = tables(logged).values()
+    assert preliminary.caption.startswith("Table 1. Preliminary")
+    assert [row[0] for row in preliminary.rows] == ["Alluvium", "Till"]
+    assert "1 location, no sample and 8 SPTs" in text_of(logged, "html")
+    for format in ("docx", "xlsx", "ags"):
+        assert "Till" in text_of(logged, format)
 
 
 @given(st.floats(1e-4, 1e6))

@@ -25,10 +25,9 @@ def investigation(chapter: Chapter) -> Iterator[Block]:
 def _extent(chapter: Chapter) -> str:
     holes, units = chapter.analysis.boreholes, chapter.units
     spts = [spt for hole in holes for spt in hole.spts]
-    text = (
-        f"The records hold {counted(len(holes), 'location')}, "
-        f"{counted(len(chapter.analysis.samples), 'sample or test', 'samples and tests')}"
-    )
+    count = len(chapter.analysis.samples)
+    samples = counted(count, "sample or test", "samples and tests") if count else "no sample"
+    text = f"The records hold {counted(len(holes), 'location')}, {samples}"
     text += f" and {counted(len(spts), 'SPT')}." if spts else " and no SPT log."
     if holes:
         deepest = units.distance_text(max(hole.depth_m for hole in holes))
