@@ -3,10 +3,12 @@
 import shutil
 import subprocess
 import sys
+from zipfile import ZipFile
 
 import docx
 import pytest
 
+from service.examples import SYNTHETIC_SITE
 from tests.support.servers import program
 from tests.support.service import Service, tiny_training
 
@@ -43,16 +45,32 @@ def no_way_to_the_checkout(monkeypatch):
     monkeypatch.delenv("PYTHONPATH", raising=False)
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_once_installed_it_predicts_trains_and_writes_a_chapter(
-    source, uv, repository, venv, tmp_path
-):
-    requirement = f"git+{repository.as_uri()}"
-    if source == "wheel":
-        run(uv, "build", "--wheel", "--out-dir", tmp_path, cwd=repository)
-        (requirement,) = tmp_path.glob("*.whl")
-    run(uv, "pip", "uninstall", "--python", venv, "soilcast", cwd=tmp_path)
-    run(uv, "pip", "install", "--python", venv, requirement, cwd=tmp_path)
+@pytest.fixture
+def install(uv, venv, tmp_path):
+    def install(requirement):
+        run(uv, "pip", "uninstall", "--python", venv, "soilcast", cwd=tmp_path)
+        run(uv, "pip", "install", "--python", venv, requirement, cwd=tmp_path)
+
+    return install
+
+
+@pytest.fixture(scope="module")
+def wheel(uv, repository, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    run(uv, "build", "--wheel", "--out-dir", folder, cwd=repository)
+    (built,) = folder.glob("*.whl")
+    return built
+
+
+def assert_writes_a_chapter(venv, folder):
+    run(venv / "bin" / "soilcast", "site", "site.ags", "-o", "chapter.docx", cwd=folder)
+    chapter = docx.Document(folder / "chapter.docx")
+    assert chapter.tables
+    assert chapter.inline_shapes
+
+
+def test_from_the_wheel_it_predicts_trains_and_writes_a_chapter(install, wheel, venv, tmp_path):
+    install(wheel)
     # Files of the user's own must not be taken for Soilcast's packages.
     for name in ("worker.py", "service.py"):
         (tmp_path / name).write_text("raise SystemExit('Imported from the current folder.')")
@@ -67,8 +85,16 @@ def test_once_installed_it_predicts_trains_and_writes_a_chapter(
         for page in ("/", "/docs", f"/models/{job['model_id']}/report"):
             client.get(page).raise_for_status()
         (tmp_path / "site.ags").write_bytes(client.get("/reference/synthetic-site.ags").content)
+    assert_writes_a_chapter(venv, tmp_path)
 
-    run(venv / "bin" / "soilcast", "site", "site.ags", "-o", "chapter.docx", cwd=tmp_path)
-    chapter = docx.Document(tmp_path / "chapter.docx")
-    assert chapter.tables
-    assert chapter.inline_shapes
+
+def test_a_git_url_installs_the_wheels_files_and_writes_a_chapter(
+    install, repository, wheel, venv, tmp_path
+):
+    install(f"git+{repository.as_uri()}")
+    (packages,) = venv.glob("lib/*/site-packages")
+    with ZipFile(wheel) as built:
+        names = [name for name in built.namelist() if not name.endswith("/RECORD")]
+        assert [name for name in names if (packages / name).read_bytes() != built.read(name)] == []
+    shutil.copy(SYNTHETIC_SITE, tmp_path / "site.ags")
+    assert_writes_a_chapter(venv, tmp_path)
