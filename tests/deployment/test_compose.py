@@ -5,21 +5,16 @@ environment and health check run there, against local servers. Images, users, ne
 are only read from the files.
 """
 
-import fnmatch
 import json
-import os
 import re
-import shlex
-import shutil
 import subprocess
-import sys
 from contextlib import ExitStack
 from pathlib import Path
-from string import Template
 
 import httpx
 import pytest
 
+from tests.support.dockerfile import build_image, instructions
 from tests.support.servers import Postgres, free_port, program, wait_until
 from tests.support.service import NOT_KNOWN_AS_LOOPBACK, Process, environment, tiny_training
 
@@ -32,11 +27,6 @@ def compose(checkout):
     result = subprocess.run(command, cwd=checkout, env=environment(), capture_output=True)
     assert (result.returncode, result.stderr) == (0, b"")
     return json.loads(result.stdout)
-
-
-def instructions(checkout):
-    lines = (checkout / "Dockerfile").read_text().splitlines()
-    return [line.split(" ", 1) for line in lines if line and not line.startswith("#")]
 
 
 def test_the_files_ask_for_a_safe_and_lasting_deployment(compose, checkout):
@@ -56,42 +46,6 @@ def test_the_files_ask_for_a_safe_and_lasting_deployment(compose, checkout):
     volumes = {volume["target"]: volume["type"] for volume in services["postgres"]["volumes"]}
     assert volumes["/var/lib/postgresql/data"] == "volume"
     assert dict(instructions(checkout))["USER"] not in ("0", "root")
-
-
-def build_image(checkout, root):
-    """Returns the last stage's environment, with its paths under `root`."""
-    patterns = (checkout / ".dockerignore").read_text().splitlines()
-    base = environment() | {"PATH": f"{Path(sys._base_executable).parent}:{os.environ['PATH']}"}
-    for word, rest in instructions(checkout):
-        if word == "FROM":
-            env, workdir = dict(base), root
-        elif word == "WORKDIR":
-            workdir = root / rest.lstrip("/")
-            workdir.mkdir(parents=True, exist_ok=True)
-        elif word == "ENV":
-            for name, value in (pair.split("=") for pair in shlex.split(rest)):
-                env[name] = Template(re.sub("^/", f"{root}/", value)).substitute(env)
-        elif word == "COPY" and rest.startswith("--from="):
-            _, source, target = rest.split()
-            assert source == target, "A virtual environment cannot move."
-            for built in (root / source.lstrip("/")).parent.iterdir():
-                if built != root / source.lstrip("/"):
-                    shutil.rmtree(built) if built.is_dir() else built.unlink()
-        elif word == "COPY":
-            *sources, target = rest.split()
-            for source in sources:
-                deciding = [p for p in patterns if fnmatch.fnmatch(source, p.lstrip("!"))][-1]
-                assert deciding.startswith("!"), f".dockerignore leaves out {source}."
-                if (checkout / source).is_dir():
-                    ignored = shutil.ignore_patterns("__pycache__")
-                    shutil.copytree(checkout / source, workdir / target, ignore=ignored)
-                else:
-                    shutil.copy(checkout / source, workdir / target)
-        elif word == "RUN" and not rest.startswith("useradd"):
-            # The same files result, without copying and compiling every library.
-            quick = {"UV_COMPILE_BYTECODE": "0", "UV_LINK_MODE": "hardlink"}
-            subprocess.run(rest, shell=True, cwd=workdir, env=env | quick, check=True)
-    return env
 
 
 def test_the_image_and_each_service_work_when_replayed(compose, checkout, tmp_path):
