@@ -7,17 +7,12 @@ rows in rotation (those that it answers), and its starter model gives each an in
 
 import csv
 import json
-import os
-import re
-import socket
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -26,70 +21,29 @@ import psutil
 
 from benchmarks import serving_rivals
 from benchmarks.harness import data_dir, machine, print_table
+from benchmarks.serving_load import ON_SERVER_CORE, load
+from service.settings import Settings
 from service.soil.quantities import INPUTS
 from soilcast.client import Client
+from tests.support.servers import free_port, wait_until
+from tests.support.service import SOILCAST, Process, Service, environment
 
 PREDICT = "/predict/shear-strength"
-SERVER_CORE, LOAD_CORE = sorted(os.sched_getaffinity(0))[:2]
-
-_WRK_SCRIPT = """
-local requests, turn = {}, 0
-function init(args)
-  for body in io.lines(args[1]) do
-    table.insert(requests, wrk.format("POST", nil, {["Content-Type"] = "application/json"}, body))
-  end
-end
-function request()
-  turn = turn % #requests + 1
-  return requests[turn]
-end
-function done(run, latency)
-  local e = run.errors
-  local failed = e.connect + e.read + e.write + e.status + e.timeout
-  print("RESULT", run.requests, run.duration, failed, latency:percentile(99))
-end
-"""
-
-
-@dataclass
-class Load:
-    requests: int
-    rate: float
-    failed: int
-    p99_ms: float
-
-
-def load(folder: Path, url: str, bodies: list[dict], seconds: int) -> Load:
-    (folder / "load.lua").write_text(_WRK_SCRIPT)
-    (folder / "bodies").write_text("\n".join(map(json.dumps, bodies)))
-    wrk = ["wrk", "-t1", "-c16", f"-d{seconds}s", "-s", "load.lua", url, "--", "bodies"]
-    output = subprocess.check_output(["taskset", "-c", str(LOAD_CORE), *wrk], cwd=folder, text=True)
-    requests, microseconds, failed, p99 = map(int, re.split(r"RESULT\s", output)[1].split())
-    return Load(requests, requests / microseconds * 1e6, failed, p99 / 1000)
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 @contextmanager
-def running(command: list[str], folder: Path, port: int) -> Iterator[psutil.Process]:
-    with (folder / f"{port}.log").open("w") as log:
-        process = psutil.Popen(command, cwd=folder, stdout=log, stderr=log)
-    try:
-        while True:
-            if process.poll() is not None:
-                sys.exit((folder / f"{port}.log").read_text())
-            try:
-                httpx.get(f"http://127.0.0.1:{port}/")
-                break
-            except httpx.TransportError:
-                time.sleep(0.2)
-        yield process
-    finally:
-        process.terminate()
-        process.wait()
+def rival(command: list[str], folder: Path, port: int) -> Iterator[None]:
+    with Process(ON_SERVER_CORE + command, environment(), folder / f"{port}.log") as server:
+
+        def answers() -> bool:
+            if not server.family():
+                sys.exit(server.log)
+            with suppress(httpx.TransportError):
+                return bool(httpx.get(f"http://127.0.0.1:{port}/").status_code)
+            return False
+
+        wait_until(answers, "the server to start")
+        yield
 
 
 def real_rows() -> list[dict]:
@@ -119,7 +73,6 @@ def sequential_seconds(url: str, samples: list[dict]) -> float:
 
 
 def compare_rates(folder: Path, url: str, samples: list[dict]) -> float:
-    pinned = ["taskset", "-c", str(SERVER_CORE)]
     empty, mlserver = free_port(), free_port()
     cases = {
         "Soilcast": (url + PREDICT, samples),
@@ -129,12 +82,10 @@ def compare_rates(folder: Path, url: str, samples: list[dict]) -> float:
             [serving_rivals.MLSERVER_BODY],
         ),
     }
-    with ExitStack() as servers:
-        for port, command in (
-            (empty, serving_rivals.empty_route_command(folder, empty)),
-            (mlserver, serving_rivals.mlserver_command(folder, mlserver, free_port())),
-        ):
-            servers.enter_context(running(pinned + command, folder, port))
+    with (
+        rival(serving_rivals.empty_route_command(folder, empty), folder, empty),
+        rival(serving_rivals.mlserver_command(folder, mlserver, free_port()), folder, mlserver),
+    ):
         rounds = [{name: load(folder, *case, 5) for name, case in cases.items()} for _ in range(3)]
     rates = {name: statistics.median(turn[name].rate for turn in rounds) for name in cases}
     print_table(
@@ -197,20 +148,17 @@ def load_while_training(folder: Path, url: str, samples: list[dict]) -> None:
 def main() -> None:
     print(machine())
     with tempfile.TemporaryDirectory() as name:
-        folder, port = Path(name), free_port()
-        url = f"http://127.0.0.1:{port}"
-        serve = [sys.executable, "-m", "soilcast", "serve", f"--port={port}"]
-        with running(
-            ["taskset", "-c", str(SERVER_CORE), *serve, "--no-worker"], folder, port
-        ) as api:
-            rows = real_rows()
-            with Client(url) as client:
+        folder, rows = Path(name), real_rows()
+        with Service(folder, worker=False, command=[*ON_SERVER_CORE, *SOILCAST]) as api:
+            with Client(api.url) as client:
                 results = client.predict_batch("shear-strength", rows)
             samples = [row for row, got in zip(rows, results, strict=True) if "value" in got]
-            watch_memory(folder, url, samples, api)
-            compare_batches(url, samples, compare_rates(folder, url, samples))
-        with running(serve, folder, port):
-            load_while_training(folder, url, samples)
+            watch_memory(folder, api.url, samples, api.family()[0])
+            compare_batches(api.url, samples, compare_rates(folder, api.url, samples))
+        # The tests' one slot at normal priority is not what users run.
+        defaults = Settings().model_dump(include={"concurrency", "worker_nice"})
+        with Service(folder, **defaults) as service:
+            load_while_training(folder, service.url, samples)
 
 
 if __name__ == "__main__":
