@@ -1,16 +1,22 @@
 """What was found in the ground. It is checked once, when it is read, and then trusted."""
 
 import bisect
+import functools
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Literal
 
-from service.soil.sample import Origin, Sample, same_name
+from service.soil.sample import Origin, Record, Sample, same_name
 
 # What gave a stratum its unit: its geology code, a name in its description, or its soil
 UnitSource = Literal["code", "name", "soil"]
-_TOP = attrgetter("top_m")
+LocationKey = tuple[str, str]  # its site and its name, for comparing
+# What a location and a sample's record both call them
+COORDINATES = ("easting_m", "northing_m", "ground_level_m")
+
+_TOP, _DEPTH = attrgetter("top_m"), attrgetter("depth_m")
+_same_name = functools.lru_cache(maxsize=1024)(same_name)
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +82,7 @@ class Location:
     grid: str = ""  # of its coordinates, where the file names one
 
     @property
-    def key(self) -> tuple[str, str]:
+    def key(self) -> LocationKey:
         return same_name(self.site), same_name(self.name)
 
     @property
@@ -84,6 +90,18 @@ class Location:
         if self.easting_m is None or self.northing_m is None:
             return None
         return self.easting_m, self.northing_m
+
+    def fill_coordinates(self, record: Record) -> None:
+        for name in COORDINATES:
+            if getattr(self, name) is None:
+                setattr(self, name, record.get(name))
+
+    def put_in_order(self) -> None:
+        """Sorts its lists downward. Of water strikes at one depth, the first is kept."""
+        self.strata.sort(key=_TOP)
+        self.spts.sort(key=_DEPTH)
+        strikes = {strike.depth_m: strike for strike in reversed(self.water_strikes)}
+        self.water_strikes = sorted(strikes.values(), key=_DEPTH)
 
     def stratum_at(self, depth_m: float) -> Stratum | None:
         """On a boundary, the lower one."""
@@ -104,15 +122,13 @@ class Investigation:
     def of_samples(cls, samples: Iterable[Sample]) -> "Investigation":
         """Without logs: the locations are those that the samples name."""
         investigation = cls(list(samples), [])
-        locations: dict[tuple[str, str], Location] = {}
+        locations: dict[LocationKey, Location] = {}
         for sample in investigation.samples:
             if "borehole" not in sample.labels:
                 continue
             named = Location(str(sample.labels.get("site", "")), str(sample.labels["borehole"]))
             location = locations.setdefault(named.key, named)
-            for name in ("easting_m", "northing_m", "ground_level_m"):
-                if getattr(location, name) is None:
-                    setattr(location, name, sample.details.get(name))
+            location.fill_coordinates(sample.details)
         investigation.locations += locations.values()
         return investigation
 
@@ -132,6 +148,11 @@ class Investigation:
             [sample for sample in self.samples if sample.label("site") == key],
             [location for location in self.locations if location.key[0] == key],
         )
+
+
+def location_key(record: Record) -> LocationKey:
+    """The key of the location that a sample's record names."""
+    return _same_name(record.get("site", "")), _same_name(record.get("borehole", ""))
 
 
 def depth_text(depth_m: float | None) -> str:

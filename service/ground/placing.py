@@ -3,10 +3,8 @@
 import bisect
 from operator import attrgetter
 
-from service.ground.investigation import Location, Spt, Stratum
+from service.ground.investigation import COORDINATES, Location, Spt, Stratum
 from service.soil.sample import Origin, Record
-
-POSITION = ("easting_m", "northing_m", "ground_level_m")
 
 _SPT_REACH_M = 2.0
 _SPT_REACH_UNLOGGED_M = 1.0  # with no log, a boundary may lie between the two
@@ -17,7 +15,7 @@ _NEAREST_SPTS = 8  # on each side
 
 def place_record(record: Record, location: Location) -> dict[str, str]:
     """Adds what the record does not state. Returns the source of its consistency and its N."""
-    for name in POSITION:
+    for name in COORDINATES:
         if (value := getattr(location, name)) is not None:
             record.setdefault(name, value)
     if (depth := record.get("depth_m")) is None:

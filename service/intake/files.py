@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from service import limits
-from service.errors import FieldError, InvalidInput, TooLarge
+from service.errors import InvalidInput, TooLarge
 from service.intake.ags.group import Group
 from service.intake.ags.headings import READ
 from service.intake.ags.read import read_ags
@@ -12,15 +12,18 @@ from service.intake.ags.spreadsheet import sheet_as_ags, with_commas
 from service.intake.ags.syntax import ags_version, normalise_lines, read_groups, without_cut_row
 from service.intake.decoding import decode
 from service.intake.journal import Journal, Log, quoted
+from service.intake.measures import MEASURES
 from service.intake.options import ImportOptions, Upload
 from service.intake.parsed import ParsedFile, ParsedTable
+from service.intake.refusals import raise_errors
 from service.intake.report import EntryKind
 from service.intake.spelling import squash
 from service.intake.tables.delimited import read_delimited
 from service.intake.tables.headings import Recogniser
-from service.intake.tables.measures import MEASURES
 from service.intake.tables.read import read_tables
 from service.intake.tables.workbook import is_workbook, read_workbook
+
+_OTHER_FORMATS = ("\n%PDF", "\n<?xml", "\n<html", "\n<!DOC")  # how their text begins
 
 
 def read_files(
@@ -43,7 +46,7 @@ def read_files(
             raise TooLarge(problem.code, f"{log.file.name}: {problem.detail}") from None
         _check_sample_count(files)
     _check_option_keys(options, recognise.seen, journal)
-    _raise_errors(journal)
+    raise_errors(journal)
     return files
 
 
@@ -72,9 +75,7 @@ def _read(
     if version := ags_version(text):
         log.file.format = f"AGS{version}"
         return [read_ags(read_groups(without_cut_row(text, log), version, log), options, log)]
-    if text.count("\0", 0, 1000) > 1 or text.startswith(
-        ("\n%PDF", "\n<?xml", "\n<html", "\n<!DOC")
-    ):
+    if text.count("\0", 0, 1000) > 1 or text.startswith(_OTHER_FORMATS):
         raise InvalidInput(
             "unreadable_file",
             "This is no AGS file, workbook or delimited text, or its encoding is not known. "
@@ -124,25 +125,3 @@ def _check_option_keys(options: ImportOptions, headings: set[str], journal: Jour
             for file in journal.files[:1]:
                 kind: EntryKind = "error" if is_error else "note"
                 Log(journal, file).add(kind, None, reason, option, f"The option {option} names it.")
-
-
-def _raise_errors(journal: Journal) -> None:
-    faults = [entry for entry in journal.entries if entry.kind == "error"]
-    if not faults:
-        return
-    errors = [
-        FieldError(entry.field or "file", f"{entry.place}: {entry.reason}", entry.line)
-        for entry in faults[: limits.REPORTED_ERRORS]
-    ]
-    unit = any(column.needs_unit for file in journal.files for column in file.columns)
-    more = f" ({len(faults) - 1} more in `errors`.)" if len(faults) > 1 else ""
-    advice = f" {faults[0].advice}" if faults[0].advice else ""
-    code = "unit_required" if unit else "ambiguous_file"
-    raise refusal_with_report(code, errors[0].message + advice + more, journal, errors)
-
-
-def refusal_with_report(
-    code: str, detail: str, journal: Journal, errors: Sequence[FieldError] = ()
-) -> InvalidInput:
-    """Carries the report, from which a page can offer the mapping."""
-    return InvalidInput(code, detail, errors, {"report": journal.report().model_dump(mode="json")})

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from service.errors import InvalidInput
 from service.ground.investigation import Investigation, Location
-from service.intake.files import read_files, refusal_with_report
+from service.intake.files import read_files
+from service.intake.geology import name_units
 from service.intake.journal import Journal, Log
-from service.intake.locations import join_locations, name_units
+from service.intake.locations import join_locations
 from service.intake.options import ImportOptions, Upload
 from service.intake.parsed import ParsedFile, ParsedTable
+from service.intake.refusals import nothing_usable
 from service.intake.repeats import Repeats
 from service.intake.report import ImportReport
 from service.intake.samples import place_samples
@@ -62,7 +63,7 @@ def import_files(uploads: Sequence[Upload], options: ImportOptions | None = None
         kept += fresh
     samples = [sample for _, found in kept for sample in found]
     if not samples:
-        raise _nothing_usable(journal)
+        raise nothing_usable(journal)
     return Imported(Investigation(samples, locations), journal.report(), measurements(kept))
 
 
@@ -75,7 +76,7 @@ def read_rows(uploads: Sequence[Upload], options: ImportOptions) -> FileRows:
         summarise_file(parsed, [(table, _samples(table)) for table in parsed.tables])
     tables = [table for parsed in files for table in parsed.tables if table.rows]
     if not tables:
-        raise _nothing_usable(journal)
+        raise nothing_usable(journal)
     return FileRows(tables, locations, journal.report())
 
 
@@ -106,11 +107,3 @@ def _unseen(table: ParsedTable, repeats: Repeats, log: Log) -> list[Sample]:
         else:
             samples.append(row.outcome)
     return samples
-
-
-def _nothing_usable(journal: Journal) -> InvalidInput:
-    reasons = " ".join(f"{file.name}: {file.note}" for file in journal.files[:3])
-    advice = next((f" {entry.advice}" for entry in journal.entries if entry.advice), "")
-    return refusal_with_report(
-        "no_usable_samples", reasons + advice or "No file was given.", journal
-    )

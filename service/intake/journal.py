@@ -14,6 +14,7 @@ from service.intake.report import (
     UnitReport,
     UnreadFile,
 )
+from service.soil.sample import Origin
 from service.text import storable
 
 _KINDS: tuple[EntryKind, ...] = get_args(EntryKind)
@@ -66,6 +67,12 @@ class Log:
             place = {"file": self.file.name, "sheet": self.sheet, "line": line}
             entry = Entry(**place, kind=kind, field=field, reason=reason, advice=advice)
             self.journal.entries.append(entry)
+
+    def origin(self, line: int) -> Origin:
+        origin = Origin(file=self.file.name, line=line)
+        if self.sheet:
+            origin["sheet"] = self.sheet
+        return origin
 
     def unread(self, reason: str) -> None:
         """Says at the top of the report that the file, or a part of it, is lost."""

@@ -74,3 +74,7 @@ class ParsedTable:
 class ParsedFile(NamedTuple):
     log: Log
     tables: list[ParsedTable]
+
+    @property
+    def locations(self) -> list[Location]:
+        return [location for table in self.tables for location in table.locations]

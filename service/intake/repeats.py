@@ -4,11 +4,11 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable
 
+from service.intake.measures import AV, WET
 from service.intake.parsed import ParsedTable
 from service.soil.quantities import MOISTURE
 from service.soil.sample import Record, Sample
 
-_WET, _COEFFICIENT = "wet_density_g_cm3", "compression_coefficient_per_mpa"
 _COMPARED = 50  # bounds the work on a file with thousands of rows at one depth
 _FEWEST_FIELDS = 4  # rows with fewer may be equal by chance
 _FAR_APART_M = 1000
@@ -45,7 +45,7 @@ def _results(sample: Sample) -> dict[str, float]:
     if not sample.measured and not sample.load_steps:
         return {}
     steps = [step.get("mv_m2_per_mn", 0) for step in sample.load_steps]
-    oedometer = sample.measured.get(_COEFFICIENT) or max(steps, default=0)
+    oedometer = sample.measured.get(AV) or max(steps, default=0)
     found = sample.strengths | ({"oedometer": oedometer} if oedometer else {})
     return found or sample.measured
 
@@ -62,10 +62,10 @@ def _listed_twice(sample: Sample, other: Sample) -> bool:
 
 def _same(sample: Sample, other: Sample) -> bool:
     one, two = sample.record, other.record
-    weighed = _WET in one and _WET in two
+    weighed = WET in one and WET in two
     if not _rounds_to(one.get(MOISTURE, 0), two.get(MOISTURE, 0)) or _are_far_apart(one, two):
         return False
-    if weighed and not math.isclose(one[_WET], two[_WET], abs_tol=0.0101):
+    if weighed and not math.isclose(one[WET], two[WET], abs_tol=0.0101):
         return False
     results, others = _results(sample), _results(other)
     return all(

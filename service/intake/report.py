@@ -63,6 +63,10 @@ class FileReport(BaseModel):
     )
     note: str | None = Field(default=None, description="Why the file holds no usable test.")
 
+    @property
+    def is_ags(self) -> bool:
+        return self.format.startswith("AGS")
+
 
 class UnreadFile(BaseModel):
     name: str

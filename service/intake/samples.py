@@ -1,32 +1,28 @@
 """Gives every record its place in the ground, and checks it."""
 
-import functools
 from collections.abc import Mapping
 from dataclasses import replace
 
 from service.errors import InvalidInput
-from service.ground.investigation import Location
+from service.ground.investigation import Location, LocationKey, location_key
 from service.ground.placing import place_record, stratum_of_spt
 from service.intake.journal import Log
-from service.intake.locations import Key
 from service.intake.parsed import Draft, ParsedFile, ParsedTable, Row
 from service.soil.checking import check_sample
 from service.soil.fields import RESULTS
-from service.soil.sample import Origin, Record, Sample, same_name
+from service.soil.sample import Record, Sample
 
 _NO_EVIDENCE = "The sample has no moisture content, logged consistency or SPT, on it or near it."
 _FINE_SOILS = ("clay", "silt", "peat", None)
 
-_same_name = functools.lru_cache(maxsize=1024)(same_name)
 
-
-def place_samples(files: list[ParsedFile], locations: Mapping[Key, Location]) -> None:
+def place_samples(files: list[ParsedFile], locations: Mapping[LocationKey, Location]) -> None:
     """Drafts become rows. A table's rows take what its other sheets and files add."""
     tables = [(log, table) for log, found in files for table in found]
     opened = {_sample_key(d) for _, table in tables for d in table.drafts if not d.spare}
     for log, table in tables:
         for row in table.rows:
-            _place_row(row, table, locations, log)
+            _place_row(row, locations, replace(log, sheet=table.sheet))
         for draft in table.drafts:
             if not (draft.spare and _sample_key(draft) in opened):
                 table.rows += _checked(draft, locations, log)
@@ -40,17 +36,15 @@ def _sample_key(draft: Draft) -> tuple[object, ...]:
     return draft.record["site"], draft.record["borehole"], draft.sample
 
 
-def _place(record: Record, locations: Mapping[Key, Location]) -> dict[str, str]:
-    key = _same_name(record.get("site", "")), _same_name(record.get("borehole", ""))
+def _place(record: Record, locations: Mapping[LocationKey, Location]) -> dict[str, str]:
+    key = location_key(record)
     return place_record(record, locations[key]) if key in locations else {}
 
 
-def _place_row(row: Row, table: ParsedTable, locations: Mapping[Key, Location], log: Log) -> None:
+def _place_row(row: Row, locations: Mapping[LocationKey, Location], log: Log) -> None:
     if not isinstance(row.outcome, Sample):
         return
-    origin = Origin(file=table.file, line=row.line)
-    if table.sheet:
-        origin["sheet"] = table.sheet
+    origin = log.origin(row.line)
     stated = len(row.record)
     if borrowed := row.borrowed | _place(row.record, locations):
         origin["borrowed"] = borrowed
@@ -60,10 +54,10 @@ def _place_row(row: Row, table: ParsedTable, locations: Mapping[Key, Location], 
             row.outcome = check_sample(row.record, origin)
         except InvalidInput as problem:
             row.outcome = problem
-            replace(log, sheet=table.sheet).add("skipped", row.line, problem.errors[0].message)
+            log.add("skipped", row.line, problem.errors[0].message)
 
 
-def _checked(draft: Draft, locations: Mapping[Key, Location], log: Log) -> list[Row]:
+def _checked(draft: Draft, locations: Mapping[LocationKey, Location], log: Log) -> list[Row]:
     """The draft's row, unless it is no usable sample."""
     record, origin, line = draft.record, draft.origin, draft.origin["line"]
     if "sheet" in origin:
@@ -88,7 +82,7 @@ def _checked(draft: Draft, locations: Mapping[Key, Location], log: Log) -> list[
     return [Row(line, record, sample, borrowed=draft.borrowed, notes=draft.notes)]
 
 
-def _stand_in_spts(table: ParsedTable, locations: Mapping[Key, Location], log: Log) -> None:
+def _stand_in_spts(table: ParsedTable, locations: Mapping[LocationKey, Location], log: Log) -> None:
     """An investigation with no sample at all can still be answered where it has an SPT."""
     for location in table.locations:
         for spt in location.spts if locations.get(location.key) is location else ():
@@ -96,9 +90,8 @@ def _stand_in_spts(table: ParsedTable, locations: Mapping[Key, Location], log: L
             record: Record = {"id": f"{location.name[:150]} {spt.depth_m:.2f} m SPT"}
             record |= {"site": location.site} if location.site else {}
             record |= {"borehole": location.name, "depth_m": spt.depth_m}
-            if log.file.format.startswith("AGS"):
+            if log.file.is_ags:
                 record["ags_keys"] = {"LOCA_ID": location.name}
             if stratum is location.stratum_at(spt.depth_m):
-                origin = spt.origin.copy() if spt.origin else Origin(file=table.file)
-                origin.setdefault("line", 1)
+                origin = spt.origin.copy() if spt.origin else log.origin(1)
                 table.rows += _checked(Draft(origin, record, spare=True), locations, log)

@@ -34,12 +34,12 @@ def _name_site(parsed: ParsedFile, options: ImportOptions, by_file: bool) -> str
     chosen = sites.get(file.name) or sites.get(file.project or "")
     fallback = PurePosixPath(file.name).stem if by_file else ""
     stated = {record.get("site", "") for table in parsed.tables for record in table.records}
-    stated |= {location.site for table in parsed.tables for location in table.locations}
+    stated |= {location.site for location in parsed.locations}
     _rename(
         parsed, {own: chosen or sites.get(own or fallback) or own or fallback for own in stated}
     )
     default = _default_site(parsed)
-    is_open = stated == {default} if file.format.startswith("AGS") else stated == {""}
+    is_open = stated == {default} if file.is_ags else stated == {""}
     return default if is_open and not chosen and default not in sites else None
 
 
@@ -88,8 +88,7 @@ def _has_results(parsed: ParsedFile) -> bool:
 
 
 def _phase(files: list[ParsedFile]) -> Phase:
-    tables = (table for parsed in files for table in parsed.tables)
-    return Phase(_default_site(files[0]), [each for table in tables for each in table.locations])
+    return Phase(_default_site(files[0]), [each for parsed in files for each in parsed.locations])
 
 
 def _rename(parsed: ParsedFile, names: dict[str, str]) -> None:

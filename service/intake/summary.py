@@ -22,7 +22,7 @@ _OEDOMETER = "a_v = -Δe/Δp on first loading in an oedometer, about 100 to 200 
 def count_ground(parsed: ParsedFile) -> None:
     """Before the files' boreholes are joined."""
     file = parsed.log.file
-    locations = [location for table in parsed.tables for location in table.locations]
+    locations = parsed.locations
     file.locations = len({location.key for location in locations})
     file.strata = sum(len(location.strata) for location in locations)
     file.spts = sum(len(location.spts) for location in locations)
@@ -33,7 +33,7 @@ def summarise_file(parsed: ParsedFile, kept: list[tuple[ParsedTable, list[Sample
     file = parsed.log.file
     samples = [sample for _, found in kept for sample in found]
     file.samples = len(samples)
-    locations = [location for table in parsed.tables for location in table.locations]
+    locations = parsed.locations
     file.sites = Investigation(samples, locations).sites[: limits.PAGE_ROWS]
     tested = [sample for sample in samples if sample.measured]
     file.tests = {
@@ -76,12 +76,9 @@ def _why_no_tests(parsed: ParsedFile, kept: list[Sample]) -> str:
     rows = [row for table in parsed.tables for row in table.rows]
     usable = [row.record for row in rows if isinstance(row.outcome, Sample)]
     if not rows:
-        has_logs = parsed.log.file.locations
-        return (
-            "It holds boreholes, but no sample."
-            if has_logs
-            else "There are no rows below the header."
-        )
+        if parsed.log.file.locations:
+            return "It holds boreholes, but no sample."
+        return "There are no rows below the header."
     if not usable:
         return f"No row is a usable sample. Line {rows[0].line}: {rows[0].outcome}"
     if not kept or any(not RESULTS.keys().isdisjoint(record) for record in usable):

@@ -44,10 +44,10 @@ class Target:
         return 1.0 if unit is None else 1 / known[unit]
 
 
-_BEFORE_DENSITIES = ("depth_m", "sand_pct", "silt_pct", "clay_pct", "moisture_content_pct")
+_DEPTH_GRADING_MOISTURE = ("depth_m", "sand_pct", "silt_pct", "clay_pct", "moisture_content_pct")
 _PLASTICITY = ("liquid_limit_pct", "plastic_limit_pct", "plasticity_index_pct", "liquidity_index")
 _DENSITIES = ("wet_density_g_cm3", "dry_density_g_cm3", "void_ratio")
-_OF_THE_SECOND_PAPER = (*_BEFORE_DENSITIES, *_DENSITIES, *_PLASTICITY)
+_OF_THE_SECOND_PAPER = (*_DEPTH_GRADING_MOISTURE, *_DENSITIES, *_PLASTICITY)
 
 TARGETS = {
     target.name: target
@@ -67,7 +67,7 @@ TARGETS = {
                 abbreviations="su, cu, sss",
             ),
             default_algorithm="alo-ann",
-            paper_inputs=(*_BEFORE_DENSITIES, "wet_density_g_cm3", *_PLASTICITY),
+            paper_inputs=(*_DEPTH_GRADING_MOISTURE, "wet_density_g_cm3", *_PLASTICITY),
             paper_unit="kgf/cm2",
             cohesive_only=True,
             is_strength=True,

@@ -7,9 +7,8 @@ from functools import partial
 from operator import attrgetter
 
 from service.ground.investigation import Location
-from service.intake.ags.grading import FINES, GRAVEL
-from service.intake.ags.index_tests import LIQUID, PLASTIC
-from service.intake.ags.specimens import DRY, WET, SampleKey, Specimen, SpecimenKey
+from service.intake.ags.specimens import SampleKey, Specimen, SpecimenKey
+from service.intake.measures import DRY, FINES, GRAVEL, LIQUID, PLASTIC, WET
 from service.intake.parsed import Draft
 from service.soil import phases
 from service.soil.quantities import INPUTS, MOISTURE

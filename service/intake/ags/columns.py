@@ -9,7 +9,8 @@ from service.intake.ags.headings import HOUSEKEEPING, READ, SPECIMEN_KEY
 from service.intake.journal import quoted
 from service.intake.options import ImportOptions
 from service.intake.report import ColumnReport
-from service.intake.spelling import factors, find_unit, means_missing
+from service.intake.spelling import means_missing
+from service.intake.unit_spellings import factors, find_unit
 from service.soil.fields import QUANTITIES
 from service.text import storable
 

@@ -18,11 +18,11 @@ from service.intake.ags.specimens import (
     new_specimen,
     specimen_key,
 )
+from service.intake.measures import FINES, GRAVEL
 from service.soil.derivation import GRADING_SUM
 from service.soil.quantities import GRADING
 from service.soil.sample import Record
 
-FINES, GRAVEL = "fines_pct", "gravel_pct"
 _PERCENT = "sand_pct"  # lends its unit and its range
 _SUMMARY = [f"GRAG_{name}" for name in ("VCRE", "GRAV", "SAND", "SILT", "CLAY", "FINE")]
 _BOUNDARIES_M = (2e-3, 63e-6, 2e-6)  # the tops of sand, silt and clay

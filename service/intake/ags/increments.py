@@ -4,11 +4,9 @@ from dataclasses import dataclass
 
 from service.intake.ags.rows import AgsRow
 from service.intake.ags.specimens import in_sequence
+from service.intake.measures import AV, STRENGTH, VOIDS, is_possible
 from service.soil.details import LoadStep
-from service.soil.fields import QUANTITIES
 
-COEFFICIENT, VOIDS = "compression_coefficient_per_mpa", "void_ratio"
-_STRESS = "shear_strength_kpa"  # lends its units
 _HIGHEST_STRESS_KPA = 100_000
 _SAME_MV = 0.15  # laboratories give m_v to two figures
 
@@ -27,7 +25,7 @@ def read_increments(rows: list[AgsRow]) -> list[Increment]:
     steps: list[Increment] = []
     last = None
     for number, row in in_sequence(rows, "CONS_INCN"):
-        stress = row.number("CONS_INCF", _STRESS)
+        stress = row.number("CONS_INCF", STRENGTH)
         is_possible_stress = stress is not None and 0 <= stress <= _HIGHEST_STRESS_KPA
         if stress is not None and is_possible_stress and (number is None or number != last):
             steps.append(Increment(row, stress, number is None or number - (last or 0) in (0, 1)))
@@ -58,10 +56,6 @@ def _void_ratios(steps: list[Increment], heading: str) -> tuple[list[float | Non
     return values, any(value != round(value, 2) for value in values if value)
 
 
-def is_possible(name: str, value: float) -> bool:
-    return QUANTITIES[name].lowest <= value <= QUANTITIES[name].highest
-
-
 def first_loading(
     increments: list[Increment], initial: float | None
 ) -> list[tuple[AgsRow, LoadStep]]:
@@ -70,7 +64,7 @@ def first_loading(
     before, greatest, followed = None, 0.0, initial
     for increment in increments:
         stress = before.stress if before else 0.0
-        volume_change = increment.row.number("CONS_INMV", COEFFICIENT)
+        volume_change = increment.row.number("CONS_INMV", AV)
         if increment.follows and increment.stress > stress == greatest:
             start = (before and before.end_voids) or increment.start_voids or followed
             precise = before.precise if before else start != round(start or 0, 2)
@@ -99,7 +93,7 @@ def load_step(
             volume_change = stated_mv
     elif start and stated_mv:
         coefficient = stated_mv * (1 + start)
-    if not volume_change or not is_possible(COEFFICIENT, coefficient or volume_change):
+    if not volume_change or not is_possible(AV, coefficient or volume_change):
         return None
     step = LoadStep(stress_from_kpa=low, stress_to_kpa=high, mv_m2_per_mn=_rounded(volume_change))
     if coefficient:

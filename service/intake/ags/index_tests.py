@@ -6,10 +6,10 @@ from service.intake.ags.groups import Groups
 from service.intake.ags.natural import natural
 from service.intake.ags.rows import AgsRow
 from service.intake.ags.specimens import Specimen, by_specimen, first_value, report_rivals, weighed
+from service.intake.measures import LIQUID, PLASTIC, PLASTICITY_INDEX
 from service.intake.spelling import means_non_plastic
 from service.soil.sample import Record
 
-LIQUID, PLASTIC, INDEX = "liquid_limit_pct", "plastic_limit_pct", "plasticity_index_pct"
 _MOISTURE_HEADINGS = {"LNMC": "LNMC_MC", "LDEN": "LDEN_MC", "CLSS": "CLSS_NMC", "LLPL": ""}
 
 
@@ -40,7 +40,7 @@ def _limits(rows: list[AgsRow], group: str) -> Record:
     if not plastic and any(text and means_non_plastic(text) for text in texts):
         return {"non_plastic": True} | limits
     # The missing limit follows from the index, unless the index was computed from a blank.
-    index = first_value(rows, f"{group}_PI", INDEX)
+    index = first_value(rows, f"{group}_PI", PLASTICITY_INDEX)
     if index and (not liquid or index < liquid - 1):
-        limits[INDEX] = index
+        limits[PLASTICITY_INDEX] = index
     return limits

@@ -3,7 +3,7 @@
 import bisect
 import re
 from collections import defaultdict
-from operator import attrgetter, itemgetter
+from operator import itemgetter
 
 from service import limits
 from service.ground.investigation import ConsistencyChange, Location, Stratum, WaterStrike
@@ -56,11 +56,7 @@ def read_locations(groups: Groups, site: str, project_id: str) -> Locations:
             locations[row.text("LOCA_ID")].water_strikes.append(WaterStrike(depth, row.origin))
     locations.pop("", None)
     for location in locations.values():
-        location.strata.sort(key=attrgetter("top_m"))
-        location.spts.sort(key=attrgetter("depth_m"))
-        # AGS3 repeats a strike for each later reading of the water's level.
-        strikes = {strike.depth_m: strike for strike in reversed(location.water_strikes)}
-        location.water_strikes = [strikes[depth] for depth in sorted(strikes)]
+        location.put_in_order()
     return locations
 
 
@@ -78,10 +74,9 @@ def _remarks(rows: list[AgsRow]) -> dict[str, list[Remark]]:
 def _stratum(row: AgsRow, remarks: list[Remark]) -> Stratum | None:
     top, base = row.value("GEOL_TOP", "depth_m"), row.value("GEOL_BASE", "depth_m")
     if top is None or base is None or base <= top:
-        if top is None or base != top:
-            row.report(
-                "skipped", "The stratum has no top or no base, or its base is above its top."
-            )
+        if top is None or base != top:  # one of no thickness is no loss
+            reason = "The stratum has no top or no base, or its base is above its top."
+            row.report("skipped", reason)
         return None
     text = row.text("GEOL_DESC") or row.meaning("GEOL_LEG")
     if not (code := _code(row)) and not text:
@@ -94,8 +89,18 @@ def _stratum(row: AgsRow, remarks: list[Remark]) -> Stratum | None:
         reaches = start >= top or (end or 0) > top
         if reaches and (change := consistency_change(remark, start, end, base)):
             changes.append(change)
-    logged = (soil, consistency, row.origin, code, tuple(changes))
-    return Stratum(top, base, description, "", "soil", *logged)
+    return Stratum(
+        top,
+        base,
+        description,
+        unit="",
+        unit_source="soil",
+        soil_type=soil,
+        consistency=consistency,
+        origin=row.origin,
+        code=code,
+        changes=tuple(changes),
+    )
 
 
 def _code(row: AgsRow) -> str:

@@ -7,19 +7,14 @@ from collections.abc import Iterator
 
 from service.intake.ags.groups import Groups
 from service.intake.ags.increments import (
-    COEFFICIENT,
-    VOIDS,
     Increment,
     first_loading,
-    is_possible,
     load_step,
     read_increments,
 )
 from service.intake.ags.natural import is_left_out
 from service.intake.ags.rows import AgsRow
 from service.intake.ags.specimens import (
-    DRY,
-    WET,
     SampleKey,
     Specimen,
     SpecimenKey,
@@ -28,9 +23,10 @@ from service.intake.ags.specimens import (
     weighed,
 )
 from service.intake.journal import quoted
+from service.intake.load_steps import main_step
+from service.intake.measures import AV, CC, DRY, VOIDS, WET, is_possible
 from service.soil import phases
 from service.soil.details import DEFAULT_LOAD_STEP_KPA, LoadStep
-from service.soil.measurements import COMPRESSION_INDEX
 from service.soil.quantities import MOISTURE
 
 _LOW_KPA, _HIGH_KPA = DEFAULT_LOAD_STEP_KPA
@@ -53,7 +49,7 @@ def oedometer_specimens(groups: Groups) -> Iterator[Specimen]:
     }
     for key, rows in (tests | unloaded).items():
         about = general.get(key) or of_sample.get(key.sample, [])
-        if is_left_out(about, COEFFICIENT):
+        if is_left_out(about, AV):
             continue
         specimen = weighed(key, about, "CONG_MCI") if about else Specimen(key, rows[0])
         increments = read_increments(rows)
@@ -63,7 +59,7 @@ def oedometer_specimens(groups: Groups) -> Iterator[Specimen]:
         if steps:
             _take_results(specimen, steps[:_MOST_STEPS])
         else:
-            specimen.row.report("skipped", "The oedometer test has no usable step.", COEFFICIENT)
+            specimen.row.report("skipped", "The oedometer test has no usable step.", AV)
         yield specimen
 
 
@@ -91,7 +87,7 @@ def _initial_voids(specimen: Specimen, about: list[AgsRow], steps: list[Incremen
 
 def _summary_step(specimen: Specimen, about: list[AgsRow], initial: float | None) -> Steps:
     """AGS3 may give one m_v, and the range of stress that it is for, in place of increments."""
-    if not about or not (volume_change := about[0].number("CONG_INCM", COEFFICIENT)):
+    if not about or not (volume_change := about[0].number("CONG_INCM", AV)):
         return []
     row, stated = about[0], about[0].text("CONG_INCD")
     if added := _ABOVE_OVERBURDEN.search(stated):
@@ -104,7 +100,7 @@ def _summary_step(specimen: Specimen, about: list[AgsRow], initial: float | None
         reason = (
             f"CONG_INCM gives an m_v of {volume_change:g} m2/MN, but CONG_INCD no range for it."
         )
-        row.report("dropped", reason, COEFFICIENT)
+        row.report("dropped", reason, AV)
         return []
     step = load_step(low, high, volume_change, initial) if high > low else None
     return [(row, step)] if step else []
@@ -112,19 +108,15 @@ def _summary_step(specimen: Specimen, about: list[AgsRow], initial: float | None
 
 def _take_results(specimen: Specimen, steps: Steps) -> None:
     specimen.results["load_steps"] = [step for _, step in steps]
-    candidates = []
-    for row, step in steps:
-        middle = math.sqrt(step["stress_from_kpa"] * step["stress_to_kpa"])
-        if _LOW_KPA <= middle <= _HIGH_KPA and COEFFICIENT in step:
-            distance = abs(math.log(middle**2 / (_LOW_KPA * _HIGH_KPA)))
-            candidates.append((distance, row, step["compression_coefficient_per_mpa"]))
-    if candidates:
-        _, specimen.row, specimen.results[COEFFICIENT] = min(candidates, key=lambda each: each[0])
+    with_av = [(row, step) for row, step in steps if AV in step]
+    if (main := main_step([step for _, step in with_av])) is not None:
+        specimen.row, step = with_av[main]
+        specimen.results[AV] = step["compression_coefficient_per_mpa"]
     else:
         reason = f"The oedometer test gives no a_v at about {_LOW_KPA:g} to {_HIGH_KPA:g} kPa."
-        specimen.row.report("note", f"{reason} Its other steps are kept.", COEFFICIENT)
+        specimen.row.report("note", f"{reason} Its other steps are kept.", AV)
     if index := _compression_index(specimen.results["load_steps"], _overburden(specimen)):
-        specimen.results[COMPRESSION_INDEX.name] = index
+        specimen.results[CC] = index
 
 
 def _compression_index(steps: list[LoadStep], overburden: float) -> float | None:
@@ -134,7 +126,7 @@ def _compression_index(steps: list[LoadStep], overburden: float) -> float | None
     if steps[-2]["stress_from_kpa"] < max(overburden, 1):
         return None
     flatter, steeper = sorted(map(_slope, steps[-2:]))
-    if steeper > _STRAIGHT * flatter or not is_possible(COMPRESSION_INDEX.name, steeper):
+    if steeper > _STRAIGHT * flatter or not is_possible(CC, steeper):
         return None
     return float(f"{steeper:.3g}")
 

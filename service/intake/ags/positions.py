@@ -4,10 +4,9 @@ import statistics
 
 from service.ground.investigation import Location
 from service.intake.ags.rows import AgsRow
+from service.intake.measures import GROUND_LEVEL, is_possible
 from service.text import storable
 
-_FARTHEST_M = 1e8
-_LEVELS_M = (-12_000, 9_000)
 _FEWEST_COMPARED = 3
 _ASTRAY_M = 100_000  # from the middle of the project
 
@@ -27,7 +26,7 @@ def read_positions(holes: list[tuple[AgsRow, Location]]) -> None:
             location.grid = "local" if is_local else storable(row.text("LOCA_GREF"))
         level = row.number(f"{row.group}_GL", "depth_m")
         # Exporters write zeros for a hole that was never surveyed.
-        if level is not None and (level or position) and _LEVELS_M[0] <= level <= _LEVELS_M[1]:
+        if level is not None and (level or position) and is_possible(GROUND_LEVEL, level):
             location.ground_level_m = level
 
 
@@ -36,7 +35,7 @@ def _position(row: AgsRow, east: str, north: str) -> Position | None:
     northing = row.number(f"{row.group}_{north}", "depth_m")
     if easting is None or northing is None or easting == northing == 0:
         return None
-    if max(abs(easting), abs(northing)) > _FARTHEST_M:
+    if not (is_possible("easting_m", easting) and is_possible("northing_m", northing)):
         row.report("dropped", "The hole's coordinates are impossible.", "easting_m")
         return None
     return easting, northing

@@ -7,13 +7,8 @@ from dataclasses import dataclass
 from service.intake.ags.columns import Columns
 from service.intake.journal import quoted
 from service.intake.report import EntryKind
-from service.intake.spelling import (
-    PLACEHOLDERS,
-    density_unit,
-    factors,
-    means_missing,
-    means_non_plastic,
-)
+from service.intake.spelling import PLACEHOLDERS, means_missing, means_non_plastic
+from service.intake.unit_spellings import converted, density_unit, factors
 from service.soil.fields import QUANTITIES
 from service.soil.sample import Origin
 
@@ -36,11 +31,7 @@ class AgsRow:
 
     @property
     def origin(self) -> Origin:
-        log = self.columns.log
-        origin: Origin = {"file": log.file.name, "line": self.line}
-        if log.sheet:
-            origin["sheet"] = log.sheet
-        return origin
+        return self.columns.log.origin(self.line)
 
     def text(self, heading: str) -> str:
         place = self.columns.places.get(heading)
@@ -70,9 +61,8 @@ class AgsRow:
         try:
             value = numbers.converted[text] = _scaled(float(text), numbers.factor)
         except ValueError:
-            return _scaled(
-                self._unusual_number(heading, text.strip()[:_LONGEST], like), numbers.factor
-            )
+            number = self._unusual_number(heading, text.strip()[:_LONGEST], like)
+            return _scaled(number, numbers.factor)
         return value
 
     def value(self, heading: str, field: str) -> float | None:
@@ -137,4 +127,4 @@ class AgsRow:
 def _scaled(value: float, factor: float | None) -> float | None:
     if factor is None or not math.isfinite(value * factor) or value in PLACEHOLDERS:
         return None
-    return value if factor == 1 else float(f"{value * factor:.12g}")
+    return converted(value, factor)

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from service.intake.ags.headings import READ
 from service.intake.ags.rows import AgsRow
+from service.intake.measures import DRY, WET
 from service.soil.quantities import MOISTURE
 from service.soil.sample import Record
 
-WET, DRY = "wet_density_g_cm3", "dry_density_g_cm3"
 _SPECIMEN_REACH_M = 3
 _WITH_DENSITY = {group for group, headings in READ.items() if f"{group}_BDEN" in headings}
 _DIGITS = re.compile(r"\d{1,9}")

@@ -5,7 +5,8 @@ import re
 from service.ground.investigation import Spt
 from service.intake.ags.rows import AgsRow
 from service.intake.journal import quoted
-from service.soil.quantities import INPUTS, SPT_N
+from service.intake.measures import is_possible
+from service.soil.quantities import SPT_N
 
 _DRIVE_M, _SEATING_M = 0.3, 0.15
 _LONGEST = 100  # characters of a result
@@ -23,7 +24,7 @@ _STATED_N = re.compile(r"(?:N ?= ?|^)(\d{1,3})(?![\d,./])")
 def read_spt(row: AgsRow) -> Spt | None:
     depth = row.value("ISPT_TOP", "depth_m")
     blows, refusal = _blows(row)
-    if depth is None or blows is None or not 0 <= blows <= INPUTS[SPT_N].highest:
+    if depth is None or blows is None or not is_possible(SPT_N, blows):
         said = row.text("ISPT_NVAL") or row.text("ISPT_REP")
         row.report(
             "skipped", f"The SPT has no depth or no blow count. {said and quoted(said)}".strip()

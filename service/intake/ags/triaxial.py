@@ -15,10 +15,9 @@ from service.intake.ags.specimens import (
     report_rivals,
     weighed,
 )
-from service.soil.fields import QUANTITIES
+from service.intake.measures import STRENGTH, is_possible
 from service.soil.measurements import STRENGTH_TESTS
 
-STRENGTH = "shear_strength_kpa"
 _TRIAXIAL, _UNCONFINED = (STRENGTH_TESTS[name].quantity.name for name in ("triaxial", "unconfined"))
 _MOISTURE_HEADINGS = {"TRIT": "TRIT_IMC", "TRIX": "TRIX_MC", "TRET": "TRET_IMC"}
 _CONSOLIDATED = re.compile(r"^C|(?<!UN)(?<!UN-)CONSOLIDATED|\bDRAINED")
@@ -120,7 +119,7 @@ def _stage_strength(row: AgsRow) -> float | None:
 
 def _half(row: AgsRow, heading: str) -> float | None:
     half = (row.number(heading, STRENGTH) or 0) / 2
-    if QUANTITIES[STRENGTH].lowest <= half <= QUANTITIES[STRENGTH].highest:
+    if is_possible(STRENGTH, half):
         return half
     if half:
         row.report("dropped", f"{heading} {2 * half:g} kPa is impossible for a soil.", STRENGTH)

@@ -16,7 +16,7 @@ from service.intake.ags.specimens import (
     report_rivals,
     weighed,
 )
-from service.intake.ags.triaxial import STRENGTH
+from service.intake.measures import STRENGTH
 from service.soil.measurements import STRENGTH_TESTS
 from service.soil.sample import Record
 

@@ -3,13 +3,15 @@
 import itertools
 import re
 
+from service.ground.investigation import COORDINATES
+from service.intake.measures import is_possible
 from service.intake.parsed import Cell
-from service.intake.spelling import factors, means_missing
+from service.intake.spelling import means_missing
 from service.intake.tables.cells import Written, parse
 from service.intake.tables.meaning import Meaning, interpret
-from service.intake.tables.measures import COORDINATES, MEASURES
 from service.intake.tables.sheet import text_of
 from service.intake.tables.texts import label_of
+from service.intake.unit_spellings import factors
 from service.soil.descriptions import principal_soil
 from service.soil.sample import Record
 
@@ -47,14 +49,9 @@ def read_caption(cells: list[Cell], in_feet: bool, is_title: bool) -> Record:
         meaning = interpret(key.rstrip(":"))
         if not value.endswith(":") and (read := _value(meaning, key, value, in_feet)) is not None:
             name = meaning.field or ""
-            found[name] = min(
-                found.get(name, (meaning.rank, read)), (meaning.rank, read), key=_rank
-            )
+            if name not in found or meaning.rank < found[name][0]:
+                found[name] = meaning.rank, read
     return {name: value for name, (_, value) in found.items()}
-
-
-def _rank(ranked: tuple[int, object]) -> int:
-    return ranked[0]
 
 
 def _pieces(text: str) -> list[str]:
@@ -85,8 +82,8 @@ def _value(meaning: Meaning, key: str, text: str, in_feet: bool) -> object:
         value = value.readings.get(".", value.least)
     if not isinstance(value, float):
         return None
-    quantity, metres = MEASURES[meaning.field], value * factors(meaning.field)[unit]
-    return round(metres, 6) if quantity.lowest <= metres <= quantity.highest else None
+    metres = value * factors(meaning.field)[unit]
+    return round(metres, 6) if is_possible(meaning.field, metres) else None
 
 
 def hole_in_sheet_name(name: str) -> str | None:

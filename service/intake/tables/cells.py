@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from service.intake.journal import quoted
+from service.intake.measures import BASE, DEPTH, MEASURES, PLASTICITY, STRENGTH, kind_of
 from service.intake.parsed import Cell, Percent
-from service.intake.spelling import find_unit, means_missing, means_non_plastic
+from service.intake.spelling import means_missing, means_non_plastic
 from service.intake.tables.blows import read_blows
-from service.intake.tables.measures import BASE, DEPTH, MEASURES, STRENGTH, kind_of
+from service.intake.unit_spellings import find_unit
 from service.soil.quantities import SPT_N
 
 _PLAIN = re.compile(r"-?(?:\d+|\d+\.\d{1,2}|0\.\d+)", re.ASCII)
@@ -29,7 +30,6 @@ _TYPOGRAPHY = str.maketrans(
     "---   ''\"\"~%.,0123456789",
     "\u200b\ufeff",
 )
-_PLASTICITY = ("liquid_limit_pct", "plastic_limit_pct", "plasticity_index_pct", "liquidity_index")
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +60,12 @@ NON_PLASTIC = Unusable("NP stands for a non-plastic soil.")
 Parsed = float | Written | Unusable | None
 
 
+def number_of(value: Parsed) -> float | None:
+    if isinstance(value, Written):
+        return value.least
+    return value if isinstance(value, float) else None
+
+
 def parse(cell: Cell, field: str) -> Parsed:
     """None is an empty cell."""
     if isinstance(cell, str):
@@ -87,7 +93,7 @@ def _parse_text(cell: str, field: str) -> Parsed:
         return Written(dict.fromkeys(".,", blows[0]), is_bound=blows[1])
     if number := _number(text, field) or _spelled_number(text, cell, field):
         return number
-    if field in _PLASTICITY and means_non_plastic(text):
+    if field in PLASTICITY and means_non_plastic(text):
         return NON_PLASTIC
     if text.startswith(("<", ">", "≤", "≥")) or re.search(r"\d\+$", text):
         return Unusable(f"{quoted(cell)} is a bound, not a measured value.")

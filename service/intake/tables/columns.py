@@ -6,6 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from service.intake.journal import Log, quoted
+from service.intake.measures import EXTRA, MEASURES, kind_of
 from service.intake.options import ImportOptions
 from service.intake.parsed import Cell
 from service.intake.report import ColumnReport
@@ -15,13 +16,12 @@ from service.intake.tables.context import in_context
 from service.intake.tables.headings import Recogniser, names_of
 from service.intake.tables.layout import Block
 from service.intake.tables.meaning import Meaning
-from service.intake.tables.measures import EXTRA, MEASURES, kind_of
 from service.intake.tables.sheet import text_of
+from service.soil.details import DEFAULT_LOAD_STEP_KPA
 from service.soil.fields import RESULTS
 from service.soil.quantities import INPUTS, SPT_N
 from service.text import storable
 
-MAIN_STEP = (100.0, 200.0)
 _COLLECTED = (EXTRA, "metadata")  # any number of columns may give these
 
 
@@ -115,7 +115,7 @@ def _is_essential(meaning: Meaning, options: ImportOptions) -> bool:
     if test := kind_of(meaning.field):
         return options.chooses(test)
     is_main = meaning.field in INPUTS or meaning.field in RESULTS
-    return is_main and meaning.field != SPT_N and meaning.step in (None, MAIN_STEP)
+    return is_main and meaning.field != SPT_N and meaning.step in (None, DEFAULT_LOAD_STEP_KPA)
 
 
 def settle_rivals(columns: list[Column], line: int, log: Log) -> None:
@@ -123,7 +123,7 @@ def settle_rivals(columns: list[Column], line: int, log: Log) -> None:
     claims: dict[object, list[Column]] = defaultdict(list)
     for column in columns:
         if column.field and column.field not in _COLLECTED:
-            claims[column.field, column.meaning.step or MAIN_STEP].append(column)
+            claims[column.field, column.meaning.step or DEFAULT_LOAD_STEP_KPA].append(column)
     for rivals in claims.values():
         best, *others = sorted(rivals, key=_preference)
         for other in others:

@@ -2,18 +2,20 @@
 
 import math
 
+from service.intake.load_steps import main_step
+from service.intake.measures import AV, CC, DEPTH, MEASURES, MV, STRESSES, is_possible
 from service.intake.tables.cells import Unusable
-from service.intake.tables.columns import MAIN_STEP, Column
-from service.intake.tables.measures import AV, CC, DEPTH, MEASURES, MV, STRESSES
+from service.intake.tables.columns import Column
 from service.intake.tables.notation import Step
 from service.intake.tables.table import Entry, Table
 from service.soil import causes
+from service.soil.details import DEFAULT_LOAD_STEP_KPA
+from service.soil.phases import PARTICLE_DENSITY
 from service.soil.quantities import MOISTURE
 from service.soil.sample import Record
 
 _DOUBLING = math.log10(2)
 _SPECIMEN = {"site", "borehole", "id", DEPTH}
-_PARTICLE_DENSITY = 2.7
 _VOIDS_MARGIN = 1.5  # for a void ratio that is estimated from the moisture of unsaturated soil
 
 
@@ -23,7 +25,7 @@ def take_compression(entry: Entry, index: int, used: list[Column], verbatim: boo
     steps: dict[Step, Record] = {}
     for column in used:
         if column.field == MV or column.meaning.step:
-            step = column.meaning.step or row_step or MAIN_STEP
+            step = column.meaning.step or row_step or DEFAULT_LOAD_STEP_KPA
             if (value := _value(entry, column, index)) is not None:
                 steps.setdefault(step, {})[column.field or ""] = value
     if not verbatim:
@@ -36,8 +38,12 @@ def take_compression(entry: Entry, index: int, used: list[Column], verbatim: boo
         record.pop(name, None)
     if any(end <= start for start, end in steps):
         entry.refusal = "The load step is an unloading, which is not read."
-    elif list(steps) == [MAIN_STEP] and MV not in steps[MAIN_STEP] and not row_step:
-        record[AV] = steps[MAIN_STEP][AV]
+    elif (
+        list(steps) == [DEFAULT_LOAD_STEP_KPA]
+        and MV not in steps[DEFAULT_LOAD_STEP_KPA]
+        and not row_step
+    ):
+        record[AV] = steps[DEFAULT_LOAD_STEP_KPA][AV]
     else:
         record["load_steps"] = [
             dict(zip(STRESSES, step, strict=True)) | results
@@ -50,16 +56,15 @@ def take_compression(entry: Entry, index: int, used: list[Column], verbatim: boo
 
 def take_main_step(record: Record) -> None:
     """Gives the record the a_v of its step nearest 100 to 200 kPa, if it has one there."""
-    steps = [(math.sqrt(s[STRESSES[0]] * s[STRESSES[1]]), s) for s in record.get("load_steps", ())]
-    near = [(abs(math.log(mean / 141.4)), s) for mean, s in steps if 100 <= mean <= 200]
-    if AV in record or not near:
+    steps = record.get("load_steps", [])
+    if AV in record or (main := main_step(steps)) is None:
         return
-    step = min(near, key=lambda pair: pair[0])[1]
+    step = steps[main]
     if AV in step:
         record[AV] = step[AV]
     elif voids := record.get("void_ratio"):
         value = float(f"{step[MV] * (1 + voids):.4g}")
-        if MEASURES[AV].lowest <= value <= MEASURES[AV].highest:
+        if is_possible(AV, value):
             record[AV] = value
 
 
@@ -70,7 +75,7 @@ def _row_step(record: Record) -> Step | None:
 
 def _value(entry: Entry, column: Column, index: int) -> float | None:
     quantity, value = MEASURES[column.field or ""], column.values[index]
-    if isinstance(value, float) and quantity.lowest <= value <= quantity.highest:
+    if isinstance(value, float) and is_possible(quantity.name, value):
         return value
     if isinstance(value, float):
         entry.dropped[quantity.name] = causes.out_of_range(quantity, value)
@@ -82,9 +87,9 @@ def _value(entry: Entry, column: Column, index: int) -> float | None:
 def _drop_past_all_voids(entry: Entry, steps: dict[Step, Record]) -> None:
     """A result that would close every void has lost a multiplier, or is in another unit."""
     record = entry.record
-    estimate = record.get(MOISTURE, math.inf) / 100 * _PARTICLE_DENSITY * _VOIDS_MARGIN
+    estimate = record.get(MOISTURE, math.inf) / 100 * PARTICLE_DENSITY * _VOIDS_MARGIN
     voids = record.get("void_ratio", estimate)
-    for (start, end), results in [(MAIN_STEP, record), *steps.items()]:
+    for (start, end), results in [(DEFAULT_LOAD_STEP_KPA, record), *steps.items()]:
         megapascals = (end - start) / 1000
         # The fall in void ratio, or for m_v the strain, that a value of 1 means over the step
         for name, fall, most in (

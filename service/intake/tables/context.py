@@ -5,10 +5,23 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from service.intake.journal import quoted
+from service.intake.measures import (
+    AV,
+    BASE,
+    CC,
+    COMPRESSIVE,
+    DEPTH,
+    DRY,
+    LEVEL,
+    MEASURES,
+    MV,
+    PENETROMETER_READING,
+    STRENGTH,
+    VOIDS,
+    WET,
+)
 from service.intake.spelling import fold
-from service.intake.tables import measures
 from service.intake.tables.meaning import Meaning, strength_field
-from service.intake.tables.measures import AV, BASE, CC, DEPTH, LEVEL, MEASURES, MV, STRENGTH
 from service.intake.tables.notation import stated_unit
 from service.intake.tables.strength_names import OTHER_TEST, named_test, split_test
 from service.soil.measurements import STRENGTH_TESTS
@@ -16,11 +29,11 @@ from service.soil.quantities import MOISTURE
 
 STRENGTHS = (
     STRENGTH,
-    measures.COMPRESSIVE,
-    measures.PENETROMETER_READING,
+    COMPRESSIVE,
+    PENETROMETER_READING,
     *(test.quantity.name for test in STRENGTH_TESTS.values()),
 )
-STATE = (MOISTURE, "wet_density_g_cm3", "dry_density_g_cm3", "void_ratio")
+STATE = (MOISTURE, WET, DRY, VOIDS)
 RESULTS = (*STRENGTHS, AV, MV, CC)
 
 
@@ -84,7 +97,7 @@ def _under(meaning: Meaning, heading: str, text: str) -> Meaning:
         if field == BASE:
             return Meaning(note=f"Under {quoted(text)}, it is a level and not a depth.")
         field = LEVEL
-    if field in (STRENGTH, measures.COMPRESSIVE) and (test := named_test(text)):
+    if field in (STRENGTH, COMPRESSIVE) and (test := named_test(text)):
         if test == OTHER_TEST:
             return Meaning(note=f"Under {quoted(text)}, it is no undrained test that is read.")
         if field == STRENGTH or test == "penetrometer":

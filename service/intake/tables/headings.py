@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from service.errors import refusal
+from service.intake.measures import AV, MEASURES, MV, STRENGTH
 from service.intake.parsed import Cell
-from service.intake.spelling import find_unit, squash
+from service.intake.spelling import squash
 from service.intake.tables import vocabulary
 from service.intake.tables.context import STRENGTHS, in_context
 from service.intake.tables.meaning import (
@@ -15,9 +16,9 @@ from service.intake.tables.meaning import (
     Meaning,
     interpret,
 )
-from service.intake.tables.measures import AV, MEASURES, MV, STRENGTH
 from service.intake.tables.notation import BRACKETS, split_multiplier, split_step, stated_unit
 from service.intake.tables.strength_names import named_test
+from service.intake.unit_spellings import find_unit
 from service.soil import causes
 from service.soil.measurements import STRENGTH_TESTS
 from service.soil.quantities import ALIASES

@@ -5,12 +5,12 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from service.errors import InvalidInput
-from service.intake.tables import context
+from service.ground.investigation import location_key
+from service.intake.measures import BASE, DEPTH, DRY, FINES, GRAVEL, PLASTICITY, VOIDS, WET
 from service.intake.tables.compression import join_load_steps, take_main_step
 from service.intake.tables.labels import hole_key
 from service.intake.tables.logs import Locations
-from service.intake.tables.measures import BASE, DEPTH
-from service.intake.tables.table import Entry, Table
+from service.intake.tables.table import Entry, Table, by_layout
 from service.soil.checking import check_point
 from service.soil.fields import FIELDS, MEASURED
 from service.soil.quantities import GRADING, INPUTS, MOISTURE
@@ -20,12 +20,8 @@ _SAME_DEPTH_M = 0.051
 _NEARBY_M = 1.0
 _COMPARED = 20  # on each side
 _RESULTS = frozenset((*MEASURED, "load_steps"))
-_LIMITS = (
-    "liquid_limit_pct", "plastic_limit_pct", "plasticity_index_pct", "liquidity_index",
-    "non_plastic",
-)  # fmt: skip
 # Values that were measured together are taken together, or not at all.
-_GROUPS = ((MOISTURE,), context.STATE[1:], _LIMITS, (*GRADING, "gravel_pct", "fines_pct"))
+_GROUPS = ((MOISTURE,), (WET, DRY, VOIDS), (*PLASTICITY, "non_plastic"), (*GRADING, GRAVEL, FINES))
 
 
 class _Placed(NamedTuple):
@@ -68,13 +64,11 @@ class _Hosts:
 def join_tables(tables: list[Table], locations: Locations) -> None:
     for table in tables:
         join_load_steps(table)
-    layouts: dict[frozenset[str], list[Table]] = defaultdict(list)
-    for table in tables:  # sheets that are laid out alike continue each other
-        layouts[frozenset(column.field or "" for column in table.used)].append(table)
+    layouts = by_layout(tables)  # sheets that are laid out alike continue each other
     if len(layouts) < 2:
         return
     hosts = _Hosts()
-    for group in sorted(layouts.values(), key=_precedence):
+    for group in sorted(layouts, key=_precedence):
         for table in group:
             for entry in table.live:
                 _join(_Placed(entry, table), hosts)
@@ -156,7 +150,7 @@ def _borrow(row: _Placed, hosts: _Hosts, locations: Locations) -> None:
     record = row.entry.record
     if _RESULTS.isdisjoint(record) or "borehole" not in record:
         return
-    location = locations.get((same_name(record.get("site", "")), same_name(record["borehole"])))
+    location = locations.get(location_key(record))
     for lender in hosts.near(record):
         if lender.table.fields == row.table.fields:
             continue
@@ -164,7 +158,7 @@ def _borrow(row: _Placed, hosts: _Hosts, locations: Locations) -> None:
             continue
         for group in (group for group in _GROUPS if record.keys().isdisjoint(group)):
             values = {n: lender.entry.record[n] for n in group if n in lender.entry.record}
-            values.pop("void_ratio", None)
+            values.pop(VOIDS, None)
             is_own = not any(" m away" in lender.entry.borrowed.get(name, "") for name in values)
             if values and is_own and _is_sound(record | values):
                 distance = abs(lender.depth - row.depth)

@@ -4,13 +4,14 @@ import functools
 import re
 from collections import defaultdict
 
+from service.ground.investigation import COORDINATES
 from service.intake.journal import quoted
+from service.intake.measures import DEPTH, LENGTHS, MEASURES
 from service.intake.spelling import fold
 from service.intake.tables.captions import hole_in_sheet_name, may_name_site, read_caption
 from service.intake.tables.columns import Column
-from service.intake.tables.measures import COORDINATES, DEPTH, LENGTHS, MEASURES
 from service.intake.tables.sheet import Line
-from service.intake.tables.table import Entry, Table
+from service.intake.tables.table import Entry, Table, by_layout
 from service.soil.sample import Record, same_name
 
 _DITTO = re.compile(r"[\"”“〃]+|''|-\W?[\"/]+\W?-|do\.|ditto|idem|as above", re.IGNORECASE)
@@ -120,10 +121,7 @@ def _names_no_site(table: Table) -> bool:
 
 def _sites_from_sheet_names(tables: list[Table]) -> None:
     """Sheets that are laid out alike, and named like places, are a site each."""
-    alike: dict[frozenset[str], list[Table]] = defaultdict(list)
-    for table in tables:
-        alike[frozenset(column.field or "" for column in table.used)].append(table)
-    for group in alike.values():
+    for group in by_layout(tables):
         names = {table.sheet.name or "" for table in group}
         if len(names) < 2 or not all(map(may_name_site, names)):
             continue

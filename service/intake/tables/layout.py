@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from service.intake.measures import MEASURES
 from service.intake.parsed import Cell
-from service.intake.spelling import fold, squash, unit_spellings
+from service.intake.spelling import fold, squash
 from service.intake.tables.captions import read_caption
 from service.intake.tables.headings import Recogniser
-from service.intake.tables.measures import MEASURES
 from service.intake.tables.notation import split_multiplier
 from service.intake.tables.sheet import Line, Sheet, text_of
+from service.intake.unit_spellings import unit_spellings
 from service.soil.quantities import GRADING, MOISTURE
 
 # How far a header is looked for: rows and cells from the top, and cells of a row further down

@@ -5,24 +5,33 @@ import re
 from collections import defaultdict
 from typing import Literal
 
-from service.ground.investigation import Location, Spt, Stratum, WaterStrike
-from service.intake.tables.cells import Written
-from service.intake.tables.measures import (
-    BASE,
+from service.ground.investigation import (
     COORDINATES,
+    Location,
+    LocationKey,
+    Spt,
+    Stratum,
+    WaterStrike,
+    location_key,
+)
+from service.intake.measures import (
+    BASE,
     DEPTH,
     GROUND_LEVEL,
     LENGTHS,
     LEVEL,
     MEASURES,
     WATER_STRIKE,
+    is_possible,
 )
+from service.intake.tables.cells import Written, number_of
 from service.intake.tables.table import Entry, Table
+from service.soil.descriptions import logged_consistency, principal_soil
 from service.soil.quantities import MOISTURE, SPT_N
-from service.soil.sample import Origin, same_name
+from service.soil.sample import Origin
 
 Subject = Literal["samples", "boreholes", "log", "spts"]
-Locations = dict[tuple[str, str], Location]
+Locations = dict[LocationKey, Location]
 
 _LOG_TEXTS = {"description", "soil_type", "stratum", "consistency"}
 _LOG_SHEET = re.compile(r"(?i)\blogs?\b|strat|geol|litho|layers|schicht")
@@ -56,8 +65,8 @@ def _is_continuous(table: Table) -> bool:
     spans = []
     for index, top in enumerate(tops.values):
         base = bases.values[index] if bases else top.base if isinstance(top, Written) else None
-        spans.append([v.least if isinstance(v, Written) else v for v in (top, base)])
-    layers = [(t, b) for t, b in spans if isinstance(t, float) and isinstance(b, float)]
+        spans.append((number_of(top), number_of(base)))
+    layers = [(t, b) for t, b in spans if t is not None and b is not None]
     touching = sum(
         abs(upper[1] - lower[0]) < _TOUCHING_M or lower[0] == 0
         for upper, lower in itertools.pairwise(layers)
@@ -66,42 +75,30 @@ def _is_continuous(table: Table) -> bool:
 
 
 def add_locations(table: Table, subject: Subject, locations: Locations) -> None:
-    by_hole: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+    by_hole: dict[LocationKey, list[Entry]] = defaultdict(list)
     for entry in table.live:
         site, name = entry.record.get("site", ""), entry.record.get("borehole")
         if name and (subject != "samples" or WATER_STRIKE in entry.record):
-            key = same_name(site), same_name(name)
-            locations.setdefault(key, Location(site, name, origin=_origin(table, entry)))
+            key = location_key(entry.record)
+            locations.setdefault(key, Location(site, name, origin=table.log.origin(entry.line)))
             by_hole[key].append(entry)
         elif subject != "samples" and not table.gives_samples and entry.record:
             table.log.add("skipped", entry.line, "The row names no borehole.", "borehole")
     for key, entries in by_hole.items():
         location = locations[key]
         for entry in entries:
-            _add_points(location, entry, subject, _origin(table, entry))
+            _add_points(location, entry, subject, table.log.origin(entry.line))
         if subject == "log":
             location.strata += _strata(table, entries)
-        location.strata.sort(key=lambda stratum: stratum.top_m)
-        location.spts.sort(key=lambda spt: spt.depth_m)
-        location.water_strikes.sort(key=lambda strike: strike.depth_m)
-
-
-def _origin(table: Table, entry: Entry) -> Origin:
-    origin = Origin(file=table.log.file.name, line=entry.line)
-    if table.sheet.name:
-        origin["sheet"] = table.sheet.name
-    return origin
+        location.put_in_order()
 
 
 def _add_points(location: Location, entry: Entry, subject: Subject, origin: Origin) -> None:
     record = entry.record
     if subject == "boreholes" and LEVEL in record:
         record.setdefault(GROUND_LEVEL, record[LEVEL])
-    for name in COORDINATES:
-        if getattr(location, name) is None:
-            setattr(location, name, record.get(name))
-    strikes = [strike.depth_m for strike in location.water_strikes]
-    if WATER_STRIKE in record and record[WATER_STRIKE] not in strikes:
+    location.fill_coordinates(record)
+    if WATER_STRIKE in record:
         location.water_strikes.append(WaterStrike(record[WATER_STRIKE], origin))
     if SPT_N in record and subject != "samples" and _is_depth(record.get(DEPTH)):
         refusal = record.get("spt_refusal", False)
@@ -109,7 +106,7 @@ def _add_points(location: Location, entry: Entry, subject: Subject, origin: Orig
 
 
 def _is_depth(value: float | None) -> bool:
-    return value is not None and MEASURES[DEPTH].lowest <= value <= MEASURES[DEPTH].highest
+    return value is not None and is_possible(DEPTH, value)
 
 
 def _strata(table: Table, entries: list[Entry]) -> list[Stratum]:
@@ -124,7 +121,9 @@ def _strata(table: Table, entries: list[Entry]) -> list[Stratum]:
             continue
         soil, consistency = record.get("soil_type"), record.get("consistency")
         text = record.get("description") or " ".join(filter(None, (consistency, soil)))
-        unit, origin = record.get("stratum", ""), _origin(table, entry)
+        unit, origin = record.get("stratum", ""), table.log.origin(entry.line)
         description = text if "description" in record else text.replace("_", " ")
+        soil = soil or principal_soil(description)
+        consistency = consistency or logged_consistency(description)
         strata.append(Stratum(top, base, description, unit, "code", soil, consistency, origin))
     return strata

@@ -5,17 +5,18 @@ from collections.abc import Callable
 from dataclasses import replace
 from statistics import median
 
+from service.intake.measures import BASE, CC, DEPTH, MEASURES, STRENGTH
 from service.intake.options import ImportOptions
-from service.intake.spelling import factors, squash
+from service.intake.spelling import squash
 from service.intake.tables.cells import Written
 from service.intake.tables.columns import Column
 from service.intake.tables.context import RESULTS
 from service.intake.tables.meaning import Meaning
-from service.intake.tables.measures import BASE, CC, DEPTH, MEASURES, STRENGTH
 from service.intake.tables.sheet import text_of
 from service.intake.tables.strength_names import named_test
 from service.intake.tables.texts import consistency_of, split_of
 from service.intake.tables.vocabulary import SPECIMEN_DESCRIPTION
+from service.intake.unit_spellings import factors
 from service.soil.descriptions import principal_soil
 from service.soil.descriptions.words import symbol_soil
 from service.soil.quantities import SPT_N
@@ -39,11 +40,11 @@ def judge_columns(columns: list[Column], options: ImportOptions) -> None:
     for column in columns:
         if column.field in RESULTS and "predicted" in squash(column.report.heading):
             column.leave_out("A predicted value is never read as a measured one.")
-        elif note := _doubt(column, columns, options):
+        elif note := _why_not_read(column, columns, options):
             column.leave_out(note)
 
 
-def _doubt(column: Column, columns: list[Column], options: ImportOptions) -> str | None:
+def _why_not_read(column: Column, columns: list[Column], options: ImportOptions) -> str | None:
     name, meaning = column.field or "", column.meaning
     if meaning.mapped or not column.report.examples:
         return None

@@ -5,9 +5,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from service.intake.spelling import find_unit, fold, squash, unit_spellings
-from service.intake.tables import grading, vocabulary
-from service.intake.tables.measures import (
+from service.intake.measures import (
     AV,
     COMPRESSIVE,
     DEPTH,
@@ -16,8 +14,11 @@ from service.intake.tables.measures import (
     PENETROMETER_READING,
     STRENGTH,
 )
+from service.intake.spelling import fold, squash
+from service.intake.tables import grading, vocabulary
 from service.intake.tables.notation import BRACKETS, Multiplier, Step, split_step, stated_unit
 from service.intake.tables.strength_names import OTHER_TEST, split_test
+from service.intake.unit_spellings import find_unit, unit_spellings
 from service.soil.measurements import STRENGTH_TESTS
 from service.soil.quantities import ALIASES
 

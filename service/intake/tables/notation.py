@@ -3,8 +3,9 @@
 import re
 from typing import NamedTuple
 
-from service.intake.spelling import factors, find_unit, squash, unit_spellings
-from service.intake.tables.measures import STRENGTH
+from service.intake.measures import STRENGTH
+from service.intake.spelling import squash
+from service.intake.unit_spellings import factors, find_unit, unit_spellings
 
 Step = tuple[float, float]
 

@@ -3,14 +3,16 @@
 from dataclasses import replace
 from statistics import median
 
+from service.ground.investigation import COORDINATES
 from service.intake.journal import quoted
+from service.intake.measures import DEPTH, LENGTHS, MEASURES, is_possible
 from service.intake.options import ImportOptions
-from service.intake.spelling import PLACEHOLDERS, factors
+from service.intake.spelling import PLACEHOLDERS
 from service.intake.tables.cells import Unusable, Written, decimal_marks
 from service.intake.tables.columns import Column
-from service.intake.tables.measures import COORDINATES, DEPTH, LENGTHS, MEASURES
 from service.intake.tables.table import Table
 from service.intake.tables.units import settle_unit
+from service.intake.unit_spellings import converted, factors
 from service.soil.quantities import MOISTURE
 
 _SOIL_MOISTURE_PCT = 10
@@ -88,7 +90,7 @@ def _decimal_mark(column: Column, value: Written, marks: set[str], has_point: bo
     possible = [
         mark
         for mark, number in value.readings.items()
-        if quantity.lowest <= number * factor <= quantity.highest
+        if is_possible(quantity.name, number * factor)
     ]
     return possible[0] if len(possible) == 1 else None
 
@@ -118,11 +120,9 @@ def _scale(column: Column, column_factor: float) -> None:
         elif number in PLACEHOLDERS and name not in COORDINATES:
             column.values[index] = Unusable(f"{number:g} is taken as not tested.")
         elif isinstance(value, Written) and (value.is_bound or value.base is not None):
-            base = value.base and _times(value.base, factor)
-            column.values[index] = replace(value, readings={".": _times(number, factor)}, base=base)
+            base = value.base and converted(value.base, factor)
+            column.values[index] = replace(
+                value, readings={".": converted(number, factor)}, base=base
+            )
         else:
-            column.values[index] = _times(number, factor)
-
-
-def _times(number: float, factor: float) -> float:
-    return number if factor == 1 else float(f"{number * factor:.12g}")
+            column.values[index] = converted(number, factor)

@@ -5,21 +5,22 @@ from dataclasses import replace
 
 from service import limits
 from service.intake.journal import Log
+from service.intake.measures import BASE, DEPTH, GROUND_LEVEL, LEVEL, MEASURES
 from service.intake.options import ImportOptions
 from service.intake.parsed import ParsedTable
 from service.intake.tables import context, labels, logs
-from service.intake.tables.body import NUMBERING, numbering_lines, shifted_rows
 from service.intake.tables.columns import read_columns, settle_rivals
 from service.intake.tables.headings import Recogniser
 from service.intake.tables.join import join_tables
 from service.intake.tables.layout import Block, find_blocks
 from service.intake.tables.lookalikes import judge_columns
-from service.intake.tables.measures import BASE, DEPTH, GROUND_LEVEL, LEVEL, MEASURES
 from service.intake.tables.numbers import convert
 from service.intake.tables.records import make_records
-from service.intake.tables.rows import finish_table, report_columns, report_dropped
+from service.intake.tables.reporting import report_columns, report_dropped
+from service.intake.tables.row_shapes import NUMBERING, numbering_lines, shifted_rows
+from service.intake.tables.rows import finish_table
 from service.intake.tables.sheet import Sheet, check_sheet_count, text_of
-from service.intake.tables.summaries import statistic_rows
+from service.intake.tables.statistic_rows import statistic_rows
 from service.intake.tables.table import Entry, Table
 from service.soil.descriptions import logged_consistency
 from service.soil.quantities import EVIDENCE, MOISTURE
@@ -38,12 +39,10 @@ def read_tables(
     found = [t for sheet in sheets for t in _find_tables(sheet, recognise, options, log)]
     tables = _useful(found, log)
     subjects = [logs.subject_of(table) for table in tables]
+    # In a file with no samples its SPTs stand in for them, or else its logs.
+    source = next((subject for subject in ("samples", "spts") if subject in subjects), "log")
     for table, subject in zip(tables, subjects, strict=True):
-        # Logs and SPTs stand in for samples in a file that has none.
-        stands_in = "samples" not in subjects and subject == (
-            "spts" if "spts" in subjects else "log"
-        )
-        table.gives_samples = subject == "samples" or stands_in
+        table.gives_samples = subject == source
     _read_rows(tables, subjects, options)
     labels.name_sites(tables, _cover(found, tables))
     labels.spell_holes_alike(tables)
@@ -116,9 +115,7 @@ def _useful(tables: list[Table], log: Log) -> list[Table]:
 
 
 def _tells_of_soil(table: Table) -> bool:
-    if table.column(MOISTURE) or not table.fields.isdisjoint(
-        (*EVIDENCE, *context.RESULTS, "load_steps")
-    ):
+    if table.column(MOISTURE) or table.fields & {*EVIDENCE, *context.RESULTS, "load_steps"}:
         return True
     described = (c for c in table.used if c.field in ("description", "soil_type"))
     return any(logged_consistency(text_of(cell)) for c in described for cell in c.cells[:1000])
@@ -127,10 +124,8 @@ def _tells_of_soil(table: Table) -> bool:
 def _read_rows(tables: list[Table], subjects: list[logs.Subject], options: ImportOptions) -> None:
     for table, subject in zip(tables, subjects, strict=True):
         settle_rivals(table.columns, table.block.line, table.log)
-        level, gives_depth = (
-            table.column(LEVEL),
-            table.column(GROUND_LEVEL) and not table.column(DEPTH),
-        )
+        level = table.column(LEVEL)
+        gives_depth = table.column(GROUND_LEVEL) and not table.column(DEPTH)
         if level and subject != "boreholes" and not gives_depth:
             level.leave_out('A level is not a depth. Head a borehole\'s own as "Ground level".')
         if subject == "boreholes" and (depth := table.column(DEPTH)):

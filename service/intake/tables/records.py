@@ -1,23 +1,32 @@
 """A table's converted columns → each row's record."""
 
 from service.intake.journal import quoted
+from service.intake.measures import (
+    AV,
+    BASE,
+    CC,
+    DEPTH,
+    DRY,
+    EXTRA,
+    GRAVEL,
+    GROUND_LEVEL,
+    LEVEL,
+    LIQUID,
+    LIQUIDITY_INDEX,
+    MEASURES,
+    MV,
+    PLASTIC,
+    PLASTICITY_INDEX,
+    VOIDS,
+    WET,
+    is_possible,
+)
 from service.intake.options import ImportOptions
 from service.intake.spelling import fold, means_missing
 from service.intake.tables import context
 from service.intake.tables.cells import NON_PLASTIC, Parsed, Unusable, Written
 from service.intake.tables.columns import Column
 from service.intake.tables.compression import take_compression
-from service.intake.tables.measures import (
-    AV,
-    BASE,
-    CC,
-    DEPTH,
-    EXTRA,
-    GROUND_LEVEL,
-    LEVEL,
-    MEASURES,
-    MV,
-)
 from service.intake.tables.numbers import ZERO
 from service.intake.tables.sheet import text_of
 from service.intake.tables.strengths import names_kinds, take_strengths
@@ -28,8 +37,7 @@ from service.soil import causes
 from service.soil.descriptions import logged_consistency, principal_soil
 from service.soil.quantities import GRADING, INPUTS, SOIL_TYPES, SPT_N
 
-_LIMITS = ("liquid_limit_pct", "plastic_limit_pct")
-_INDICES = ("plasticity_index_pct", "liquidity_index")
+_LIMITS = (LIQUID, PLASTIC)
 _LOWEST_LIMIT_PCT = 2
 _REPORTED_TEXTS = ("split", *JSON_FIELDS)
 _SOIL_TEXTS = ("soil_type", "description", SPECIMEN_DESCRIPTION)
@@ -101,11 +109,8 @@ def _take_soil(entry: Entry, verbatim: bool) -> None:
     stated, logged = record.pop("soil_type", ""), record.get("description", "")
     # A specimen is described at its test, so only its soil type is taken from that.
     texts = (stated, "" if verbatim else logged, record.pop(SPECIMEN_DESCRIPTION, ""))
-    if (
-        soil := stated
-        if stated in SOIL_TYPES
-        else next(filter(None, map(principal_soil, texts)), "")
-    ):
+    soil = stated if stated in SOIL_TYPES else next(filter(None, map(principal_soil, texts)), "")
+    if soil:
         record["soil_type"] = soil
     elif not means_missing(stated):
         entry.dropped["soil_type"] = f"{quoted(stated)} names no soil type that is known."
@@ -115,9 +120,8 @@ def _take_soil(entry: Entry, verbatim: bool) -> None:
 
 def _drop_impossible(entry: Entry, names: list[str]) -> None:
     for name in names:
-        quantity, value = MEASURES[name], entry.record.get(name)
-        if value is not None and not quantity.lowest <= value <= quantity.highest:
-            entry.dropped[name] = causes.out_of_range(quantity, entry.record.pop(name))
+        if name in entry.record and not is_possible(name, entry.record[name]):
+            entry.dropped[name] = causes.out_of_range(MEASURES[name], entry.record.pop(name))
 
 
 def _drop_placeholders(entry: Entry) -> None:
@@ -127,18 +131,14 @@ def _drop_placeholders(entry: Entry) -> None:
             dropped[name] = f"{record.pop(name):g} looks like a fraction, not a percentage."
     # A spreadsheet goes on computing the indices from limits that are zero or blank.
     liquid, plastic = (record.get(name) for name in _LIMITS)
-    index = record.get(_INDICES[0])
+    index = record.get(PLASTICITY_INDEX)
     untested = ZERO.reason in map(dropped.get, _LIMITS) or not (liquid or plastic)
     if index is not None and not plastic and (index == liquid or (index <= 0 and untested)):
-        for name in _INDICES:
+        for name in (PLASTICITY_INDEX, LIQUIDITY_INDEX):
             if record.pop(name, None) is not None:
                 dropped[name] = "It was computed from limits that were not tested."
     grading = [name for name in GRADING if name in record]
-    if (
-        len(grading) > 1
-        and not any(record[name] for name in grading)
-        and not record.get("gravel_pct")
-    ):
+    if len(grading) > 1 and not any(map(record.get, (*grading, GRAVEL))):
         for name in grading:
             del record[name]
             dropped[name] = ZERO.reason
@@ -147,7 +147,7 @@ def _drop_placeholders(entry: Entry) -> None:
 def _drop_if_remade(entry: Entry) -> None:
     condition = entry.record.pop(CONDITION, "")
     if context.NOT_NATURAL.search(fold(condition)):
-        for name in (*context.STATE[1:], *context.RESULTS, "load_steps"):
+        for name in (WET, DRY, VOIDS, *context.RESULTS, "load_steps"):
             if entry.record.pop(name, None) is not None:
                 entry.dropped[name] = f"The specimen is {quoted(condition)}, not natural soil."
         entry.record.pop("strength_test", None)

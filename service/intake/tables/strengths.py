@@ -1,9 +1,9 @@
 """Puts each strength of a row in the field of its kind of test."""
 
 from service.intake.journal import quoted
+from service.intake.measures import COMPRESSIVE, PENETROMETER_READING, STRENGTH, kind_of
 from service.intake.options import ImportOptions
 from service.intake.spelling import means_missing
-from service.intake.tables.measures import COMPRESSIVE, PENETROMETER_READING, STRENGTH, kind_of
 from service.intake.tables.strength_names import named_test
 from service.intake.tables.table import Entry, Table
 from service.soil.measurements import STRENGTH_TESTS

@@ -58,8 +58,13 @@ class Table:
         return next((column for column in self.columns if column.field == name), None)
 
     def place(self, entry: Entry) -> str:
-        return (
-            f"sheet {self.sheet.name}, line {entry.line}"
-            if self.sheet.name
-            else f"line {entry.line}"
-        )
+        sheet = f"sheet {self.sheet.name}, " if self.sheet.name else ""
+        return f"{sheet}line {entry.line}"
+
+
+def by_layout(tables: list[Table]) -> list[list[Table]]:
+    """Groups those whose columns give the same fields."""
+    alike: dict[frozenset[str | None], list[Table]] = {}
+    for table in tables:
+        alike.setdefault(frozenset(column.field for column in table.used), []).append(table)
+    return list(alike.values())

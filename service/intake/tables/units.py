@@ -3,13 +3,14 @@
 from statistics import median
 
 from service.intake.journal import quoted
+from service.intake.measures import BASE, DEPTH, LENGTHS, MEASURES, is_possible
 from service.intake.options import ImportOptions
-from service.intake.spelling import FRACTION, density_unit, factors, find_unit, squash
+from service.intake.spelling import squash
 from service.intake.tables.columns import Column
 from service.intake.tables.headings import names_of
-from service.intake.tables.measures import BASE, DEPTH, LENGTHS, MEASURES
 from service.intake.tables.notation import Multiplier, split_multiplier
 from service.intake.tables.table import Table
+from service.intake.unit_spellings import FRACTION, density_unit, factors, find_unit
 from service.soil.quantities import GRADING
 
 _SI_UNITS = {"kPa", "MPa", "kgf/cm2", "g/cm3", "kg/m3", "kN/m3", "1/MPa", "cm2/kgf", "m2/MN", "m"}
@@ -19,25 +20,25 @@ _FRACTIONS_BELOW = 1.5
 _RATIOS_BELOW = 5
 
 
-class _Doubt(Exception):
+class _UnclearUnit(Exception):
     """Completes the sentence "Column X…"."""
 
 
 def settle_unit(
     column: Column, table: Table, tables: list[Table], options: ImportOptions
 ) -> float | None:
-    """What turns the column's numbers into Soilcast's unit. None, with a report, if in doubt."""
+    """What turns the column's numbers into Soilcast's unit. None, with a report, if unclear."""
     name = column.field or ""
     column.report.unit_choices = [choice or "-" for choice in factors(name)]
     multiplier, given = split_multiplier(_given_unit(column, options) or "")
     try:
         if given and find_unit(name, given) is None:
-            raise _Doubt(f"cannot be in {quoted(given)}")
+            raise _UnclearUnit(f"cannot be in {quoted(given)}")
         unit = find_unit(name, given) if given else _unit(column, table, tables)
         factor = factors(name)[unit or MEASURES[name].unit]
         times = multiplier.factor if multiplier else _times(column, factor)
-    except _Doubt as doubt:
-        _report_doubt(column, str(doubt), table)
+    except _UnclearUnit as unclear:
+        _report_unclear(column, str(unclear), table)
         return None
     column.report.unit = unit or None
     source = f"{times:g} × {unit or 'its numbers'}" if times != 1 else unit
@@ -64,10 +65,12 @@ def _unit(column: Column, table: Table, tables: list[Table]) -> str | None:
         return meaning.unit
     if not own_unit:
         if meaning.unit and median(numbers) <= _RATIOS_BELOW:
-            raise _Doubt("is headed as a percentage, but its values look like plain ratios")
+            raise _UnclearUnit("is headed as a percentage, but its values look like plain ratios")
         return meaning.unit
     if meaning.unknown_unit:
-        raise _Doubt(f"is in {quoted(meaning.unknown_unit)}, which is not a known unit for it")
+        raise _UnclearUnit(
+            f"is in {quoted(meaning.unknown_unit)}, which is not a known unit for it"
+        )
     if own_unit == "%":
         return _percent_unit(column, numbers, table)
     if own_unit == "g/cm3" and not (meaning.unit and meaning.multiplier):
@@ -76,7 +79,7 @@ def _unit(column: Column, table: Table, tables: list[Table]) -> str | None:
         return meaning.unit
     if name in LENGTHS:
         return _length_unit(column, table, tables)
-    raise _Doubt("has no unit")
+    raise _UnclearUnit("has no unit")
 
 
 def _has_negatives(column: Column) -> bool:
@@ -94,7 +97,7 @@ def _percent_unit(column: Column, numbers: list[float], table: Table) -> str:
     is_plain = column.meaning.unit == FRACTION or column.meaning.multiplier
     if is_plain or not are_fractions or (column.meaning.own_name and not column.is_essential):
         return column.meaning.unit or "%"
-    raise _Doubt(
+    raise _UnclearUnit(
         f"holds values such as {median(numbers):.3g}, which look like fractions or cells "
         "formatted as percentages"
     )
@@ -102,8 +105,7 @@ def _percent_unit(column: Column, numbers: list[float], table: Table) -> str:
 
 def _density_unit(column: Column, typical: float, table: Table) -> str:
     name, stated = column.field or "", column.meaning.unit
-    quantity = MEASURES[name]
-    if stated and quantity.lowest <= typical * factors(name)[stated] <= quantity.highest:
+    if stated and is_possible(name, typical * factors(name)[stated]):
         return stated
     if not column.meaning.multiplier and (unit := density_unit(typical)):
         reason = f"Column {column.name} is read in {unit}: no other unit fits its values."
@@ -111,7 +113,7 @@ def _density_unit(column: Column, typical: float, table: Table) -> str:
         return unit
     if stated:
         return stated
-    raise _Doubt("has no unit")
+    raise _UnclearUnit("has no unit")
 
 
 def _length_unit(column: Column, table: Table, tables: list[Table]) -> str:
@@ -125,7 +127,7 @@ def _length_unit(column: Column, table: Table, tables: list[Table]) -> str:
     elif units.isdisjoint(_US_UNITS) and not (is_depth and units.isdisjoint(_SI_UNITS)):
         unit, cause = "m", "the table is metric"
     else:
-        raise _Doubt("has no unit")
+        raise _UnclearUnit("has no unit")
     if column.field != BASE:
         reason = f"Column {column.name} is read in {unit}, as {cause}."
         table.log.add("note", table.block.line, reason, column.field)
@@ -138,17 +140,15 @@ def _times(column: Column, factor: float) -> float:
     numbers = column.bare_numbers()
     if multiplier is None or multiplier.is_unit or not numbers:
         return multiplier.factor if multiplier else 1.0
-    quantity, typical = MEASURES[column.field or ""], median(numbers) * factor
+    name, typical = column.field or "", median(numbers) * factor
     readings = (multiplier.factor, 1 / multiplier.factor)
-    possible = [
-        times for times in readings if quantity.lowest <= typical * times <= quantity.highest
-    ]
+    possible = [times for times in readings if is_possible(name, typical * times)]
     if len(possible) != 1:
-        raise _Doubt(f"has the factor {multiplier.factor:g}, which may multiply or divide it")
+        raise _UnclearUnit(f"has the factor {multiplier.factor:g}, which may multiply or divide it")
     return possible[0]
 
 
-def _report_doubt(column: Column, doubt: str, table: Table) -> None:
+def _report_unclear(column: Column, problem: str, table: Table) -> None:
     quantity, choices = MEASURES[column.field or ""], column.report.unit_choices
     request = f"State its unit, one of {', '.join(choices)}."
     example = FRACTION if quantity.unit == "%" else choices[0]
@@ -156,10 +156,10 @@ def _report_doubt(column: Column, doubt: str, table: Table) -> None:
         request = "State its unit, with any factor in front of it."
         example = f"0.01 {example}"
     if not column.is_essential:
-        column.leave_out(f"It {doubt}. State the unit in its heading, as in ({example}).")
+        column.leave_out(f"It {problem}. State the unit in its heading, as in ({example}).")
         return
     column.report.needs_unit = True
-    reason = f"Column {column.name} ({quantity.label.lower()}) {doubt}. {request}"
+    reason = f"Column {column.name} ({quantity.label.lower()}) {problem}. {request}"
     option = f'{{{column.name}: "{example}"}}'
     advice = f"Put it in brackets in the heading, or give the option units, as {option}."
     table.log.add("error", table.block.line, reason, column.field, advice)

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from service.intake.measures import MEASURES
 from service.intake.tables import languages
-from service.intake.tables.measures import MEASURES
 from service.soil.fields import FIELDS
 from service.soil.quantities import INPUTS
 

@@ -7,8 +7,10 @@ import functools
 import re
 
 from service.soil.descriptions.principal import COARSE, principal
+from service.soil.quantities import CONSISTENCY, INPUTS
 
-_LEVELS = ("very_soft", "soft", "firm", "stiff", "very_stiff", "hard")
+_LEVELS = INPUTS[CONSISTENCY].levels
+# One for each level
 _SPELLINGS = (
     r"(?:very|v|extremely)[\s_-]*soft",
     "soft",

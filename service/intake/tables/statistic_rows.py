@@ -7,11 +7,11 @@ from collections.abc import Callable
 from statistics import fmean, median, pstdev, stdev
 
 from service.intake.journal import quoted
+from service.intake.measures import DEPTH, LENGTHS, MEASURES
 from service.intake.spelling import fold
 from service.intake.tables import languages
-from service.intake.tables.cells import Written
+from service.intake.tables.cells import Written, number_of
 from service.intake.tables.columns import Column
-from service.intake.tables.measures import DEPTH, LENGTHS, MEASURES
 from service.intake.tables.sheet import text_of
 
 _STATISTIC = re.compile(
@@ -152,9 +152,8 @@ def _is_statistic(text: str) -> bool:
 
 
 def _number(column: Column | None, row: int) -> float | None:
-    value = column.values[row] if column and column.values else None
-    number = value.least if isinstance(value, Written) else value
-    return number if isinstance(number, float) and abs(number) < 1e15 else None
+    number = number_of(column.values[row]) if column and column.values else None
+    return number if number is not None and abs(number) < 1e15 else None
 
 
 def _rounds(exact: float, shown: float, loosely: bool) -> bool:

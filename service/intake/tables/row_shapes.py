@@ -1,4 +1,4 @@
-"""Rows that are no samples by their shape: shifted cells, and the columns' own numbers."""
+"""Judges rows by their shape: too many cells, too few, or only the columns' own numbers."""
 
 import itertools
 import re

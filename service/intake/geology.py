@@ -1,0 +1,25 @@
+"""Gives each site's strata their geological units, and lists the units for the report."""
+
+from collections import Counter, defaultdict
+
+from service.ground.geological_units import propose_units
+from service.ground.investigation import Location, UnitSource
+from service.intake.report import UnitReport
+from service.soil.sample import same_name
+
+
+def name_units(locations: list[Location]) -> list[UnitReport]:
+    sites: dict[str, list[Location]] = defaultdict(list)
+    for location in locations:
+        sites[same_name(location.site)].append(location)
+    units = []
+    for site in sites.values():
+        propose_units(site)
+        sources: dict[str, Counter[UnitSource]] = defaultdict(Counter)
+        for stratum in (stratum for location in site for stratum in location.strata):
+            sources[stratum.unit][stratum.unit_source] += 1
+        units += [
+            UnitReport(site=site[0].site, name=name, source=n.most_common()[0][0], strata=n.total())
+            for name, n in sources.items()
+        ]
+    return units

@@ -1,0 +1,110 @@
+"""Every number that a file can give: a sample's own, and those that lead to them."""
+
+from service.soil import units
+from service.soil.fields import QUANTITIES
+from service.soil.measurements import STRENGTH_TESTS
+from service.soil.quantity import Quantity
+
+DEPTH = "depth_m"
+BASE = "depth_base_m"
+LEVEL = "level_m"
+GROUND_LEVEL = "ground_level_m"
+WATER_STRIKE = "water_strike_m"
+STRENGTH = "shear_strength_kpa"
+COMPRESSIVE = "unconfined_compressive_strength_kpa"
+PENETROMETER_READING = "penetrometer_reading_kpa"
+AV = "compression_coefficient_per_mpa"
+MV = "mv_m2_per_mn"
+CC = "compression_index"
+WET, DRY, VOIDS = "wet_density_g_cm3", "dry_density_g_cm3", "void_ratio"
+LIQUID, PLASTIC = "liquid_limit_pct", "plastic_limit_pct"
+PLASTICITY_INDEX, LIQUIDITY_INDEX = "plasticity_index_pct", "liquidity_index"
+PLASTICITY = (LIQUID, PLASTIC, PLASTICITY_INDEX, LIQUIDITY_INDEX)
+FINES, GRAVEL = "fines_pct", "gravel_pct"
+EXTRA = "extra_inputs"
+STRESSES = ("stress_from_kpa", "stress_to_kpa")
+
+_FURTHER = (
+    Quantity(
+        BASE, "Depth of base", units.LENGTH, 0, 1000, "Of a layer or a sample",
+        headings="base depth, depth base, depth to base, bottom depth, depth bottom, depth to, "
+        "to depth, depth to bottom, base of sample, sample base, base of layer, base of stratum",
+        abbreviations="base, bottom, to, geol base, samp base",
+    ),
+    Quantity(
+        LEVEL, "Level", units.LENGTH, -12_000, 9000, "Of a sample, or of a listed borehole",
+        headings="level, elevation, reduced level, top level, top elevation, elevation top",
+        abbreviations="rl, elev",
+    ),
+    Quantity(
+        GROUND_LEVEL, "Ground level", units.LENGTH, -12_000, 9000, "Of the borehole",
+        headings="ground level, ground elevation, surface elevation, ground surface elevation, "
+        "surface level, collar elevation, collar level, collar rl, ground elev, surface elev",
+        abbreviations="gl, egl, loca gl, hole gl",
+    ),
+    Quantity(
+        "easting_m", "Easting", units.LENGTH, -1e8, 1e8, "Of the borehole",
+        headings="easting, eastings, x coordinate, coordinate x, coordinates e",
+        abbreviations="x, east, loca nate, hole nate",
+    ),
+    Quantity(
+        "northing_m", "Northing", units.LENGTH, -1e8, 1e8, "Of the borehole",
+        headings="northing, northings, y coordinate, coordinate y, coordinates n",
+        abbreviations="y, north, loca natn, hole natn",
+    ),
+    Quantity(
+        WATER_STRIKE, "Water strike", units.LENGTH, 0, 1000, "Its depth",
+        headings="water strike, water strike depth, groundwater strike, depth to water, "
+        "water depth, groundwater depth, depth to groundwater",
+    ),
+    Quantity(
+        FINES, "Fines", units.PERCENT, 0, 100, "Passing 63 or 75 µm",
+        headings="fines, fines content, fine content, fines fraction, silt and clay, silt clay, "
+        "clay and silt",
+        abbreviations="fc, p200, grag fine",
+    ),
+    Quantity(
+        GRAVEL, "Gravel", units.PERCENT, 0, 100, "Above 2 mm",
+        headings="gravel, gravel content, gravel fraction",
+        abbreviations="grag grav",
+    ),
+    Quantity(
+        "passing_425_pct", "Passing 425 µm", units.PERCENT, 0, 100, "What the limits were of",
+        abbreviations="llpl 425",
+    ),
+    Quantity(
+        COMPRESSIVE, "Unconfined compressive strength", units.STRESS, 0.2, 10_000, "q_u = 2 su"
+    ),
+    Quantity(PENETROMETER_READING, "Penetrometer reading", units.STRESS, 0.2, 10_000, "As q_u"),
+    Quantity("reported_strength_kpa", "Reported strength", units.STRESS, 0.1, 5000, "Multistage"),
+    Quantity(
+        MV, "Volume compressibility", units.VOLUME_COMPRESSIBILITY, 0.0005, 200, "Oedometer",
+        headings="coefficient of volume compressibility, volume compressibility, "
+        "coefficient of volume change",
+        abbreviations="mv, cons inmv",
+    ),
+    Quantity(
+        "stress_from_kpa", "Load step from", units.STRESS, 0, 100_000, "Oedometer",
+        headings="stress from, from stress, pressure from, from pressure, load from, "
+        "load step from, start stress, start pressure",
+    ),
+    Quantity(
+        "stress_to_kpa", "Load step to", units.STRESS, 0, 100_000, "Oedometer",
+        headings="stress to, to stress, pressure to, to pressure, load to, load step to, "
+        "end stress, end pressure",
+    ),
+)  # fmt: skip
+
+MEASURES = QUANTITIES | {quantity.name: quantity for quantity in _FURTHER}
+LENGTHS = frozenset(name for name, quantity in MEASURES.items() if quantity.unit == "m")
+_TESTS = {test.quantity.name: name for name, test in STRENGTH_TESTS.items()}
+_TESTS |= {COMPRESSIVE: "unconfined", PENETROMETER_READING: "penetrometer"}
+
+
+def kind_of(field: str | None) -> str | None:
+    """The kind of strength test that a field is for."""
+    return _TESTS.get(field or "")
+
+
+def is_possible(field: str, value: float) -> bool:
+    return MEASURES[field].lowest <= value <= MEASURES[field].highest

@@ -1,0 +1,34 @@
+"""Why a whole import is refused. Each refusal carries the report, so a page can offer a mapping."""
+
+from collections.abc import Sequence
+
+from service import limits
+from service.errors import FieldError, InvalidInput
+from service.intake.journal import Journal
+
+
+def nothing_usable(journal: Journal) -> InvalidInput:
+    reasons = " ".join(f"{file.name}: {file.note}" for file in journal.files[:3])
+    advice = next((f" {entry.advice}" for entry in journal.entries if entry.advice), "")
+    return _with_report("no_usable_samples", reasons + advice or "No file was given.", journal)
+
+
+def raise_errors(journal: Journal) -> None:
+    faults = [entry for entry in journal.entries if entry.kind == "error"]
+    if not faults:
+        return
+    errors = [
+        FieldError(entry.field or "file", f"{entry.place}: {entry.reason}", entry.line)
+        for entry in faults[: limits.REPORTED_ERRORS]
+    ]
+    unit = any(column.needs_unit for file in journal.files for column in file.columns)
+    more = f" ({len(faults) - 1} more in `errors`.)" if len(faults) > 1 else ""
+    advice = f" {faults[0].advice}" if faults[0].advice else ""
+    code = "unit_required" if unit else "ambiguous_file"
+    raise _with_report(code, errors[0].message + advice + more, journal, errors)
+
+
+def _with_report(
+    code: str, detail: str, journal: Journal, errors: Sequence[FieldError] = ()
+) -> InvalidInput:
+    return InvalidInput(code, detail, errors, {"report": journal.report().model_dump(mode="json")})
