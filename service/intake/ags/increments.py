@@ -1,5 +1,6 @@
 """An oedometer test's increments → its first-loading steps."""
 
+import re
 from dataclasses import dataclass
 
 from service.intake.ags.rows import AgsRow
@@ -9,6 +10,9 @@ from service.soil.details import LoadStep
 
 _HIGHEST_STRESS_KPA = 100_000
 _SAME_MV = 0.15  # laboratories give m_v to two figures
+_THREE_DECIMALS = re.compile(r"[.,]\d{3}")
+_NO_COMPRESSION = "shows no compression that can be used"
+_TOO_COARSE = "has no m_v, nor void ratios to three decimals at both its ends"
 
 
 @dataclass(slots=True)
@@ -18,7 +22,9 @@ class Increment:
     follows: bool  # no increment is missing before it
     start_voids: float | None = None
     end_voids: float | None = None
-    precise: bool = False  # whether `end_voids` has three decimals
+    # Whether each void ratio is known to three decimals
+    precise_start: bool = False
+    precise_end: bool = False
 
 
 def read_increments(rows: list[AgsRow]) -> list[Increment]:
@@ -38,12 +44,13 @@ def read_increments(rows: list[AgsRow]) -> list[Increment]:
         joined = index + 1 < len(steps) and steps[index + 1].follows
         following = starts[index + 1] if joined else None
         step.start_voids = starts[index]
+        step.precise_start = precise_starts or has_three_decimals(step.row, "CONS_IVR")
         end = ends[index]
         # The next row's start often repeats this row's end with one more decimal.
         if following and (not end or (not precise_ends and abs(following - end) < 0.011)):
-            step.end_voids, step.precise = following, precise_starts
+            step.end_voids, step.precise_end = following, precise_starts
         elif end:
-            step.end_voids, step.precise = end, precise_ends
+            step.end_voids, step.precise_end = end, precise_ends
     return steps
 
 
@@ -56,27 +63,37 @@ def _void_ratios(steps: list[Increment], heading: str) -> tuple[list[float | Non
     return values, any(value != round(value, 2) for value in values if value)
 
 
+def has_three_decimals(row: AgsRow, heading: str) -> bool:
+    """As the file writes it: 0.490 has, and 0.49 has not."""
+    return bool(_THREE_DECIMALS.search(row.text(heading)))
+
+
 def first_loading(
-    increments: list[Increment], initial: float | None
+    increments: list[Increment], initial: float | None, initial_is_precise: bool
 ) -> list[tuple[AgsRow, LoadStep]]:
     """The steps that take the specimen beyond any stress that it has had in the test."""
     steps = []
     before, greatest, followed = None, 0.0, initial
     for increment in increments:
         stress = before.stress if before else 0.0
-        volume_change = increment.row.number("CONS_INMV", AV)
+        stated_mv = increment.row.number("CONS_INMV", AV)
         if increment.follows and increment.stress > stress == greatest:
             start = (before and before.end_voids) or increment.start_voids or followed
-            precise = before.precise if before else start != round(start or 0, 2)
-            end = increment.end_voids if precise and increment.precise else None
-            if step := load_step(stress, increment.stress, volume_change, start, end):
+            if before:
+                precise = before.precise_end
+            else:
+                written = increment.precise_start if increment.start_voids else initial_is_precise
+                # A final zero may be only padding, so it yields to the laboratory's m_v.
+                ends_in_zero = start == round(start or 0, 2)
+                precise = not ends_in_zero or (written and stated_mv is None)
+            end = increment.end_voids if precise and increment.precise_end else None
+            if step := load_step(stress, increment.stress, stated_mv, start, end):
                 steps.append((increment.row, step))
             else:
-                reason = (
-                    f"The step from {stress:g} to {increment.stress:g} kPa shows no compression"
-                )
-                increment.row.report("dropped", f"{reason} that can be used.")
-        followed = _voids_after(followed, (volume_change or 0) * (increment.stress - stress) / 1000)
+                cause = _NO_COMPRESSION if stated_mv is not None or (start and end) else _TOO_COARSE
+                reason = f"The step from {stress:g} to {increment.stress:g} kPa {cause}."
+                increment.row.report("dropped", reason)
+        followed = _voids_after(followed, (stated_mv or 0) * (increment.stress - stress) / 1000)
         before, greatest = increment, max(greatest, increment.stress)
     return steps
 

@@ -9,6 +9,7 @@ from service.intake.ags.groups import Groups
 from service.intake.ags.increments import (
     Increment,
     first_loading,
+    has_three_decimals,
     load_step,
     read_increments,
 )
@@ -55,7 +56,9 @@ def oedometer_specimens(groups: Groups) -> Iterator[Specimen]:
         increments = read_increments(rows)
         if initial := _initial_voids(specimen, about, increments):
             specimen.own[VOIDS] = initial
-        steps = first_loading(increments, initial) or _summary_step(specimen, about, initial)
+        is_precise = any(has_three_decimals(row, "CONG_IVR") for row in about)
+        steps = first_loading(increments, initial, is_precise)
+        steps = steps or _summary_step(specimen, about, initial)
         if steps:
             _take_results(specimen, steps[:_MOST_STEPS])
         else:

@@ -70,6 +70,20 @@ def test_every_first_loading_step_is_kept_with_its_stresses():
     )
 
 
+@pytest.mark.parametrize("heading", ["CONG_IVR", "CONS_IVR"])
+def test_an_initial_void_ratio_is_as_precise_as_it_is_written(heading):
+    def first_step(initial):
+        general, start = (initial, "") if heading == "CONG_IVR" else ("", initial)
+        text = lab("CONG", "CONG_MCI CONG_IVR", (at(4), 18, general))
+        return read(text + lab("CONS", STEP_HEADINGS, (at(4), 1, start, 50, "0.478", "")))
+
+    (step,) = first_step("0.490").records[0]["load_steps"]
+    assert (step["stress_to_kpa"], step[AV], step[MV]) == (50, 0.24, 0.1611)
+    rounded = first_step("0.49")
+    assert "load_steps" not in rounded.records[0]
+    assert "three decimals" in entries(rounded, "dropped")[0][1]
+
+
 @given(st.floats(0.1, 0.8), st.sampled_from([25, 50, 100]))
 def test_the_compression_index_is_the_virgin_line_s_slope(index, yield_stress):
     def voids(stress):
