@@ -1,9 +1,9 @@
 """One borehole in two files is joined. Two boreholes with one name are kept apart."""
 
 import math
-from operator import attrgetter
+from dataclasses import replace
 
-from service.ground.investigation import Location
+from service.ground.investigation import Location, Stratum
 
 _SAME_HOLE_M = 5.0  # a hole is often surveyed again
 _SAME_DEPTH_M = 0.3  # and its log revised
@@ -15,7 +15,8 @@ def is_same_hole(one: Location, other: Location) -> bool | None:
         return math.dist(one.position, other.position) <= _SAME_HOLE_M
     if not (one.strata and other.strata):
         return None
-    if one.strata[-1].base_m <= other.strata[0].top_m:
+    upper, lower = sorted((one.strata, other.strata), key=lambda strata: strata[0].top_m)
+    if upper[-1].base_m <= lower[0].top_m:
         return None  # a log that another file continues
     shorter, longer = sorted((one.strata, other.strata), key=len)
     bases = {round(stratum.base_m / _SAME_DEPTH_M) for stratum in longer}
@@ -24,18 +25,32 @@ def is_same_hole(one: Location, other: Location) -> bool | None:
 
 def absorb(location: Location, other: Location) -> None:
     """Adds what `location` lacks. Of two logs, the one with more geology codes leads."""
-    if location.position is None:
-        location.easting_m, location.northing_m = other.easting_m, other.northing_m
+    logs = sorted((location.strata, other.strata), key=_coded_strata, reverse=True)
+    location.strata = logs[0]
+    _fill(location, replace(other, strata=logs[1]))
+
+
+def completed(known: Location, later: Location) -> Location:
+    """A copy of `known` with what it lacks. Nothing that it holds is replaced, its log included."""
+    location = replace(known)
+    _fill(location, later)
+    return location
+
+
+def _coded_strata(strata: list[Stratum]) -> int:
+    return sum(bool(stratum.code or stratum.unit) for stratum in strata)
+
+
+def _fill(location: Location, other: Location) -> None:
+    """Gives `location` new lists, since a copy shares its old ones."""
+    if location.position is None and other.position:
+        location.easting_m, location.northing_m = other.position
     if location.ground_level_m is None:
         location.ground_level_m = other.ground_level_m
-    leading, second = sorted(
-        (location.strata, other.strata),
-        key=lambda strata: -sum(bool(stratum.code or stratum.unit) for stratum in strata),
-    )
-    top, base = (leading[0].top_m, leading[-1].base_m) if leading else (0, 0)
-    beyond = [stratum for stratum in second if stratum.base_m <= top or stratum.top_m >= base]
-    location.strata = sorted(leading + beyond, key=attrgetter("top_m"))
-    spts = {spt.depth_m: spt for spt in other.spts + location.spts}
-    location.spts = [spts[depth] for depth in sorted(spts)]
-    strikes = {strike.depth_m: strike for strike in other.water_strikes + location.water_strikes}
-    location.water_strikes = [strikes[depth] for depth in sorted(strikes)]
+    log = location.strata
+    top, base = (log[0].top_m, log[-1].base_m) if log else (0, 0)
+    location.strata = log + [s for s in other.strata if s.base_m <= top or s.top_m >= base]
+    tested = {spt.depth_m for spt in location.spts}
+    location.spts = location.spts + [spt for spt in other.spts if spt.depth_m not in tested]
+    location.water_strikes = location.water_strikes + other.water_strikes
+    location.put_in_order()

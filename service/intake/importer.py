@@ -52,8 +52,13 @@ def _uncollected() -> Iterator[None]:
 
 
 @_uncollected()
-def import_files(uploads: Sequence[Upload], options: ImportOptions | None = None) -> Imported:
-    """Raises InvalidInput, with the report, when nothing is usable or a choice is the user's."""
+def import_files(
+    uploads: Sequence[Upload], options: ImportOptions | None = None, *, logs_suffice: bool = False
+) -> Imported:
+    """Raises InvalidInput, with the report, when nothing is usable or a choice is the user's.
+
+    With `logs_suffice`, files with logs and no sample are taken: they can begin a site.
+    """
     journal, repeats = Journal(), Repeats()
     files, locations = _read(uploads, options or ImportOptions(), journal)
     kept = []
@@ -62,7 +67,7 @@ def import_files(uploads: Sequence[Upload], options: ImportOptions | None = None
         summarise_file(parsed, fresh)
         kept += fresh
     samples = [sample for _, found in kept for sample in found]
-    if not samples:
+    if not samples and not (logs_suffice and any(location.strata for location in locations)):
         raise nothing_usable(journal)
     return Imported(Investigation(samples, locations), journal.report(), measurements(kept))
 

@@ -2,8 +2,21 @@
 
 import pytest
 
+from service.errors import InvalidInput
 from service.ground.stored import investigation_from_json, investigation_to_json
-from tests.support.files import at, entries, group, investigation, lab, read, strata, values
+from service.intake.importer import import_files
+from tests.support.files import (
+    at,
+    entries,
+    group,
+    investigation,
+    lab,
+    read,
+    refusal,
+    strata,
+    upload,
+    values,
+)
 
 SPT_HEADINGS = "ISPT_NVAL ISPT_MAIN ISPT_NPEN ISPT_REP ISPT_SEAT ISPT_INC3 ISPT_PEN3"
 
@@ -177,3 +190,13 @@ def test_an_investigation_with_no_samples_is_answered_at_its_spts():
     text = strata((0, 5, "Firm CLAY"), (5, 9, "Dense SAND")) + spts((2, 9), (6, 35))
     assert [(r["depth_m"], r["spt_n"]) for r in read(text).records] == [(2, 9)]
     assert values("depth_m", text + moist(1)) == [1]
+
+
+def test_logs_alone_are_taken_only_where_they_suffice():
+    logs = strata((0, 3, "Soft CLAY (ALLUVIUM)"), (3, 9, "Dense SAND"))
+    assert refusal(logs).code == "no_usable_samples"
+    ground = import_files([upload(logs, "Quay.ags")], logs_suffice=True).investigation
+    assert (ground.sites, ground.samples) == (["Quay"], [])
+    assert [each.unit for each in ground.locations[0].strata] == ["Alluvium", "Sand and gravel"]
+    with pytest.raises(InvalidInput, match="No usable test"):
+        import_files([upload(group("LOCA", "LOCA_ID", ["BH1"]))], logs_suffice=True)
