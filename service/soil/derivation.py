@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from service.errors import FieldError
 from service.soil import phases
 from service.soil.descriptions import logged_consistency, principal_soil
+from service.soil.descriptions.american import AMERICAN_TERMS, british_term, is_american
 from service.soil.quantities import CONSISTENCY, GRADING, INPUTS, MOISTURE, SPT_N
 from service.soil.sample import Notice, Sample
 
@@ -25,11 +26,18 @@ def complete(sample: Sample, errors: list[FieldError]) -> None:
 
 
 def _read_description(sample: Sample) -> None:
-    if description := sample.details.get("description"):
-        sample.soil_type = sample.soil_type or principal_soil(description)
-        term = None if CONSISTENCY in sample.values else logged_consistency(description)
-        if term and (level := INPUTS[CONSISTENCY].level_of(term)) is not None:
-            sample.values[CONSISTENCY] = level
+    if not (description := sample.details.get("description")):
+        return
+    sample.soil_type = sample.soil_type or principal_soil(description)
+    if CONSISTENCY in sample.values or not (term := logged_consistency(description)):
+        return
+    if is_american([description]):
+        term = british_term(term)
+        sample.warnings.append(
+            Notice(code="american_terms", field=CONSISTENCY, message=AMERICAN_TERMS)
+        )
+    if (level := INPUTS[CONSISTENCY].level_of(term)) is not None:
+        sample.values[CONSISTENCY] = level
 
 
 def _check_load_step(sample: Sample, errors: list[FieldError]) -> None:

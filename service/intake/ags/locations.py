@@ -3,6 +3,7 @@
 import bisect
 import re
 from collections import defaultdict
+from dataclasses import replace
 from operator import itemgetter
 
 from service import limits
@@ -15,6 +16,9 @@ from service.intake.ags.rows import AgsRow
 from service.intake.ags.spt import read_spt
 from service.intake.spelling import means_missing
 from service.soil.descriptions import logged_consistency, principal_soil
+from service.soil.descriptions.american import AMERICAN_TERMS, british_term, is_american
+from service.soil.quantities import CONSISTENCY
+from service.soil.units import METRES_PER_FOOT
 from service.text import storable
 
 _NO_CONSISTENCY = ("sand", "gravel", "rock")
@@ -42,9 +46,14 @@ def read_locations(groups: Groups, site: str, project_id: str) -> Locations:
     holes = [*groups["LOCA"], *groups["HOLE"]]
     read_positions([(row, locations[row.text("LOCA_ID")]) for row in holes])
     remarks = _remarks(groups.where("DETL_DESC"))
-    for row in groups["GEOL"]:
+    layers = groups["GEOL"]
+    for row in layers:
         if stratum := _stratum(row, remarks.get(hole := row.text("LOCA_ID"), [])):
             locations[hole].strata.append(stratum)
+    if layers and _are_american(layers):
+        layers[0].report("note", AMERICAN_TERMS, CONSISTENCY)
+        for location in locations.values():
+            location.strata = list(map(_in_british_terms, location.strata))
     for row in groups["ISPT"]:
         if spt := read_spt(row):
             locations[row.text("LOCA_ID")].spts.append(spt)
@@ -101,6 +110,17 @@ def _stratum(row: AgsRow, remarks: list[Remark]) -> Stratum | None:
         code=code,
         changes=tuple(changes),
     )
+
+
+def _are_american(layers: list[AgsRow]) -> bool:
+    texts = (f"{row.text('GEOL_DESC')} {row.text('GEOL_LEG')}" for row in layers)
+    return is_american(texts, in_feet=layers[0].factor("GEOL_TOP") == METRES_PER_FOOT)
+
+
+def _in_british_terms(stratum: Stratum) -> Stratum:
+    changes = (replace(c, consistency=british_term(c.consistency)) for c in stratum.changes)
+    term = stratum.consistency and british_term(stratum.consistency)
+    return replace(stratum, consistency=term, changes=tuple(changes))
 
 
 def _code(row: AgsRow) -> str:

@@ -9,6 +9,7 @@ from service.intake.measures import BASE, DEPTH, GROUND_LEVEL, LEVEL, MEASURES
 from service.intake.options import ImportOptions
 from service.intake.parsed import ParsedTable
 from service.intake.tables import context, labels, logs
+from service.intake.tables.american import restate_american_terms
 from service.intake.tables.columns import read_columns, settle_rivals
 from service.intake.tables.headings import Recogniser
 from service.intake.tables.join import join_tables
@@ -44,6 +45,7 @@ def read_tables(
     for table, subject in zip(tables, subjects, strict=True):
         table.gives_samples = subject == source
     _read_rows(tables, subjects, options)
+    restate_american_terms(tables)
     labels.name_sites(tables, _cover(found, tables))
     labels.spell_holes_alike(tables)
     locations: logs.Locations = {}

@@ -1,0 +1,62 @@
+"""American terms of consistency are read one term softer. Every description here is invented."""
+
+import pytest
+
+from service.export.delimited import records_to_csv
+from service.soil.checking import check_sample
+from tests.support.files import at, entries, group, lab, read, strata, values, xlsx
+
+
+def as_ags(descriptions, unit):
+    layers = (["BH1", top, top + 1, text] for top, text in enumerate(descriptions))
+    units = dict.fromkeys(("GEOL_TOP", "GEOL_BASE", "SAMP_TOP"), unit)
+    samples = ((at(top + 0.5, kind="D"), 25) for top in range(len(descriptions)))
+    log = group("GEOL", "LOCA_ID GEOL_TOP GEOL_BASE GEOL_DESC", *layers, units=units)
+    return log + lab("LNMC", "LNMC_MC", *samples, units=units)
+
+
+def as_table(descriptions, unit):
+    rows = (f"{top + 0.5};25;{text}\n" for top, text in enumerate(descriptions))
+    return f"Depth ({unit});w;Description\n{''.join(rows)}"
+
+
+def as_workbook(descriptions, unit):
+    layers = [["B-1", top, top + 1, text] for top, text in enumerate(descriptions)]
+    samples = [["B-1", top + 0.5, 25] for top in range(len(descriptions))]
+    return xlsx(
+        Logs=[["Boring", f"From ({unit})", f"To ({unit})", "Description"], *layers],
+        Lab=[["Boring", f"Depth ({unit})", "w"], *samples],
+    )
+
+
+@pytest.mark.parametrize("write", [as_ags, as_table, as_workbook])
+@pytest.mark.parametrize(
+    ("descriptions", "unit", "expected", "is_noted"),
+    [
+        (["Medium stiff gray CLAY", "Stiff to very stiff CLAY"], "m", ["soft", "firm_to_stiff"], 1),
+        (["Very soft fat CLAY", "Very stiff SILT"], "m", ["very_soft", "stiff"], 1),
+        (["Soft CLAY (CH)", "Hard CLAY"], "ft", ["very_soft", "very_stiff"], 1),
+        (["Soft CLAY (CH)", "Hard CLAY"], "m", ["soft", "hard"], 0),
+        (["Stiff CLAY"], "ft", ["stiff"], 0),
+        (["Firm CLAY", "Firm SILT", "Medium stiff CLAY"], "m", ["firm"] * 3, 0),
+    ],
+)
+def test_a_files_wording_settles_all_its_terms(write, descriptions, unit, expected, is_noted):
+    imported = read(write(descriptions, unit))
+    assert [sample.consistency for sample in imported.investigation.samples] == expected
+    assert sum("American" in reason for _, reason in entries(imported, "note")) == is_noted
+    assert read(records_to_csv(imported.records)).records == imported.records
+
+
+def test_a_remark_and_a_column_of_terms_are_restated_too():
+    text = strata((0, 9, "Stiff lean CLAY")) + lab("LNMC", "LNMC_MC", (at(2), 20), (at(6), 20))
+    text += group("DETL", "LOCA_ID DETL_TOP DETL_DESC", ["BH1", 5, "Becoming very stiff"])
+    assert values("consistency", text) == ["firm", "stiff"]
+    assert values("consistency", "w,Consistency\n30,Medium stiff\n25,Stiff\n") == ["soft", "firm"]
+
+
+def test_a_single_description_is_restated_with_a_warning_and_a_stated_term_is_not():
+    sample = check_sample({"description": "Stiff brown lean CLAY"})
+    assert (sample.consistency, sample.warnings[0]["code"]) == ("firm", "american_terms")
+    stated = check_sample({**sample.record, "consistency": "stiff"})
+    assert (stated.consistency, stated.warnings) == ("stiff", [])
