@@ -8,9 +8,9 @@ from operator import attrgetter
 
 from service.ground.investigation import Location
 from service.intake.ags.specimens import SampleKey, Specimen, SpecimenKey
-from service.intake.measures import DRY, FINES, GRAVEL, LIQUID, PLASTIC, WET
+from service.intake.measures import DRY, FINES, GRAVEL, PLASTIC, WET
+from service.intake.misfit import misfit
 from service.intake.parsed import Draft
-from service.soil import phases
 from service.soil.quantities import INPUTS, MOISTURE
 from service.soil.sample import Record
 from service.text import storable
@@ -19,7 +19,6 @@ _SETS = ("moisture", "density", "limits", "grading")
 _TIE_M = 1e-6  # of two as near, the upper lends
 _REACH_M = 1 + _TIE_M
 _NEIGHBOURS = 100  # on each side; bounds the work on a file with thousands of samples at one depth
-_HIGHEST_BORROWED_LI = 5
 
 
 class Lenders:
@@ -102,12 +101,12 @@ def _kinship(own: SpecimenKey, lender: Specimen) -> tuple[bool, bool, float]:
 def _lent(draft: Draft, specimen: Specimen, source: Specimen, name: str, values: Record) -> Record:
     """What another specimen's values can add to this one."""
     record = draft.record
-    misfit = MOISTURE in record and _misfit(record[MOISTURE], values)
-    if source.key.sample == specimen.key.sample and not misfit:
+    impossible = MOISTURE in record and misfit(record[MOISTURE], values)
+    if source.key.sample == specimen.key.sample and not impossible:
         return values
     lender = f"{storable(source.key.sample.label)} (line {source.row.line})"
-    if misfit:
-        draft.notes.append(f"Not taken from {lender}: its {name} would give {misfit}.")
+    if impossible:
+        draft.notes.append(f"Not taken from {lender}: its {name} would give {impossible}.")
         draft.entries.append(("dropped", draft.notes[-1], next(iter(values))))
         return {}
     if name == "grading" and (specimen.results or PLASTIC in record):
@@ -121,16 +120,3 @@ def _lent(draft: Draft, specimen: Specimen, source: Specimen, name: str, values:
         reason = f"{record['id']} takes its {name} from {lender}, {distance:.2f} m away."
         draft.entries.append(("borrowed", reason, next(iter(values))))
     return values
-
-
-def _misfit(moisture: float, lent: Record) -> str | None:
-    """Why another specimen's values cannot belong with this moisture content."""
-    if LIQUID in lent and PLASTIC in lent and lent[LIQUID] > lent[PLASTIC]:
-        index = (moisture - lent[PLASTIC]) / (lent[LIQUID] - lent[PLASTIC])
-        if index > _HIGHEST_BORROWED_LI:
-            return f"a liquidity index of {index:.1f}"
-    if dry := lent.get(DRY) or (WET in lent and phases.dry_density(lent[WET], moisture)):
-        saturation = phases.saturation_pct(moisture, max(phases.void_ratio(dry), 1e-3))
-        if saturation > phases.PLAUSIBLE_SATURATION_PCT:
-            return f"a saturation of {saturation:.0f}%"
-    return None

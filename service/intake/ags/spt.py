@@ -4,6 +4,7 @@ import re
 
 from service.ground.investigation import Spt
 from service.intake.ags.rows import AgsRow
+from service.intake.blows import read_blows
 from service.intake.journal import quoted
 from service.intake.measures import is_possible
 from service.soil.quantities import SPT_N
@@ -41,7 +42,10 @@ def read_spt(row: AgsRow) -> Spt | None:
 def _blows(row: AgsRow) -> tuple[float | None, bool]:
     """Of a drive that stopped short, the blows that were struck: they are never extrapolated."""
     stated, reported = row.text("ISPT_NVAL")[:_LONGEST], row.text("ISPT_REP")[:_LONGEST]
-    if short := _SHORT.match(stated) or _AT_LEAST.match(stated):
+    # A plain N may have been extrapolated, which the other headings show.
+    if stated and not stated.isdigit() and (written := read_blows(stated)):
+        return written
+    if short := _SHORT.match(stated) or _AT_LEAST.match(stated):  # with a remark after it
         return float(short[1] or short[2]), True
     n = row.number("ISPT_NVAL", SPT_N)
     if n and n < _HARD_DRIVING:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from service.intake.blows import read_blows
 from service.intake.journal import quoted
 from service.intake.measures import BASE, DEPTH, MEASURES, PLASTICITY, STRENGTH, kind_of
 from service.intake.parsed import Cell, Percent
 from service.intake.spelling import means_missing, means_non_plastic
-from service.intake.tables.blows import read_blows
 from service.intake.unit_spellings import find_unit
 from service.soil.quantities import SPT_N
 

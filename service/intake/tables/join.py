@@ -7,6 +7,7 @@ from typing import NamedTuple
 from service.errors import InvalidInput
 from service.ground.investigation import location_key
 from service.intake.measures import BASE, DEPTH, DRY, FINES, GRAVEL, PLASTICITY, VOIDS, WET
+from service.intake.misfit import misfit
 from service.intake.tables.compression import join_load_steps, take_main_step
 from service.intake.tables.labels import hole_key
 from service.intake.tables.logs import Locations
@@ -161,12 +162,19 @@ def _borrow(row: _Placed, hosts: _Hosts, locations: Locations) -> None:
             values.pop(VOIDS, None)
             is_own = not any(" m away" in lender.entry.borrowed.get(name, "") for name in values)
             if values and is_own and _is_sound(record | values):
-                distance = abs(lender.depth - row.depth)
-                source = f"{lender.table.place(lender.entry)}, {distance:.2f} m away"
-                record |= values
-                row.entry.borrowed |= dict.fromkeys(values, source)
-                name = next(iter(values))
-                row.table.log.add("borrowed", row.entry.line, f"It is from {source}.", name)
+                _take(row, lender, values)
+
+
+def _take(row: _Placed, lender: _Placed, values: Record) -> None:
+    entry, log, name = row.entry, row.table.log, next(iter(values))
+    source = f"{lender.table.place(lender.entry)}, {abs(lender.depth - row.depth):.2f} m away"
+    if MOISTURE in entry.record and (impossible := misfit(entry.record[MOISTURE], values)):
+        entry.notes.append(f"Not taken from {source}: its values would give {impossible}.")
+        log.add("dropped", entry.line, entry.notes[-1], name)
+        return
+    entry.record |= values
+    entry.borrowed |= dict.fromkeys(values, source)
+    log.add("borrowed", entry.line, f"It is from {source}.", name)
 
 
 def _is_sound(record: Record) -> bool:

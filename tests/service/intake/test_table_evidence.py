@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from service.export.delimited import records_to_csv
-from service.intake.tables.blows import read_blows
+from service.intake.blows import read_blows
 from tests.support.files import entries, investigation, read, refusal, xlsx
 
 W, SU, AV = "moisture_content_pct", "shear_strength_kpa", "compression_coefficient_per_mpa"
@@ -224,6 +224,14 @@ def test_a_tests_own_moisture_outranks_its_samples_and_two_tests_stay_two():
     first, second = read(xlsx(Index=index, Triaxial=tests)).records
     assert (first[W], first[SU], first["liquid_limit_pct"]) == (27, 60, 50)
     assert (second[W], second[SU]) == (28, 70)
+
+
+def test_borrowed_limits_that_do_not_fit_the_moisture_are_dropped():
+    index = [["Hole", "Depth (m)", "LL", "PL", "w"], ["BH1", 2.5, 19, 17, 18]]
+    tests = [["Hole", "Depth (m)", "w", "Su (kPa)"], ["BH1", 2, 30, 25], ["BH1", 3, 20, 60]]
+    imported = read(xlsx(Index=index, Tests=tests))
+    assert [r.get("liquid_limit_pct") for r in imported.records if SU in r] == [None, 19]
+    assert "liquidity index of 6.5" in entries(imported, "dropped")[0][1]
 
 
 def test_boreholes_of_two_sites_are_not_joined():
