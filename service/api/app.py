@@ -8,22 +8,24 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 
 from service.api import openapi
-from service.api.backend import Runtime
-from service.api.gateway import Gateway
+from service.api.middleware import RequestMiddleware
 from service.api.parameters import refuse_ignored_parameters
 from service.api.problems import documented, handle_problems
 from service.api.routes import (
     datasets,
     health,
     jobs,
+    model_files,
     models,
     predict,
     predict_files,
     reference,
+    site_predictions,
     site_results,
     sites,
     studies,
 )
+from service.api.runtime import Runtime
 from service.settings import Settings
 from service.training.spec import TrainingOptions
 from service.web import pages
@@ -31,11 +33,13 @@ from service.web import pages
 _RESOURCES = (
     sites,
     site_results,
+    site_predictions,
     predict,
     predict_files,
     datasets,
     jobs,
     models,
+    model_files,
     studies,
     reference,
     health,
@@ -73,8 +77,8 @@ def create_app(settings: Settings) -> FastAPI:
         app.include_router(resource.router)
     pages.mount(app)
     handle_problems(app, [name for model in _NAMED_BY_USERS for name in model.model_fields])
-    app.add_middleware(Gateway, runtime=runtime, root_path=settings.root_path)
-    if settings.cors_origins:  # outermost, so that a page can read the gateway's refusals too
+    app.add_middleware(RequestMiddleware, runtime=runtime, root_path=settings.root_path)
+    if settings.cors_origins:  # outermost, so that a page can read the middleware's refusals too
         app.add_middleware(
             CORSMiddleware,
             allow_origins=settings.cors_origins,

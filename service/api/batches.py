@@ -6,11 +6,12 @@ from typing import Any, Protocol
 import orjson
 
 from service import limits
-from service.api.uploads import parse_json
+from service.api.json_parsing import parse_json
 from service.errors import InvalidInput, Problem, TooLarge, refusal
 from service.prediction.answer import Answer, AnswerOptions
-from service.soil.checking import check_sample, labels_of
+from service.soil.checking import check_point, check_sample, labels_of
 from service.soil.sample import Sample
+from service.workflows.sites.readings import site_predictor
 
 # Small enough to stay in the processor's cache, and to let other requests in between.
 _CHUNK_ROWS = 500
@@ -52,10 +53,16 @@ class _Chunk:
         return {**labels_of(self._records[index]), "error": error}
 
 
-def answer_batch(
-    predictor: Answering, options: AnswerOptions, body: bytes, check: Check = check_sample
+def answer_batch(predictor: Answering, options: AnswerOptions, body: bytes) -> bytes:
+    return _answer(body, check_sample, lambda chunk: chunk.results(predictor, options))
+
+
+def answer_batch_at_site(
+    definition: bytes, target: str, options: AnswerOptions, body: bytes
 ) -> bytes:
-    return _answer(body, check, lambda chunk: chunk.results(predictor, options))
+    """Here and not beside its route, so that the process that runs it need not import FastAPI."""
+    predictor = site_predictor(definition, target)
+    return _answer(body, check_point, lambda chunk: chunk.results(predictor, options))
 
 
 def answer_batch_by_target(asked: ByTarget, body: bytes) -> bytes:
@@ -68,8 +75,10 @@ def answer_by_target(asked: ByTarget, body: bytes) -> bytes:
     sample, results = check_sample(record), dict[str, object]()
     for target, (predictor, options) in asked.items():
         (result,) = predictor.answer([sample], options)
-        refused = isinstance(result, Problem) and {**labels_of(record), "error": result.to_json()}
-        results[target] = refused or result
+        if isinstance(result, Problem):
+            results[target] = {**labels_of(record), "error": result.to_json()}
+        else:
+            results[target] = result
     return orjson.dumps(results)
 
 

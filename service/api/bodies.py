@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from starlette.types import Message, Receive
 
 from service import limits
-from service.api.allowance import Allowance
+from service.api.quota import ProjectQuota
 from service.errors import TimedOut, TooLarge
 
 
@@ -44,7 +44,7 @@ class GuardedBody:
     """Stands in for `receive`. Its share of the memory is given back when `held` closes."""
 
     def __init__(
-        self, receive: Receive, kind: BodyKind, memory: Allowance, project: str | None
+        self, receive: Receive, kind: BodyKind, memory: ProjectQuota, project: str | None
     ) -> None:
         self.held = ExitStack()
         self._receive = receive

@@ -19,7 +19,7 @@ On loopback no key is needed until one is made; elsewhere send `Authorization: B
 
 
 def complete(document: dict[str, Any]) -> dict[str, Any]:
-    """Adds the key, the gateway's refusals, and the bodies that routes parse for themselves."""
+    """Adds the key, the middleware's refusals, and the bodies that routes parse for themselves."""
     components = document["components"]
     _, unlisted = models_json_schema(
         [(Batch, "validation"), (ProblemDocument, "validation")],

@@ -26,13 +26,13 @@ async def refuse_ignored_parameters(request: Request) -> None:
         return
     if request.scope["query_string"]:
         given = (name for name, _ in request.query_params.multi_items())
-        check_names(given, query_names(route.dependant))
+        _check_names(given, _query_names(route.dependant))
     if route.body_field and isinstance(route.body_field.field_info, Form):
         given = (name for name, _ in (await request.form()).multi_items())
-        check_names(given, dict(_flattened(route.dependant.body_params)))
+        _check_names(given, dict(_flattened(route.dependant.body_params)))
 
 
-def check_names(given: Iterable[str], known: Names) -> None:
+def _check_names(given: Iterable[str], known: Names) -> None:
     errors = []
     for name, times in list(Counter(given).items())[: limits.REPORTED_ERRORS]:
         if name not in known:
@@ -43,10 +43,10 @@ def check_names(given: Iterable[str], known: Names) -> None:
         raise invalid_fields(errors)
 
 
-def query_names(dependant: Dependant) -> Names:
+def _query_names(dependant: Dependant) -> Names:
     names = dict(_flattened(dependant.query_params))
     for dependency in dependant.dependencies:
-        names |= query_names(dependency)
+        names |= _query_names(dependency)
     return names
 
 

@@ -156,7 +156,7 @@ def _code(status: int) -> str:
 
 
 def handle_problems(app: FastAPI, names: Sequence[str]) -> None:
-    """The gateway answers for every other exception."""
+    """The middleware answers for every other exception."""
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> Response:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -14,12 +15,15 @@ _UNITS = "; ".join(
     f"{name}: {', '.join(t.quantity.units)}" for name, t in TARGETS.items() if t.quantity.unit
 )
 
+Coverage = Annotated[float, Field(gt=0, lt=1, description="The interval's probability.")]
+Extrapolate = Annotated[bool, Field(description="Answer even outside the model's domain.")]
+
 
 class _Options(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    coverage: float = Field(0.9, gt=0, lt=1, description="The interval's probability.")
-    extrapolate: bool = Field(False, description="Answer even outside the model's domain.")
+    coverage: Coverage = 0.9
+    extrapolate: Extrapolate = False
     explain: bool = Field(False, description="Add each input's contribution.")
     correlations: bool = Field(False, description="Add what the textbook correlations give.")
     unit: ShortText | None = Field(None, description=f"The first is the default. {_UNITS}.")

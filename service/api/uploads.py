@@ -1,25 +1,16 @@
-"""Files in and out of HTTP."""
+"""Uploaded files, and the form that says how to read them."""
 
 import re
 from typing import Any, Literal
-from urllib.parse import quote
 
-from fastapi import Response
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
-from pydantic_core import from_json
 from starlette.datastructures import UploadFile
 
+from service.api.json_parsing import parse_json
 from service.api.problems import invalid_request
-from service.errors import FieldError, InvalidInput
 from service.intake.options import ImportOptions, StrengthTest, Upload
 from service.text import storable
 
-_MEDIA_TYPES = {
-    "csv": "text/csv",
-    "json": "application/json",
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-    "bin": "application/octet-stream",
-}
 _JSON_FIELDS = ("mapping", "units", "sites")
 
 
@@ -54,42 +45,6 @@ class ImportForm(BaseModel):
             raise invalid_request(error.errors()) from None
 
 
-def parse_json(text: str | bytes, field: str = "body") -> Any:
-    """NaN is let through, so that the check of a sample can name the field that holds it."""
-    try:
-        return from_json(text, allow_inf_nan=True)
-    except (ValueError, TypeError) as error:
-        message = f"This is not valid JSON: {error}."
-        raise InvalidInput(
-            "invalid_json", f"{field}: {message}", [FieldError(field, message)]
-        ) from None
-
-
 async def read_upload(file: UploadFile) -> Upload:
     name = re.split(r"[/\\]", file.filename or "")[-1]
     return Upload(storable(name or "upload"), await file.read())
-
-
-def attachment(content: bytes, name: str, kind: str) -> Response:
-    """`kind` is a media type, or its short name."""
-    plain = re.sub(r"[^A-Za-z0-9._-]", "_", name)
-    disposition = f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name, safe='')}"
-    return Response(
-        content, headers={"Content-Disposition": disposition}, media_type=_media_type(kind)
-    )
-
-
-def printable_page(html: str) -> Response:
-    """A report holds users' text, so it is served with no right to run or load anything."""
-    policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
-    return Response(html, headers={"Content-Security-Policy": policy}, media_type="text/html")
-
-
-def also_as(*kinds: str) -> dict[int | str, dict[str, Any]]:
-    """The OpenAPI `responses` of a route that can answer with files of these kinds."""
-    binary = {"schema": {"type": "string", "format": "binary"}}
-    return {200: {"content": {_media_type(kind): binary for kind in kinds}}}
-
-
-def _media_type(kind: str) -> str:
-    return _MEDIA_TYPES.get(kind, kind)

@@ -7,11 +7,16 @@ from pydantic import BaseModel, ConfigDict, Field
 from starlette.concurrency import run_in_threadpool
 
 from service import limits
-from service.api.backend import BackendDep
+from service.api.context import ContextDep
+from service.api.downloads import (
+    also_as,
+    attachment,
+    download_name,
+)
 from service.api.problems import documented
-from service.api.routes.naming import Name, NameFilter, Renaming, download_name
+from service.api.routes.naming import Name, NameFilter, Renaming
 from service.api.schemas import Id, Paging
-from service.api.uploads import ImportForm, also_as, attachment, read_upload
+from service.api.uploads import ImportForm, read_upload
 from service.export.delimited import records_to_csv
 from service.intake.report import ImportReport
 from service.soil.targets import TargetName
@@ -58,55 +63,55 @@ class SamplePage(Page[dict[str, Any]]):
 async def create_dataset(
     form: Annotated[DatasetForm, Form(media_type="multipart/form-data")],
     response: Response,
-    backend: BackendDep,
+    context: ContextDep,
 ) -> Dataset:
     """Reads one or more files as one dataset, and keeps them. Check `unread_files`.
 
     A refusal that `mapping`, `units` or `decimal` can mend carries the import `report`.
     """
     uploads = [await read_upload(file) for file in form.files]
-    content = await backend.offload.run(read_dataset, uploads, form.options())
+    content = await context.offload.run(read_dataset, uploads, form.options())
     name = form.name or uploads[0].name
-    dataset = await run_in_threadpool(backend.store.datasets.add, name, uploads, content)
+    dataset = await run_in_threadpool(context.store.datasets.add, name, uploads, content)
     response.headers["Location"] = f"/datasets/{dataset.id}"
     return dataset
 
 
 @router.post("/preview", responses=documented(400, 413))
 async def preview_files(
-    form: Annotated[FilesForm, Form(media_type="multipart/form-data")], backend: BackendDep
+    form: Annotated[FilesForm, Form(media_type="multipart/form-data")], context: ContextDep
 ) -> Preview:
     """Reads the files as for a dataset, or refuses them in the same way, and stores nothing."""
     uploads = [await read_upload(file) for file in form.files]
-    return Preview(report=await backend.offload.run(preview_dataset, uploads, form.options()))
+    return Preview(report=await context.offload.run(preview_dataset, uploads, form.options()))
 
 
 @router.get("")
 def list_datasets(
-    query: Annotated[DatasetsQuery, Query()], backend: BackendDep
+    query: Annotated[DatasetsQuery, Query()], context: ContextDep
 ) -> Page[DatasetSummary]:
     """The newest first."""
-    return backend.store.datasets.list(query.limit, query.offset, query.name)
+    return context.store.datasets.list(query.limit, query.offset, query.name)
 
 
 @router.get("/{dataset_id}")
-def get_dataset(dataset_id: Id, backend: BackendDep) -> Dataset:
+def get_dataset(dataset_id: Id, context: ContextDep) -> Dataset:
     """Its counts and its import report."""
-    return backend.store.datasets.get(dataset_id)
+    return context.store.datasets.get(dataset_id)
 
 
 @router.patch("/{dataset_id}", responses=documented(400))
-def rename_dataset(dataset_id: Id, request: Renaming, backend: BackendDep) -> Dataset:
+def rename_dataset(dataset_id: Id, request: Renaming, context: ContextDep) -> Dataset:
     """Nothing else of a dataset ever changes."""
-    return backend.store.datasets.rename(dataset_id, request.name)
+    return context.store.datasets.rename(dataset_id, request.name)
 
 
 @router.get("/{dataset_id}/samples", response_model=SamplePage, responses=also_as("csv"))
 def list_samples(
-    dataset_id: Id, query: Annotated[SamplesQuery, Query()], backend: BackendDep
+    dataset_id: Id, query: Annotated[SamplesQuery, Query()], context: ContextDep
 ) -> SamplePage | Response:
     """All samples, or with `target` those that were tested for it."""
-    datasets = backend.store.datasets
+    datasets = context.store.datasets
     dataset = datasets.summary(dataset_id)
     if query.format == "csv":
         records = datasets.records(dataset_id, query.target, query.limit, query.offset)
@@ -125,14 +130,14 @@ def list_samples(
 def download_dataset_file(
     dataset_id: Id,
     index: Annotated[int, Path(ge=0, lt=limits.UPLOAD_FILES, description="Into `files`.")],
-    backend: BackendDep,
+    context: ContextDep,
 ) -> Response:
     """A file exactly as it was uploaded."""
-    upload = backend.store.datasets.upload(dataset_id, index)
+    upload = context.store.datasets.upload(dataset_id, index)
     return attachment(upload.content, upload.name, "bin")
 
 
 @router.delete("/{dataset_id}", status_code=204, responses=documented(409))
-def delete_dataset(dataset_id: Id, backend: BackendDep) -> None:
+def delete_dataset(dataset_id: Id, context: ContextDep) -> None:
     """Refused while an unfinished job or study uses it. Models stay, without its samples."""
-    backend.store.datasets.delete(dataset_id)
+    context.store.datasets.delete(dataset_id)

@@ -7,7 +7,7 @@ from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel, Field
 
-from service.api.backend import BackendDep
+from service.api.context import ContextDep
 from service.soil.targets import TARGETS
 
 router = APIRouter(tags=["Operations"])
@@ -37,12 +37,12 @@ async def get_liveness() -> Liveness:
     "/health/ready",
     responses={503: {"model": Readiness, "description": "Some routes would fail."}},
 )
-async def get_readiness(response: Response, backend: BackendDep) -> Readiness:
+async def get_readiness(response: Response, context: ContextDep) -> Readiness:
     """What works just now."""
-    live_workers = await backend.probe.live_workers()
+    live_workers = await context.database_probe.live_workers()
     database, workers = live_workers is not None, live_workers or 0
-    broker = backend.dispatcher.broker_ok
-    predictions = backend.catalogue.default_ids.keys() >= TARGETS.keys()
+    broker = context.dispatcher.broker_ok
+    predictions = context.catalogue.default_ids.keys() >= TARGETS.keys()
     status: Literal["ready", "degraded", "unavailable"] = "ready"
     if not (database and predictions):
         status, response.status_code = "unavailable", 503
@@ -54,9 +54,9 @@ async def get_readiness(response: Response, backend: BackendDep) -> Readiness:
 
 
 @router.get("/metrics", response_class=PlainTextResponse)
-def get_metrics(backend: BackendDep) -> Response:
+def get_metrics(context: ContextDep) -> Response:
     """In Prometheus's text format. A project's key gets only its own jobs, and what is up."""
-    content = backend.metrics.of_queue(backend.store)
-    if backend.project is None:
-        content += backend.metrics.of_process()
+    content = context.metrics.of_queue(context.store)
+    if context.project is None:
+        content += context.metrics.of_process()
     return Response(content, media_type=CONTENT_TYPE_LATEST)

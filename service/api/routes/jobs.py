@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import StreamingResponse
 from pydantic import ConfigDict, Field
 
-from service.api.backend import BackendDep
+from service.api.context import ContextDep
 from service.api.problems import documented
 from service.api.routes.naming import Name
 from service.api.schemas import Id, IdempotencyKey, Paging, SampleSource
@@ -43,35 +43,35 @@ class JobsQuery(Paging):
 def train(
     request: TrainingRequest,
     response: Response,
-    backend: BackendDep,
+    context: ContextDep,
     idempotency_key: IdempotencyKey = None,
 ) -> Job:
     """Queues a job, which ends in one model or one failure. The default model does not change."""
     spec = TrainingSpec.model_validate(request.model_dump(include=set(TrainingSpec.model_fields)))
     job = submit_job(
-        backend.store, spec, request.dataset_id, request.samples, idempotency_key, request.name
+        context.store, spec, request.dataset_id, request.samples, idempotency_key, request.name
     )
-    backend.dispatcher.wake()
+    context.dispatcher.wake()
     response.headers["Location"] = f"/train/{job.id}"
     return job
 
 
 @router.get("")
-def list_jobs(query: Annotated[JobsQuery, Query()], backend: BackendDep) -> Page[Job]:
+def list_jobs(query: Annotated[JobsQuery, Query()], context: ContextDep) -> Page[Job]:
     """The newest first. A study lists its own jobs."""
-    return backend.store.jobs.list(query.state, query.limit, query.offset)
+    return context.store.jobs.list(query.state, query.limit, query.offset)
 
 
 @router.get("/{job_id}")
-def get_job(job_id: Id, backend: BackendDep) -> Job:
+def get_job(job_id: Id, context: ContextDep) -> Job:
     """Its state and progress, and in the end its `model_id` or `error`."""
-    return backend.store.jobs.get(job_id)
+    return context.store.jobs.get(job_id)
 
 
 @router.post("/{job_id}/cancel", responses=documented(409))
-def cancel_job(job_id: Id, backend: BackendDep) -> Job:
+def cancel_job(job_id: Id, context: ContextDep) -> Job:
     """A job that has already ended stays as it is."""
-    return backend.store.jobs.cancel(job_id)
+    return context.store.jobs.cancel(job_id)
 
 
 @router.get(
@@ -79,11 +79,11 @@ def cancel_job(job_id: Id, backend: BackendDep) -> Job:
     response_class=StreamingResponse,
     responses={200: {"content": {"text/event-stream": {"schema": _EVENT}}}},
 )
-def watch_job(job_id: Id, backend: BackendDep) -> StreamingResponse:
+def watch_job(job_id: Id, context: ContextDep) -> StreamingResponse:
     """Server-sent events: the job as JSON at each change, until it ends."""
-    job = backend.store.jobs.get(job_id)
+    job = context.store.jobs.get(job_id)
     headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
-    return StreamingResponse(_changes(backend.store, job), 200, headers, "text/event-stream")
+    return StreamingResponse(_changes(context.store, job), 200, headers, "text/event-stream")
 
 
 async def _changes(store: Store, job: Job) -> AsyncIterator[str]:
@@ -93,6 +93,6 @@ async def _changes(store: Store, job: Job) -> AsyncIterator[str]:
 
 
 @router.delete("/{job_id}", status_code=204, responses=documented(409))
-def delete_job(job_id: Id, backend: BackendDep) -> None:
+def delete_job(job_id: Id, context: ContextDep) -> None:
     """Refused until the job has ended. Its model stays."""
-    backend.store.jobs.delete(job_id)
+    context.store.jobs.delete(job_id)

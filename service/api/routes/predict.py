@@ -6,9 +6,9 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.routing import APIRoute
 from starlette.concurrency import run_in_threadpool
 
-from service.api.backend import Backend, BackendDep
 from service.api.batches import answer_batch, answer_batch_by_target, answer_by_target
-from service.api.lean import LeanRoute
+from service.api.cached_route import CachedRoute
+from service.api.context import Context, ContextDep
 from service.api.problems import documented
 from service.api.queries import AllTargetsQuery, AnswerQuery
 from service.api.results import AllAnswers, AllBatchResults, BatchResults, json_body
@@ -22,7 +22,7 @@ router = APIRouter(prefix="/predict", tags=["Predictions"], responses=documented
 def add_single_routes(application: APIRouter) -> None:
     """At the head of the application's own router, where they are found soonest."""
     for path, endpoint, answer, kind in (
-        ("/{target}", predict, Answer, LeanRoute),
+        ("/{target}", predict, Answer, CachedRoute),
         ("/all", predict_all, AllAnswers, APIRoute),
     ):
         application.add_api_route(
@@ -42,29 +42,29 @@ async def predict(
     target: TargetPath,
     query: Annotated[AnswerQuery, Query()],
     request: Request,
-    backend: BackendDep,
+    context: ContextDep,
 ) -> Response:
     """One sample's value, with its interval and applicability.
 
     Refusals: `invalid_sample`, `outside_domain`, `coverage_unsupported`, `other_site`.
     """
-    predictor = await backend.catalogue.predictor(target, query.model)
-    return _json(await backend.singles.answer(predictor, query.options(), await request.body()))
+    predictor = await context.catalogue.predictor(target, query.model)
+    return _json(await context.batcher.answer(predictor, query.options(), await request.body()))
 
 
 async def predict_all(
-    query: Annotated[AllTargetsQuery, Query()], request: Request, backend: BackendDep
+    query: Annotated[AllTargetsQuery, Query()], request: Request, context: ContextDep
 ) -> Response:
     """Every target of one sample. A target that is refused gets an `error` in its place."""
-    return _json(answer_by_target(await _every_target(backend, query), await request.body()))
+    return _json(answer_by_target(await _every_target(context, query), await request.body()))
 
 
 @router.post("/all/batch", response_model=AllBatchResults, openapi_extra=json_body("Batch"))
 async def predict_all_batch(
-    query: Annotated[AllTargetsQuery, Query()], request: Request, backend: BackendDep
+    query: Annotated[AllTargetsQuery, Query()], request: Request, context: ContextDep
 ) -> Response:
     """Every target of many samples."""
-    asked = await _every_target(backend, query)
+    asked = await _every_target(context, query)
     return _json(await run_in_threadpool(answer_batch_by_target, asked, await request.body()))
 
 
@@ -73,18 +73,18 @@ async def predict_batch(
     target: TargetPath,
     query: Annotated[AnswerQuery, Query()],
     request: Request,
-    backend: BackendDep,
+    context: ContextDep,
 ) -> Response:
     """Many samples at once. A bad row gets an `error` in its place, and spoils no other."""
-    predictor = await backend.catalogue.predictor(target, query.model)
+    predictor = await context.catalogue.predictor(target, query.model)
     body = await request.body()
     return _json(await run_in_threadpool(answer_batch, predictor, query.options(), body))
 
 
 async def _every_target(
-    backend: Backend, query: AllTargetsQuery
+    context: Context, query: AllTargetsQuery
 ) -> dict[str, tuple[Predictor, AnswerOptions]]:
-    predictors = await backend.catalogue.every_target(query.model)
+    predictors = await context.catalogue.every_target(query.model)
     return {name: (predictors[name], asked) for name, asked in query.options_by_target().items()}
 
 

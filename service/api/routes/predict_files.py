@@ -6,12 +6,16 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Form, Query, Response, UploadFile
 from pydantic import BaseModel, Field
 
-from service.api.backend import Backend, BackendDep
+from service.api.context import Context, ContextDep
+from service.api.downloads import (
+    also_as,
+    attachment,
+    download_name,
+)
 from service.api.problems import documented
 from service.api.queries import AllTargetsQuery, AnswerQuery
-from service.api.routes.naming import download_name
 from service.api.schemas import TargetPath
-from service.api.uploads import ImportForm, also_as, attachment, read_upload
+from service.api.uploads import ImportForm, read_upload
 from service.export.results.as_json import FileResults
 from service.export.results.formats import RESULT_FORMATS, ResultFormatName
 from service.export.results.units import DepthUnit
@@ -50,11 +54,11 @@ FileFormBody = Annotated[FileForm, Form(media_type="multipart/form-data")]
 
 @router.post("/all/file", **_RESULTS)
 async def predict_all_from_file(
-    query: Annotated[AllFileQuery, Query()], form: FileFormBody, backend: BackendDep
+    query: Annotated[AllFileQuery, Query()], form: FileFormBody, context: ContextDep
 ) -> Response:
     """Every target of every sample in the files. Nothing is stored."""
-    predictors = await backend.catalogue.every_target(query.model)
-    return await _answer(backend, form, query, list(predictors.values()), "predictions")
+    predictors = await context.catalogue.every_target(query.model)
+    return await _answer(context, form, query, list(predictors.values()), "predictions")
 
 
 @router.post("/{target}/file", **_RESULTS)
@@ -62,18 +66,18 @@ async def predict_from_file(
     target: TargetPath,
     query: Annotated[FileQuery, Query()],
     form: FileFormBody,
-    backend: BackendDep,
+    context: ContextDep,
 ) -> Response:
     """Every sample in the files, tested or not. Nothing is stored.
 
     `unit` may also list units for the other columns, separated by commas.
     """
-    predictor = await backend.catalogue.predictor(target, query.model)
-    return await _answer(backend, form, query, [predictor], target)
+    predictor = await context.catalogue.predictor(target, query.model)
+    return await _answer(context, form, query, [predictor], target)
 
 
 async def _answer(
-    backend: Backend,
+    context: Context,
     form: FileForm,
     query: FileQuery | AllFileQuery,
     predictors: list[Predictor],
@@ -81,7 +85,7 @@ async def _answer(
 ) -> Response:
     uploads = [await read_upload(file) for file in form.file]
     format = RESULT_FORMATS[query.format]
-    content = await backend.offload.run(
+    content = await context.offload.run(
         predict_file, uploads, form.options(), predictors, query.options(), format, query.depth_unit
     )
     name = _download_name(uploads[0].name, subject, predictors)

@@ -2,8 +2,11 @@
 
 from fastapi import APIRouter, Response
 
+from service.api.downloads import (
+    also_as,
+    attachment,
+)
 from service.api.reference import Reference, describe_registries
-from service.api.uploads import also_as, attachment
 from service.examples import SYNTHETIC_SITE
 from service.soil.synthetic import EXAMPLE_FILE
 

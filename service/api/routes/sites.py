@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from starlette.concurrency import run_in_threadpool
 
 from service import limits
-from service.api.backend import Backend, BackendDep
+from service.api.context import Context, ContextDep
 from service.api.problems import documented
 from service.api.routes.naming import NameFilter
 from service.api.schemas import EXAMPLE_SAMPLE, Id, Paging, PagingQuery, SampleSource
@@ -79,62 +79,62 @@ class RevisionQuery(BaseModel):
     revision: RevisionNumber | None = Field(None, description="Default: the latest.")
 
 
-async def _source(request: SampleSource, backend: Backend) -> revisions.Source:
+async def _source(request: SampleSource, context: Context) -> revisions.Source:
     if request.dataset_id is None:
         return revisions.Source(request.samples or [])
-    return await run_in_threadpool(revisions.dataset_source, backend.store, request.dataset_id)
+    return await run_in_threadpool(revisions.dataset_source, context.store, request.dataset_id)
 
 
 @router.post("", status_code=201, responses=documented(400, 413, 429))
-async def create_site(request: SiteRequest, response: Response, backend: BackendDep) -> Site:
+async def create_site(request: SiteRequest, response: Response, context: ContextDep) -> Site:
     """Proposes strata, and learns from the site's tests how the default models err there.
 
     A dataset of several sites is refused with `several_sites`, and the problem lists `sites`.
     """
-    source = await _source(request, backend)
-    models = await run_in_threadpool(revisions.default_models, backend.store)
-    label, first = await backend.offload.run(
+    source = await _source(request, context)
+    models = await run_in_threadpool(revisions.default_models, context.store)
+    label, first = await context.offload.run(
         revisions.first_revision, source, request.site, models, request.edits
     )
     name = request.name or label or "Unnamed site"
-    site = await run_in_threadpool(backend.store.sites.add, name, label, request.dataset_id, first)
+    site = await run_in_threadpool(context.store.sites.add, name, label, request.dataset_id, first)
     response.headers["Location"] = f"/sites/{site.id}"
     return site
 
 
 @router.get("")
-def list_sites(query: Annotated[SitesQuery, Query()], backend: BackendDep) -> Page[SiteSummary]:
+def list_sites(query: Annotated[SitesQuery, Query()], context: ContextDep) -> Page[SiteSummary]:
     """The newest first."""
-    return backend.store.sites.list(query.name, query.site, query.limit, query.offset)
+    return context.store.sites.list(query.name, query.site, query.limit, query.offset)
 
 
 @router.get("/{site_id}")
-def get_site(site_id: Id, query: Annotated[RevisionQuery, Query()], backend: BackendDep) -> Site:
+def get_site(site_id: Id, query: Annotated[RevisionQuery, Query()], context: ContextDep) -> Site:
     """Its strata, its models and the edits in force."""
-    return backend.store.sites.get(site_id, query.revision)
+    return context.store.sites.get(site_id, query.revision)
 
 
 @router.patch("/{site_id}", responses=documented(400))
-def rename_site(site_id: Id, request: SiteName, backend: BackendDep) -> Site:
+def rename_site(site_id: Id, request: SiteName, context: ContextDep) -> Site:
     """The name heads the chapter of every revision."""
-    return backend.store.sites.rename(site_id, request.name)
+    return context.store.sites.rename(site_id, request.name)
 
 
 @router.post("/{site_id}/revisions", status_code=201, responses=documented(400, 409, 413, 429))
 async def revise_site(
-    site_id: Id, request: RevisionRequest, response: Response, backend: BackendDep
+    site_id: Id, request: RevisionRequest, response: Response, context: ContextDep
 ) -> Site:
     """Makes a new revision. The earlier ones stay as they are, and so do the site's models."""
-    store = backend.store
+    store = context.store
     base = await run_in_threadpool(
         revisions.revision_to_follow, store, site_id, request.base_revision
     )
     if request.revert_to:
         site = await run_in_threadpool(revisions.revert, store, base, request.revert_to)
     else:
-        added = await _source(request, backend) if request.adds_records else None
+        added = await _source(request, context) if request.adds_records else None
         definition = await run_in_threadpool(store.sites.packed, base, "definition")
-        following = await backend.offload.run(
+        following = await context.offload.run(
             revisions.next_revision, definition, base, added, request.edits
         )
         site = await run_in_threadpool(store.sites.revise, site_id, base.revision, following)
@@ -143,12 +143,12 @@ async def revise_site(
 
 
 @router.get("/{site_id}/revisions")
-def list_site_revisions(site_id: Id, paging: PagingQuery, backend: BackendDep) -> Page[Revision]:
+def list_site_revisions(site_id: Id, paging: PagingQuery, context: ContextDep) -> Page[Revision]:
     """The newest first."""
-    return backend.store.sites.revisions(site_id, paging.limit, paging.offset)
+    return context.store.sites.revisions(site_id, paging.limit, paging.offset)
 
 
 @router.delete("/{site_id}", status_code=204)
-def delete_site(site_id: Id, backend: BackendDep) -> None:
+def delete_site(site_id: Id, context: ContextDep) -> None:
     """With every revision, and its own copy of the samples."""
-    backend.store.sites.delete(site_id)
+    context.store.sites.delete(site_id)

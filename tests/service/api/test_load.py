@@ -49,20 +49,20 @@ def sent(service, path, announced=None, **parts):
         yield
 
 
-def helpers(service):
+def pool_processes(service):
     return [p for p in service.family() if is_running(p) and "spawn_main" in "".join(p.cmdline())]
 
 
 @contextmanager
 def held_up(service):
-    """Two helpers that get nowhere, as if their files were endless."""
+    """Two processes that get nowhere, as if their files were endless."""
     with ExitStack() as callers:
         for _ in range(2):
             callers.enter_context(sent(service, "/datasets", files={"files": table(150_000)}))
         wait_until(lambda: len(list(service.temporary.iterdir())) == 2, "the work to begin")
-        wait_until(lambda: len(helpers(service)) == 2, "two helpers")
-        for helper in (stuck := helpers(service)):
-            helper.suspend()
+        wait_until(lambda: len(pool_processes(service)) == 2, "two processes")
+        for process in (stuck := pool_processes(service)):
+            process.suspend()
         yield callers
     wait_until(lambda: not any(map(is_running, stuck)), "the abandoned work to stop", timeout=30)
     wait_until(lambda: not any(service.temporary.iterdir()), "its temporary files to go")

@@ -11,7 +11,7 @@ TABLE = ("a.csv", "moisture_content_pct\n20\n")
 def test_no_route_ignores_an_unknown_query_parameter(idle_service):
     for method, path in idle_service.operations():
         url = re.sub(r"{\w+}", "0", path.replace("{target}", "shear-strength"))
-        for _ in range(2):  # a lean route remembers addresses
+        for _ in range(2):  # a cached route remembers addresses
             response = idle_service.client.request(method, f"{url}?colour=red")
             assert_problem(response, 422, "invalid_request", "colour")
 

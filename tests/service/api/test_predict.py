@@ -214,9 +214,9 @@ def test_every_file_part_is_answered_and_a_damaged_one_is_named_first(http):
     assert [file["name"] for file in reply["unread_files"]] == ["c.xlsx"]
 
 
-def test_a_lean_route_cannot_be_given_a_dependency_that_it_would_skip():
+def test_a_cached_route_cannot_be_given_a_dependency_that_it_would_skip():
     router = APIRouter(dependencies=[Depends(refuse_ignored_parameters), Depends(lambda: None)])
-    with pytest.raises(TypeError, match="lean route"):
+    with pytest.raises(TypeError, match="cached route"):
         add_single_routes(router)
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 import orjson
 
-from service.api.uploads import parse_json
+from service.api.json_parsing import parse_json
 from service.errors import Problem
 from service.prediction.answer import Answer, AnswerOptions
 from service.prediction.predictor import Predictor
@@ -18,25 +18,25 @@ from service.soil.sample import Sample
 
 
 @dataclass(slots=True)
-class _Round:
+class _Batch:
     samples: list[Sample] = field(default_factory=list)
     answers: list[Answer | Problem] | None = None
 
 
-class Singles:
+class MicroBatcher:
     def __init__(self) -> None:
-        self._open: dict[tuple[Predictor, AnswerOptions], _Round] = {}
+        self._open: dict[tuple[Predictor, AnswerOptions], _Batch] = {}
 
     async def answer(self, predictor: Predictor, options: AnswerOptions, body: bytes) -> bytes:
         sample = check_sample(parse_json(body))
-        shared = self._open.setdefault((predictor, options), _Round())
-        place = len(shared.samples)
-        shared.samples.append(sample)
+        batch = self._open.setdefault((predictor, options), _Batch())
+        place = len(batch.samples)
+        batch.samples.append(sample)
         await asyncio.sleep(0)
         # Whichever request resumes first does the work, so a cancelled one strands no other.
-        if shared.answers is None:
+        if batch.answers is None:
             self._open.pop((predictor, options), None)
-            shared.answers = predictor.answer(shared.samples, options)
-        if isinstance(answer := shared.answers[place], Problem):
+            batch.answers = predictor.answer(batch.samples, options)
+        if isinstance(answer := batch.answers[place], Problem):
             raise answer
         return orjson.dumps(answer)

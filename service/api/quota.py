@@ -1,4 +1,4 @@
-"""A bound on work in progress, of which no one project can take it all."""
+"""A bound on work in progress, so that no one project can take all the room."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from service.errors import Busy
 
 
-class Allowance:
+class ProjectQuota:
     """Each project may hold `share`, and all together twice that. For the event loop only."""
 
     def __init__(self, share: int, what: str) -> None:

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from service.api.singles import Singles
+from service.api.micro_batching import MicroBatcher
 from service.prediction.answer import AnswerOptions
 from service.prediction.predictor import Predictor
 from service.starters import starter_models
@@ -31,8 +31,8 @@ def body(moisture, **more):
 
 def together(*requests):
     async def send():
-        singles = Singles()
-        calls = [singles.answer(*request) for request in requests]
+        batcher = MicroBatcher()
+        calls = [batcher.answer(*request) for request in requests]
         return await asyncio.gather(*calls, return_exceptions=True)
 
     return asyncio.run(send())
@@ -68,14 +68,14 @@ def test_a_refusal_reaches_only_its_own_request(predictors):
 
 def test_a_cancelled_request_strands_no_other_and_a_later_one_starts_anew(predictors):
     async def send():
-        singles = Singles()
+        batcher = MicroBatcher()
         first, second = (
-            asyncio.create_task(singles.answer(predictors[0], USUAL, body(20, id=name)))
+            asyncio.create_task(batcher.answer(predictors[0], USUAL, body(20, id=name)))
             for name in "ab"
         )
         await asyncio.sleep(0)
         first.cancel()
-        return await second, await singles.answer(predictors[0], USUAL, body(20, id="c"))
+        return await second, await batcher.answer(predictors[0], USUAL, body(20, id="c"))
 
     assert [json.loads(answer)["id"] for answer in asyncio.run(send())] == ["b", "c"]
     assert predictors[0].sizes == [2, 1]

@@ -9,8 +9,8 @@ from starlette.requests import ClientDisconnect
 from starlette.types import Receive
 
 from service import limits
-from service.api.allowance import Allowance
-from service.api.helper import Helper
+from service.api.child_process import ChildProcess
+from service.api.quota import ProjectQuota
 from service.errors import Problem, Unavailable
 
 Result = TypeVar("Result")
@@ -19,11 +19,11 @@ Arguments = TypeVarTuple("Arguments")
 _PROCESSES = 2
 
 
-class Helpers:
+class ProcessPool:
     def __init__(self) -> None:
-        self._idle: list[Helper] = []
+        self._idle: list[ChildProcess] = []
         self._turn = asyncio.Semaphore(_PROCESSES)
-        self._waiting = Allowance(limits.OFFLOADED_REQUESTS, "files, sites and reports")
+        self._waiting = ProjectQuota(limits.OFFLOADED_REQUESTS, "files, sites and reports")
 
     async def run(
         self, project: str | None, work: Callable[..., Result], arguments: tuple[Any, ...]
@@ -34,35 +34,35 @@ class Helpers:
                 return await self._call(work, arguments)
 
     def close(self) -> None:
-        for helper in self._idle:
-            helper.kill()
+        for process in self._idle:
+            process.kill()
 
     async def _call(self, work: Callable[..., Result], arguments: tuple[Any, ...]) -> Result:
-        self._idle = [helper for helper in self._idle if helper.is_alive()]
-        helper = self._idle.pop() if self._idle else Helper()
+        self._idle = [process for process in self._idle if process.is_alive()]
+        process = self._idle.pop() if self._idle else ChildProcess()
         try:
-            result: Result = await asyncio.to_thread(helper.call, work, arguments)
+            result: Result = await asyncio.to_thread(process.call, work, arguments)
         except BaseException as error:
             if isinstance(error, Problem) and not isinstance(error, Unavailable):
-                self._idle.append(helper)
+                self._idle.append(process)
             else:  # it is still at work, or may hold open the files that filled the disk
-                helper.kill()
+                process.kill()
             raise
-        self._idle.append(helper)
+        self._idle.append(process)
         return result
 
 
 @dataclass(slots=True)
 class Offload:
-    """The helpers, for one request whose body has been read."""
+    """A pool, for one request whose body has been read."""
 
-    helpers: Helpers
+    pool: ProcessPool
     project: str | None
     receive: Receive
 
     async def run(self, work: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
         """If the caller leaves, the work stops and ClientDisconnect ends the route."""
-        working = asyncio.create_task(self.helpers.run(self.project, work, arguments))
+        working = asyncio.create_task(self.pool.run(self.project, work, arguments))
         leaving = asyncio.create_task(self._caller_leaves())
         try:
             await asyncio.wait((working, leaving), return_when=asyncio.FIRST_COMPLETED)

@@ -1,6 +1,7 @@
 """A process that does one piece of work at a time, and can be killed at any moment.
 
-A process pool will not do: killed while its arguments are on their way, it keeps them for ever.
+The standard library's pools will not do: if a process is killed while its arguments are on their
+way, they keep those for ever.
 """
 
 import multiprocessing
@@ -17,7 +18,7 @@ from typing import Any
 from service.errors import InvalidInput, Problem, Unavailable, out_of_space
 
 
-class Helper:
+class ChildProcess:
     def __init__(self) -> None:
         context = multiprocessing.get_context("spawn")
         self._pipe, far_end = context.Pipe()

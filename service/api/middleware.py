@@ -12,10 +12,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from service import limits
 from service.api.addresses import enter_sub_path, with_public_location
-from service.api.allowance import Allowance
-from service.api.backend import CALLER, Runtime
 from service.api.bodies import GuardedBody, body_kind
+from service.api.context import CALLER
 from service.api.problems import failure_response
+from service.api.quota import ProjectQuota
+from service.api.runtime import Runtime
 from service.logs import request_id
 
 logger = logging.getLogger(__name__)
@@ -28,14 +29,14 @@ _SAFE_HEADERS = (
 )
 
 
-class Gateway:
+class RequestMiddleware:
     """Plain ASGI, because each microsecond here is paid by every prediction."""
 
     def __init__(self, app: ASGIApp, runtime: Runtime, root_path: str) -> None:
         self._app = app
         self._runtime = runtime
         self._root = root_path
-        self._memory = Allowance(limits.BODY_BYTES_IN_PROGRESS, "large requests")
+        self._memory = ProjectQuota(limits.BODY_BYTES_IN_PROGRESS, "large requests")
         self._id_prefix = secrets.token_hex(4).encode()
         self._count = itertools.count(1)
 

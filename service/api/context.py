@@ -1,0 +1,51 @@
+"""What a route is given: the shared parts of the service, as one caller may use them."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from service.api.access import Caller
+from service.api.catalogue import Catalogue
+from service.api.database_probe import DatabaseProbe
+from service.api.metrics import Metrics
+from service.api.micro_batching import MicroBatcher
+from service.api.process_pool import Offload
+from service.api.runtime import Runtime
+from service.store import Store
+from service.workflows.dispatcher import Dispatcher
+
+CALLER = "soilcast.caller"  # where the middleware leaves it in the ASGI scope
+
+
+@dataclass(slots=True)
+class Context:
+    """All that a route can reach. `store` and `catalogue` see the caller's project alone."""
+
+    project: str | None
+    store: Store
+    catalogue: Catalogue
+    offload: Offload
+    batcher: MicroBatcher
+    dispatcher: Dispatcher
+    metrics: Metrics
+    database_probe: DatabaseProbe
+
+
+async def context_for(request: Request) -> Context:
+    runtime: Runtime = request.app.state.runtime
+    caller: Caller = request.scope[CALLER]
+    store, catalogue = runtime.by_caller[caller]
+    return Context(
+        caller.project,
+        store,
+        catalogue,
+        Offload(runtime.pool, caller.project, request.receive),
+        runtime.batcher,
+        runtime.dispatcher,
+        runtime.metrics,
+        runtime.database_probe,
+    )
+
+
+ContextDep = Annotated[Context, Depends(context_for)]

@@ -1,0 +1,77 @@
+"""Predictions at a site, with what it has learned from its own tests."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Path, Query, Request, Response
+from pydantic import BaseModel, Field
+from starlette.concurrency import run_in_threadpool
+
+from service.api.batches import answer_batch_at_site
+from service.api.context import ContextDep
+from service.api.problems import documented
+from service.api.queries import Coverage, Extrapolate
+from service.api.results import BatchResults, json_body
+from service.api.routes.site_results import ParameterName, Unit, ValuesQuery
+from service.api.routes.sites import RevisionQuery
+from service.api.schemas import Id
+from service.prediction.answer import AnswerOptions
+from service.site import results
+from service.text import ShortText
+from service.workflows.sites import readings
+
+router = APIRouter(prefix="/sites/{site_id}", tags=["Sites"], responses=documented(404, 422))
+
+
+class ProfileQuery(ValuesQuery):
+    borehole: ShortText
+
+
+class SiteAnswerQuery(RevisionQuery):
+    coverage: Coverage = 0.9
+    unit: Unit = None
+    extrapolate: Extrapolate = False
+
+
+class Profile(BaseModel):
+    unit: str
+    points: list[results.ProfilePoint] = Field(description="With 90% intervals, from the top down.")
+
+
+@router.get("/profile", responses=documented(429))
+async def get_borehole_profile(
+    site_id: Id, query: Annotated[ProfileQuery, Query()], context: ContextDep
+) -> Profile:
+    """Predictions all the way down one borehole."""
+    sites = context.store.sites
+    site = await run_in_threadpool(sites.get, site_id, query.revision)
+    unit = readings.chosen_unit(site, query.target, query.unit)
+    definition = await run_in_threadpool(sites.packed, site, "definition")
+    points = await context.offload.run(
+        readings.borehole_profile, definition, query.target, query.borehole
+    )
+    return Profile(unit=unit, points=readings.in_unit(points, query.target, unit))
+
+
+@router.post(
+    "/predict/{target}",
+    response_model=BatchResults,
+    responses=documented(413, 429),
+    openapi_extra=json_body("Batch"),
+)
+async def predict_at_site(
+    site_id: Id,
+    target: Annotated[ParameterName, Path(description="What to predict.")],
+    query: Annotated[SiteAnswerQuery, Query()],
+    request: Request,
+    context: ContextDep,
+) -> Response:
+    """As a batch. A borehole and a depth are enough: the log gives the rest."""
+    sites = context.store.sites
+    site = await run_in_threadpool(sites.get, site_id, query.revision)
+    unit = readings.chosen_unit(site, target, query.unit)
+    options = AnswerOptions(query.coverage, unit, query.extrapolate)
+    definition = await run_in_threadpool(sites.packed, site, "definition")
+    content = await context.offload.run(
+        answer_batch_at_site, definition, target, options, await request.body()
+    )
+    return Response(content, media_type="application/json")
