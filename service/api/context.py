@@ -26,6 +26,7 @@ class Context:
     store: Store
     catalogue: Catalogue
     offload: Offload
+    offload_site_prediction: Offload
     batcher: MicroBatcher
     dispatcher: Dispatcher
     metrics: Metrics
@@ -41,6 +42,7 @@ async def context_for(request: Request) -> Context:
         store,
         catalogue,
         Offload(runtime.pool, caller.project, request.receive),
+        Offload(runtime.site_prediction_pool, caller.project, request.receive),
         runtime.batcher,
         runtime.dispatcher,
         runtime.metrics,

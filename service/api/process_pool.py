@@ -20,10 +20,11 @@ _PROCESSES = 2
 
 
 class ProcessPool:
-    def __init__(self) -> None:
+    def __init__(self, what: str) -> None:
+        """`what` names its work in a refusal."""
         self._idle: list[ChildProcess] = []
         self._turn = asyncio.Semaphore(_PROCESSES)
-        self._waiting = ProjectQuota(limits.OFFLOADED_REQUESTS, "files, sites and reports")
+        self._waiting = ProjectQuota(limits.OFFLOADED_REQUESTS, what)
 
     async def run(
         self, project: str | None, work: Callable[..., Result], arguments: tuple[Any, ...]

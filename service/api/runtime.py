@@ -31,7 +31,9 @@ class Runtime:
         self.metrics = Metrics(self.dispatcher)
         self.database_probe = DatabaseProbe(self._store)
         self.batcher = MicroBatcher()
-        self.pool = ProcessPool()
+        self.pool = ProcessPool("files, sites and reports")
+        # Apart, so that they wait for no file, and find the site that was last fitted in memory.
+        self.site_prediction_pool = ProcessPool("predictions at sites")
         self.by_caller: dict[Caller, tuple[Store, Catalogue]] = {}
         self._catalogues: dict[str | None, Catalogue] = {}
         self._change_marks: tuple[object, object] = (None, None)
@@ -49,6 +51,7 @@ class Runtime:
         finally:
             self._stopping.set()
             self.pool.close()
+            self.site_prediction_pool.close()
             self.dispatcher.stop()
             self._store.close()
 

@@ -46,7 +46,7 @@ async def get_borehole_profile(
     site = await run_in_threadpool(sites.get, site_id, query.revision)
     unit = readings.chosen_unit(site, query.target, query.unit)
     definition = await run_in_threadpool(sites.packed, site, "definition")
-    points = await context.offload.run(
+    points = await context.offload_site_prediction.run(
         readings.borehole_profile, definition, query.target, query.borehole
     )
     return Profile(unit=unit, points=readings.in_unit(points, query.target, unit))
@@ -71,7 +71,7 @@ async def predict_at_site(
     unit = readings.chosen_unit(site, target, query.unit)
     options = AnswerOptions(query.coverage, unit, query.extrapolate)
     definition = await run_in_threadpool(sites.packed, site, "definition")
-    content = await context.offload.run(
+    content = await context.offload_site_prediction.run(
         answer_batch_at_site, definition, target, options, await request.body()
     )
     return Response(content, media_type="application/json")

@@ -68,7 +68,9 @@ def held_up(service):
     wait_until(lambda: not any(service.temporary.iterdir()), "its temporary files to go")
 
 
-def test_abandoned_work_stops_and_stores_nothing_and_waiting_work_is_bounded(loaded):
+def test_waiting_work_is_bounded_holds_up_no_site_and_stops_when_abandoned(loaded):
+    site = loaded.client.post("/sites", json=tiny_site()).headers["location"]
+
     def refused():
         try:
             return [loaded.client.post(FILE, files={"file": ONE_ROW}, timeout=0.5)]
@@ -83,6 +85,10 @@ def test_abandoned_work_stops_and_stores_nothing_and_waiting_work_is_bounded(loa
         assert response.headers["retry-after"]
         with pytest.raises(httpx.ReadTimeout):  # another project's request may still wait
             loaded.client.post(FILE, files={"file": ONE_ROW}, headers=loaded.other, timeout=0.5)
+        point = {"samples": [{"borehole": "BH1", "depth_m": 3}]}
+        at_site = loaded.client.post(f"{site}/predict/shear-strength", json=point)
+        assert at_site.raise_for_status().json()["results"][0]["value"] > 0
+        assert loaded.client.get(f"{site}/profile?borehole=BH1").json()["points"]
 
     assert loaded.client.post(FILE, files={"file": ONE_ROW}).is_success
     assert loaded.client.get("/datasets").json()["total"] == 0
