@@ -29,6 +29,7 @@ logger = logging.getLogger(__name__)
 
 _CURVE_POINTS = 200
 _QUEUED = select(jobs.c.id).filter_by(state="queued")
+_WAITING_PROJECTS = _QUEUED.with_only_columns(jobs.c.project).distinct()
 BACK_IN_QUEUE = {
     "state": "queued",
     "progress": 0,
@@ -58,8 +59,12 @@ class Leases:
         self._lease = lease
 
     def claim(self, worker_id: str) -> Claim | None:
-        with self._database.write() as connection:
-            job_id = _next_job(connection)
+        with self._database.read() as connection:
+            projects = list(connection.scalars(_WAITING_PROJECTS))
+        # Slots that chose at the same moment would all choose the same project.
+        transaction = self._database.exclusive if len(projects) > 1 else self._database.write
+        with transaction() as connection:
+            job_id = _next_job(connection, projects)
             if job_id is None:
                 return None
             running = select(jobs).filter_by(state="running", worker_id=worker_id)
@@ -137,12 +142,14 @@ class Leases:
             return min(rows.count(connection, _QUEUED), max(live_slots(connection), 1))
 
 
-def _next_job(connection: Connection) -> str | None:
-    """Projects take turns. Within one, single jobs go first, by age; then studies take turns."""
-    waiting = list(connection.scalars(_QUEUED.with_only_columns(jobs.c.project).distinct()))
-    if len(waiting) > 1:
-        waiting.sort(key=lambda project: _served(connection, project))
-    for project in waiting:
+def _next_job(connection: Connection, projects: list[str | None]) -> str | None:
+    """Of the project with the fewest jobs running; among equals, the one served longest ago.
+
+    Within a project single jobs go first, the oldest first. Then the study that is least far on.
+    """
+    if len(projects) > 1:
+        projects = sorted(projects, key=lambda project: _served(connection, project))
+    for project in projects:
         first = _QUEUED.filter_by(project=project).order_by(jobs.c.turn, jobs.c.number).limit(1)
         if job_id := connection.scalar(first.with_for_update(skip_locked=True)):
             return str(job_id)

@@ -1,3 +1,6 @@
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
 import pytest
 from sqlalchemy import Column, Integer, MetaData, Table, func, select, text, union
 
@@ -133,6 +136,33 @@ def test_projects_take_turns_for_the_slots(store, quay, mill):
     assert sorted(served[:2]) == ["mill", "quay"]
     assert served == served[:2] * 3
     assert mill.studies.jobs(study.id).total == 4
+
+
+def test_a_free_slot_goes_to_the_project_with_the_fewest_jobs_running(store, quay, mill):
+    def take_slot():
+        return store.jobs.get(store.leases.claim("w").id).project
+
+    for seed in range(5):
+        submit_job(quay, seed)
+    assert [take_slot() for _ in range(3)] == ["quay"] * 3
+    for _ in range(2):
+        submit_study(mill)  # later than quay's jobs, and studies, which go last within a project
+    assert [take_slot() for _ in range(5)] == ["mill", "mill", "mill", "quay", "mill"]
+
+
+def test_slots_that_come_free_together_are_shared_between_projects(store, quay, mill):
+    for seed in range(4):
+        submit_job(quay, seed)
+        submit_job(mill, seed)
+    together = Barrier(2)
+
+    def take_slot(worker):
+        together.wait()
+        return store.jobs.get(store.leases.claim(worker).id).project
+
+    with ThreadPoolExecutor(2) as pool:
+        for _ in range(4):
+            assert sorted(pool.map(take_slot, "ab")) == ["mill", "quay"]
 
 
 def test_a_projects_name_is_never_empty_and_has_one_spelling(store):
