@@ -121,5 +121,5 @@ TargetPath = Annotated[TargetName, Path(description="What to predict.")]
 Id = Annotated[str, Path(max_length=limits.TEXT_CHARACTERS)]
 IdempotencyKey = Annotated[
     ShortText | None,
-    Header(description="A repeat with the same key and body gives the same job, not a second."),
+    Header(description="A repeat with the same key and body makes nothing new."),
 ]

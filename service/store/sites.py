@@ -1,5 +1,7 @@
 """Sites and their revisions. A revision never changes, so an issued report can be made again."""
 
+import hashlib
+import secrets
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
@@ -12,6 +14,8 @@ from service.site.definition import Edit
 from service.site.results import SiteStratum
 from service.store import rows
 from service.store.database import Database, Now
+from service.store.datasets import find_dataset
+from service.store.idempotency import Idempotency, key_reused
 from service.store.tables import site_revisions, sites
 from service.store.views import Page
 
@@ -68,12 +72,30 @@ class Sites:
         self._database = database
 
     def add(
-        self, name: str, site: str | None, dataset_id: str | None, first: PackedRevision
+        self,
+        name: str,
+        site: str | None,
+        dataset_id: str | None,
+        first: PackedRevision,
+        idempotency: Idempotency | None = None,
     ) -> Site:
-        with self._database.write() as connection:
-            named = {"name": name, "site": site, "dataset_id": dataset_id}
-            site_id = rows.insert_new(connection, sites, "site", **named)
+        """The new site, or the one that the same request has made in the meantime."""
+        values = {"name": name, "site": site, "dataset_id": dataset_id}
+        with self._database.exclusive() as connection:
+            if idempotency:
+                if earlier := self._earlier(connection, idempotency):
+                    return earlier
+                # The random end keeps projects apart, and a deleted site's id from coming back.
+                values["id"] = _id_of_request(idempotency) + secrets.token_hex(4)
+            if dataset_id is not None:
+                find_dataset(connection, dataset_id)  # it may have been deleted in the meantime
+            site_id = rows.insert_new(connection, sites, "site", **values)
             return _append(connection, site_id, 1, first)
+
+    def earlier(self, idempotency: Idempotency) -> Site | None:
+        """The site that the same request made before, at its latest revision."""
+        with self._database.read() as connection:
+            return self._earlier(connection, idempotency)
 
     def revise(self, site_id: str, base: int, following: PackedRevision) -> Site:
         with self._database.exclusive() as connection:
@@ -115,11 +137,29 @@ class Sites:
             _summary(connection, site_id)
             connection.execute(sites.delete().filter_by(id=site_id))
 
+    def _earlier(self, connection: Connection, idempotency: Idempotency) -> Site | None:
+        own = select(sites.c.id).filter_by(project=self._database.project)
+        site_id = connection.scalar(own.where(sites.c.id.startswith(_id_of_key(idempotency.key))))
+        if site_id is None:
+            return None
+        if not site_id.startswith(_id_of_request(idempotency)):
+            raise key_reused(site_id)
+        return _get(connection, site_id, None)
+
 
 def check_latest(latest: int, base: int) -> None:
     if latest != base:
         message = f"The site is now at revision {latest}, not {base}. Look at it, and try again."
         raise Conflict("site_changed", message)
+
+
+def _id_of_key(key: str) -> str:
+    """Sites have no column for an Idempotency-Key, so the start of the id stands for it."""
+    return f"site-{hashlib.sha256(key.encode()).hexdigest()[:16]}"
+
+
+def _id_of_request(idempotency: Idempotency) -> str:
+    return _id_of_key(idempotency.key) + idempotency.request_hash[:8]
 
 
 def _append(connection: Connection, site_id: str, revision: int, packed: PackedRevision) -> Site:

@@ -11,6 +11,7 @@ from service.soil.sample import Record
 from service.store import rows
 from service.store.database import Database
 from service.store.datasets import find_dataset, insert_dataset
+from service.store.idempotency import Idempotency, key_reused
 from service.store.tables import datasets, jobs, studies
 from service.store.views import ACTIVE
 
@@ -21,8 +22,7 @@ class Submission:
 
     dataset_id: str | None
     records: Sequence[Record] | None
-    idempotency_key: str | None
-    request_hash: str | None
+    idempotency: Idempotency | None
 
 
 class Work:
@@ -41,16 +41,14 @@ class Work:
             return self._earlier(connection, submission)
 
     def _earlier(self, connection: Connection, submission: Submission) -> str | None:
-        project, key = self._database.project, submission.idempotency_key
-        query = select(self._table).filter_by(project=project, idempotency_key=key)
-        found = None if key is None else connection.execute(query).first()
-        if found is None:
-            self._check_room(connection)
-            return None
-        if found.request_hash != submission.request_hash:
-            message = f"This Idempotency-Key made {found.id}, from another request. Use a new key."
-            raise Conflict("idempotency_key_reused", message)
-        return str(found.id)
+        if sent := submission.idempotency:
+            same_key = {"project": self._database.project, "idempotency_key": sent.key}
+            if found := connection.execute(select(self._table).filter_by(**same_key)).first():
+                if found.request_hash != sent.request_hash:
+                    raise key_reused(found.id)
+                return str(found.id)
+        self._check_room(connection)
+        return None
 
     def _check_room(self, connection: Connection) -> None:
         project, limit = self._database.project, self._queue_limit
@@ -67,15 +65,9 @@ class Work:
             dataset_id = insert_dataset(connection, records, inline=True, measurements={}, files=[])
         else:
             find_dataset(connection, dataset_id)  # it may have been deleted in the meantime
-        return rows.insert_new(
-            connection,
-            self._table,
-            self._noun,
-            dataset_id=dataset_id,
-            idempotency_key=submission.idempotency_key,
-            request_hash=submission.request_hash,
-            **values,
-        )
+        if sent := submission.idempotency:
+            values |= {"idempotency_key": sent.key, "request_hash": sent.request_hash}
+        return rows.insert_new(connection, self._table, self._noun, dataset_id=dataset_id, **values)
 
     def _delete(self, connection: Connection, work_id: str) -> None:
         """Samples that came inline go with their job or study."""

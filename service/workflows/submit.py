@@ -6,16 +6,14 @@ from typing import TypeVar
 
 import orjson
 
-from service import limits
-from service.errors import FieldError, InvalidInput, TooLarge
 from service.soil.checking import check_samples
 from service.soil.sample import Record, Sample
 from service.store import Store
+from service.store.idempotency import Idempotency
 from service.store.submission import Submission
 from service.store.views import Job, Study
 from service.studies.plan import check_study, expected_trials, next_trials
 from service.studies.spec import StudySpec
-from service.text import text_fault
 from service.training.checks import check_training
 from service.training.spec import TrainingSpec
 
@@ -30,7 +28,10 @@ def submit_job(
     idempotency_key: str | None = None,
     name: str | None = None,
 ) -> Job:
-    """The new job, or the one that the same request made before. `name` is for its model."""
+    """The new job, or the one that the same request made before.
+
+    Give `dataset_id` or `records`. `name` is for its model.
+    """
     submission, samples = _receive(spec, dataset_id, records, idempotency_key, name)
     job_id = store.jobs.earlier(submission)
     if job_id is None:
@@ -68,15 +69,9 @@ def _receive(
     name: str | None = None,
 ) -> tuple[Submission, list[Sample]]:
     """With the samples that came inline, checked."""
-    if (dataset_id is None) == (records is None):
-        raise _refusal("dataset_id", "Give either dataset_id or samples.")
-    if records is not None and len(records) > limits.TRAINING_ROWS:
-        raise TooLarge("too_many_rows", f"Give at most {limits.TRAINING_ROWS:,} samples.")
-    if key is not None and (fault := text_fault(key) if key else "It is empty."):
-        raise _refusal("Idempotency-Key", fault)
     samples = check_samples(records or ())
-    digest = None if key is None else _request_hash(spec, dataset_id, records, name)
-    return Submission(dataset_id, records, key, digest), samples
+    sent = None if key is None else Idempotency(key, _request_hash(spec, dataset_id, records, name))
+    return Submission(dataset_id, records, sent), samples
 
 
 def _request_hash(
@@ -92,7 +87,3 @@ def _with_dataset(store: Store, spec: Spec, dataset_id: str) -> tuple[Spec, list
     stated = store.datasets.summary(dataset_id).measurements.get(spec.target)
     spec = spec.model_copy(update={"measurement": spec.measurement or stated})
     return spec, store.datasets.samples(dataset_id)
-
-
-def _refusal(field: str, message: str) -> InvalidInput:
-    return InvalidInput("invalid_request", f"{field}: {message}", [FieldError(field, message)])

@@ -71,7 +71,7 @@ class Connection:
         return self._send("POST", address, repeatable=False, **parts).json()
 
     def _submit(self, address: str, request: Json) -> Any:
-        # Every try carries the same key, so a lost reply cannot queue the work twice.
+        # Every try carries the same key, so a lost reply cannot make anything twice.
         headers = {"Idempotency-Key": uuid.uuid4().hex}
         return self._send("POST", address, json=request, headers=headers).json()
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 class SiteCalls(Connection):
     def create_site(self, **request: Any) -> Site:
         """Takes `dataset_id` or `samples`, and optionally `site`, `name` and `edits`."""
-        return cast(Site, self._create("/sites", json=request))
+        return cast(Site, self._submit("/sites", request))
 
     def sites(self, name: str | None = None, site: str | None = None) -> list[Json]:
         return list(self._items("sites", name=name, site=site))

@@ -103,6 +103,12 @@ def test_a_lost_reply_to_train_is_retried_without_a_second_job(service):
     assert [reply.json()["id"] for reply in seen] == [job["id"]] * 2
 
 
+def test_a_lost_reply_to_a_new_site_is_retried_without_a_second_site(service):
+    with losing_first_reply(service) as (client, seen):
+        site = client.create_site(**tiny_site())
+    assert [reply.json()["id"] for reply in seen] == [site["id"]] * 2
+
+
 def test_a_lost_reply_to_an_upload_is_not_retried(service):
     with losing_first_reply(service) as (client, seen), pytest.raises(httpx.TransportError):
         client.upload(EXAMPLE_FILE)

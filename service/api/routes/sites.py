@@ -1,5 +1,7 @@
 """Sites: making them, revising them and finding them."""
 
+import hashlib
+import json
 from typing import Annotated, Self
 
 from fastapi import APIRouter, Query, Response
@@ -10,8 +12,16 @@ from service import limits
 from service.api.context import Context, ContextDep
 from service.api.problems import documented
 from service.api.routes.naming import NameFilter
-from service.api.schemas import EXAMPLE_SAMPLE, Id, Paging, PagingQuery, SampleSource
+from service.api.schemas import (
+    EXAMPLE_SAMPLE,
+    Id,
+    IdempotencyKey,
+    Paging,
+    PagingQuery,
+    SampleSource,
+)
 from service.site.definition import Edit, Name
+from service.store.idempotency import Idempotency
 from service.store.sites import Revision, Site, SiteSummary
 from service.store.views import Page
 from service.text import ShortText
@@ -31,6 +41,13 @@ class SiteRequest(SampleSource):
     site: Name | None = Field(None, description="Which site, where the samples hold several.")
     name: Name | None = Field(None, description="Default: the site's label.")
     edits: Edits = Field(default_factory=list)
+
+    def digest(self) -> str:
+        """The same for the same request, in whatever order its members came."""
+        given = self.model_dump(mode="json", exclude={"samples"}, exclude_defaults=True)
+        # The samples are not checked yet, and orjson would fail on some bad values.
+        text = json.dumps([given, self.samples], sort_keys=True)
+        return hashlib.sha256(text.encode()).hexdigest()
 
 
 class RevisionRequest(SampleSource):
@@ -85,21 +102,38 @@ async def _source(request: SampleSource, context: Context) -> revisions.Source:
     return await run_in_threadpool(revisions.dataset_source, context.store, request.dataset_id)
 
 
-@router.post("", status_code=201, responses=documented(400, 413, 429))
-async def create_site(request: SiteRequest, response: Response, context: ContextDep) -> Site:
+@router.post("", status_code=201, responses=documented(400, 409, 413, 429))
+async def create_site(
+    request: SiteRequest,
+    response: Response,
+    context: ContextDep,
+    idempotency_key: IdempotencyKey = None,
+) -> Site:
     """Proposes strata, and learns from the site's tests how the default models err there.
 
     A dataset of several sites is refused with `several_sites`, and the problem lists `sites`.
     """
+    idempotency, site = None, None
+    if idempotency_key is not None:
+        idempotency = Idempotency(idempotency_key, await run_in_threadpool(request.digest))
+        site = await run_in_threadpool(context.store.sites.earlier, idempotency)
+    site = site or await _new_site(request, context, idempotency)
+    response.headers["Location"] = f"/sites/{site.id}"
+    return site
+
+
+async def _new_site(
+    request: SiteRequest, context: Context, idempotency: Idempotency | None
+) -> Site:
     source = await _source(request, context)
     models = await run_in_threadpool(revisions.default_models, context.store)
     label, first = await context.offload.run(
         revisions.first_revision, source, request.site, models, request.edits
     )
     name = request.name or label or "Unnamed site"
-    site = await run_in_threadpool(context.store.sites.add, name, label, request.dataset_id, first)
-    response.headers["Location"] = f"/sites/{site.id}"
-    return site
+    return await run_in_threadpool(
+        context.store.sites.add, name, label, request.dataset_id, first, idempotency
+    )
 
 
 @router.get("")

@@ -79,7 +79,7 @@ class Project(httpx.Client):
             "job_id": self._make("/train", json={**TRAINING, "name": name}, **same_key),
             "study_id": self._make("/studies", json=STUDY, **same_key),
         }
-        ids["site_id"] = self._make("/sites", json=tiny_site(name=name))
+        ids["site_id"] = self._make("/sites", json=tiny_site(name=name), **same_key)
         self.wait_for_work()
         ids["model_id"] = self.get(f"/train/{ids['job_id']}").json()["model_id"]
         self.model_file = self.get(f"/models/{ids['model_id']}/export").text

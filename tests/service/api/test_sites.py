@@ -163,6 +163,23 @@ def test_a_refused_revision_changes_nothing(client):
     assert get(client, site)["revision"] == 1
 
 
+def test_an_idempotency_key_makes_one_site_for_as_long_as_that_is_kept(client):
+    def post(samples, key="once"):
+        request = {"samples": samples, "name": "Made once"}
+        return client.post("/sites", json=request, headers={"Idempotency-Key": key})
+
+    samples = till_samples([90, 110])
+    first = post(samples)
+    again = post([dict(reversed(sample.items())) for sample in samples])
+    assert (again.status_code, again.json()) == (201, first.json())
+    assert get(client, "/sites", name="Made once")["total"] == 1
+    assert refused(post(till_samples([90, 111]))) == (409, "idempotency_key_reused")
+    assert refused(post(samples, key="")) == (422, "invalid_request")
+    assert refused(post(till_samples([10**30]), key="new")) == (422, "invalid_sample")
+    client.delete(again.headers["location"]).raise_for_status()
+    assert post(samples).json()["id"] != first.json()["id"]
+
+
 def test_one_of_several_sites_must_be_chosen(client):
     samples = till_samples([90, 110], site="Mill Lane") + till_samples([20], site="Quay")
     problem = client.post("/sites", json={"samples": samples}).json()
