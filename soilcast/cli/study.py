@@ -107,8 +107,7 @@ def study(
     with _connected(url, key) as client:
         dataset = client.upload(*paths, **reading.model_dump(exclude_unset=True))
         files.show_report(ImportReport.model_validate(dataset["report"]))
-        started = client.start_study(dataset_id=dataset["id"], **spec.model_dump(exclude_none=True))
-        ended = _follow(client, started["id"], dataset["id"])
+        ended = _run(client, dataset["id"], spec.model_dump(exclude_none=True))
         table = StudyTable.model_validate(ended["table"])
         show_table(table, dataset["id"])
         if output:
@@ -147,20 +146,45 @@ def _connected(url: str, key: str | None) -> Iterator["Client"]:
         raise InvalidInput(error.code, str(error), faults, dict(error.problem)) from None
 
 
-def _follow(client: "Client", study_id: str, dataset_id: str) -> "Study":
+def _run(client: "Client", dataset_id: str, spec: dict[str, Any]) -> "Study":
     """Until it succeeds or the user cancels it."""
+    study_id = None
     try:
-        from rich.console import Console
-        from rich.progress import Progress
-
+        study_id = client.start_study(dataset_id=dataset_id, **spec)["id"]
         typer.echo(f"Started {study_id} on {dataset_id}.", err=True)
-        with Progress(console=Console(stderr=True)) as bar:
-            task = bar.add_task("queued", total=1)
-            return client.wait_for_study(
-                study_id,
-                watch=lambda now: bar.update(
-                    task, completed=now["progress"], description=now["notice"] or now["state"]
-                ),
-            )
+        return _follow(client, study_id)
     except KeyboardInterrupt:
+        study_id = study_id or _withdraw(client, dataset_id)
+        if study_id is None:
+            raise
         return client.cancel_study(study_id)
+
+
+def _withdraw(client: "Client", dataset_id: str) -> str | None:
+    """For a request whose reply never came. Gives the study's id, if it has started.
+
+    The request may still be on its way, so looking is not enough. Without its dataset, it fails.
+    """
+    from soilcast.client import SoilcastError
+
+    try:
+        client.delete("dataset", dataset_id)
+    except SoilcastError as refusal:
+        if refusal.code != "dataset_in_use":
+            raise
+        return next((s["id"] for s in client.studies() if s["dataset_id"] == dataset_id), None)
+    return None
+
+
+def _follow(client: "Client", study_id: str) -> "Study":
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True)) as bar:
+        task = bar.add_task("queued", total=1)
+        return client.wait_for_study(
+            study_id,
+            watch=lambda now: bar.update(
+                task, completed=now["progress"], description=now["notice"] or now["state"]
+            ),
+        )

@@ -135,6 +135,9 @@ class Client(SiteCalls):
         """Takes the fields of POST /studies."""
         return cast(Study, self._submit("/studies", request))
 
+    def studies(self) -> list[Json]:
+        return list(self._items("studies"))
+
     def study(self, study_id: str, unit: str | None = None) -> Study:
         return cast(Study, self._get("studies", study_id, unit=unit))
 

@@ -3,11 +3,17 @@
 import json
 import signal
 import subprocess
+from contextlib import chdir
 
 import pytest
+from typer.testing import CliRunner
 
+from service.errors import Problem
 from service.export.delimited import records_to_csv
 from service.soil.synthetic import synthetic_records
+from soilcast.cli import app
+from soilcast.client import Client
+from tests.support.problems import assert_problem
 from tests.support.servers import wait_until
 from tests.support.service import Service
 
@@ -24,6 +30,12 @@ def service(tmp_path_factory):
 
 def arguments(service, kind, *more):
     return ["study", kind, "tests.csv", *TARGET, "--url", service.url, *more]
+
+
+def invoke(service, kind, *more):
+    """In this process, which spares a start."""
+    with chdir(service.folder):
+        return CliRunner().invoke(app, arguments(service, kind, *more), catch_exceptions=False)
 
 
 def newest_study(service):
@@ -92,6 +104,31 @@ def test_ctrl_c_cancels_and_keeps_the_finished_trials(service):
     assert "Winner" not in printed
     assert newest_study(service)["state"] == "cancelled"
     service.wait_for_job(running["jobs"][1]["id"], ["cancelled"])
+
+
+def test_ctrl_c_before_the_reply_cancels_the_study_that_has_started(service, monkeypatch):
+    start = Client.start_study
+
+    def interrupted(client, **request):
+        start(client, **request)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Client, "start_study", interrupted)
+    with pytest.raises(Problem, match="cancelled"):
+        invoke(service, "hidden", "--iterations", "2000", "--seeds", "2")
+    assert newest_study(service)["state"] == "cancelled"
+
+
+def test_after_ctrl_c_a_request_still_on_its_way_starts_no_study(service, monkeypatch):
+    on_its_way = {}
+
+    def interrupted(client, **request):
+        on_its_way.update(request)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Client, "start_study", interrupted)
+    assert invoke(service, "hidden").exit_code == 130
+    assert_problem(service.client.post("/studies", json=on_its_way), 404, "dataset_not_found")
 
 
 def test_a_study_and_its_table_survive_a_restart(service):
