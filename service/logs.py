@@ -18,7 +18,7 @@ _PASSWORD_IN_URL = r"(?<=://)[^/\s:@]*:\S*(?=@)"
 _OUR_PACKAGES = ("service", "worker", "soilcast")
 
 
-def redact(text: str, passwords: Iterable[str]) -> str:
+def _redact(text: str, passwords: Iterable[str]) -> str:
     words = map(re.escape, sorted(passwords, key=len, reverse=True))
     return re.sub("|".join((_KEY, _PASSWORD_IN_URL, *words)), "***", text)
 
@@ -31,7 +31,7 @@ class _Formatter(logging.Formatter):
 
     def format(self, record: logging.LogRecord) -> str:
         time = datetime.fromtimestamp(record.created, UTC)
-        message = redact(super().format(record), self._passwords)
+        message = _redact(super().format(record), self._passwords)
         context = {ids.name: ids.get() for ids in (request_id, job_id) if ids.get()}
         if not self._as_json:
             suffix = "".join(f" {name}={value}" for name, value in context.items())

@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 _LIBRARY_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 # Windows has no process pool for Celery. There the one slot is a thread of this process.
 _PROCESS_POOL = sys.platform != "win32"
-STOP_SIGNALS = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGBREAK")]
+_STOP_SIGNALS = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGBREAK")]
 
 
 class Worker:
@@ -52,7 +52,7 @@ class Worker:
         broker = Broker(self._settings, self._store)
         broker.connect()
         broker.close()
-        for stop_signal in STOP_SIGNALS:
+        for stop_signal in _STOP_SIGNALS:
             signal.signal(stop_signal, lambda *_: self.stop())
         threading.Thread(target=self._show_life, name="life", daemon=True).start()
         Dispatcher(self._settings, self._store).start()  # so that the queue moves without an API

@@ -39,7 +39,7 @@ class _Scratch(Database):
     def __init__(self, file: Path) -> None:
         super().__init__(URL.create("sqlite", database=str(file)))
 
-    def _failure(self, cause: Any, writing: bool) -> Exception:
+    def _failure(self, cause: Any, verb: str) -> Exception:
         return _fault(cause)
 
 

@@ -103,7 +103,7 @@ class Database:
             from service.store.watchdog import Watchdog  # psycopg is slow to import
 
             self._watch = Watchdog(self.engine, options).watch
-        self._failing: set[bool] = set()
+        self._failing: set[str] = set()  # of "read" and "written"
 
     def for_project(self, project: str) -> "Database":
         """The same connections, on which only that project's rows exist."""
@@ -152,7 +152,7 @@ class Database:
 
     @contextmanager
     def _transaction(self, kind: str) -> Iterator[Connection]:
-        writing = kind != "read"
+        verb = "read" if kind == "read" else "written"
         try:
             with self._watch(), self.engine.begin() as connection:
                 for statement in _BEGIN[self.dialect][kind]:
@@ -163,16 +163,15 @@ class Database:
         except (exc.IntegrityError, exc.DataError):
             raise
         except (exc.DBAPIError, exc.TimeoutError) as error:
-            raise self._failure(getattr(error, "orig", error), writing) from None
-        if writing in self._failing:
-            self._failing.discard(writing)
-            logger.info("The database can be %s again", "written" if writing else "read")
+            raise self._failure(getattr(error, "orig", error), verb) from None
+        if verb in self._failing:
+            self._failing.discard(verb)
+            logger.info("The database can be %s again", verb)
 
-    def _failure(self, cause: Any, writing: bool) -> Exception:
-        verb = "written" if writing else "read"
+    def _failure(self, cause: Any, verb: str) -> Exception:
         # Once an outage, and only to the log: the cause names hosts and users.
-        if writing not in self._failing:
-            self._failing.add(writing)
+        if verb not in self._failing:
+            self._failing.add(verb)
             logger.error("The database cannot be %s: %s", verb, cause)
         message = f"The database cannot be {verb} just now. The service's log says why."
         return Unavailable("database_unavailable", message)
@@ -186,7 +185,7 @@ class Database:
                 for statement in statements:
                     connection.exec_driver_sql(statement)
         except (exc.DBAPIError, exc.TimeoutError) as error:
-            raise self._failure(getattr(error, "orig", error), writing=True) from None
+            raise self._failure(getattr(error, "orig", error), "written") from None
 
     def _set_up_session(self, connection: Any, _: object) -> None:
         for statement in _SESSION[self.dialect]:

@@ -11,7 +11,7 @@ from service.store.database import Now
 from service.store.submission import Submission, Work
 from service.store.tables import datasets, jobs, models
 from service.store.views import ACTIVE, Job, Page, State
-from service.store.workers import notice
+from service.store.workers import no_worker_notice
 from service.studies.results import Trial
 from service.training.spec import TrainingSpec
 
@@ -42,9 +42,9 @@ class Jobs(Work):
         """Cheap to ask for. A job's mark changes when it does, and a deleted job has none."""
         query = select(*jobs.c["id", "state", "progress", "stage", "attempt"])
         with self._database.read() as connection:
-            waiting = notice(connection)
+            notice = no_worker_notice(connection)
             found = connection.execute(query.where(jobs.c.id.in_(job_ids)))
-            return {row.id: (*row, waiting) for row in found}
+            return {row.id: (*row, notice) for row in found}
 
     def list(self, state: State | None = None, limit: int = 100, offset: int = 0) -> Page[Job]:
         """Single jobs, the newest first. A study lists its own."""
@@ -89,17 +89,17 @@ def job_page(
     limit: int,
     offset: int,
 ) -> Page[Job]:
-    waiting = notice(connection)
+    notice = no_worker_notice(connection)
     query = _JOBS.where(*chosen).order_by(order)
-    return rows.page(connection, query, lambda row: _view(row, waiting), limit, offset)
+    return rows.page(connection, query, lambda row: _view(row, notice), limit, offset)
 
 
 def _get(connection: Connection, job_id: str) -> Job:
     query = _JOBS.add_columns(jobs.c.curve).where(rows.has_id(jobs, job_id))
-    return _view(rows.find(connection, query, "job"), notice(connection))
+    return _view(rows.find(connection, query, "job"), no_worker_notice(connection))
 
 
-def _view(row: RowMapping, waiting: str | None) -> Job:
+def _view(row: RowMapping, notice: str | None) -> Job:
     trial = Trial.model_validate(row["spec"]) if row["study_id"] else None
     spec = trial.candidate.training if trial else TrainingSpec.model_validate(row["spec"])
     return Job.model_validate(
@@ -109,7 +109,7 @@ def _view(row: RowMapping, waiting: str | None) -> Job:
             "target": spec.target,
             "label": trial.label if trial else None,
             "curve": row.get("curve") or [],
-            "notice": waiting if row["state"] in ACTIVE else None,
+            "notice": notice if row["state"] in ACTIVE else None,
         }
     )
 

@@ -10,6 +10,7 @@ from service.model.document import ModelDocument, parse_document
 from service.soil.targets import TARGETS
 from service.store import defaults, rows
 from service.store.database import Database
+from service.store.datasets import find_dataset
 from service.store.tables import datasets, model_rows, models, promotions
 from service.store.views import ModelSummary, Page, Promotion
 from service.text import storable
@@ -47,8 +48,7 @@ class Models:
     ) -> ModelSummary:
         with self._database.exclusive() as connection:
             if dataset_id is not None:  # it may have been deleted in the meantime
-                source = select(datasets.c.id).where(rows.has_id(datasets, dataset_id))
-                rows.find(connection, source, "dataset")
+                find_dataset(connection, dataset_id)
             name = storable(name) if name else None
             model_id = insert_model(connection, document, tests, dataset_id, name=name)
             return self._get(connection, model_id)

@@ -15,7 +15,7 @@ from service.store.jobs import cancel_jobs, count_states, job_page
 from service.store.submission import Submission, Work
 from service.store.tables import datasets, jobs, studies
 from service.store.views import ACTIVE, Failure, Job, Page, State, Study
-from service.store.workers import notice
+from service.store.workers import no_worker_notice
 from service.studies.results import Trial, TrialResult
 from service.studies.spec import StudySpec
 
@@ -191,6 +191,6 @@ def _view(connection: Connection, row: RowMapping) -> Study:
             "dataset_deleted": row["dataset_id"] is None,
             "progress": 1 if state == "succeeded" else (row["trials_done"] or 0) / trials,
             "job_counts": count_states(connection, jobs.c.study_id == row["id"]),
-            "notice": notice(connection) if state in ACTIVE else None,
+            "notice": no_worker_notice(connection) if state in ACTIVE else None,
         }
     )

@@ -74,11 +74,11 @@ class DatasetSummary(BaseModel):
     created_at: datetime
 
 
-class _Losses(BaseModel):
+class _UnreadFiles(BaseModel):
     unread_files: list[UnreadFile] = Field(description="Files that gave nothing, each with why.")
 
 
-class Dataset(DatasetSummary, _Losses):  # in this order, the losses lead the reply
+class Dataset(DatasetSummary, _UnreadFiles):  # in this order, the unread files lead the reply
     sites: list[str]
     report: ImportReport
 

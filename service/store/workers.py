@@ -34,5 +34,5 @@ def live_slots(connection: Connection) -> int:
     return connection.scalar(select(func.sum(workers.c.slots)).where(_ALIVE)) or 0
 
 
-def notice(connection: Connection) -> str | None:
+def no_worker_notice(connection: Connection) -> str | None:
     return None if live_slots(connection) else _NO_WORKER

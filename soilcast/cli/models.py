@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from service import limits
-from service.errors import Conflict, NotFound, TooLarge
+from service.errors import NotFound, TooLarge
 from soilcast.cli.output import file_errors
 
 if TYPE_CHECKING:
@@ -19,7 +19,9 @@ def find_models(names: list[str], data_dir: Path | None) -> "Models":
     """Each with its id. `names` are ids or files; without any, the default models."""
     ids = [name for name in names if not Path(name).is_file()]
     from_files = [_read_model(Path(name)) for name in names if name not in ids]
-    return from_files + _stored_models(ids, data_dir) if ids or not names else from_files
+    if names and not ids:
+        return from_files
+    return from_files + _stored_models(ids, data_dir)
 
 
 def _read_model(path: Path) -> "tuple[str, ModelDocument]":
@@ -37,16 +39,12 @@ def _stored_models(ids: list[str], data_dir: Path | None) -> "Models":
     from service.settings import load_settings
     from service.starters import starter_models
     from service.store import Store
-    from service.store.schema import stored_revision
-    from service.store.tables import REVISION
+    from service.store.schema import require_current
 
     settings = load_settings(data_dir=data_dir)
     with closing(Store(settings)) as store:
         if store.database.file is None or store.database.file.exists():
-            with store.database.read() as connection:
-                if stored_revision(connection) != REVISION:
-                    message = "The database is not at this version's schema. Run soilcast migrate."
-                    raise Conflict("database_not_migrated", message)
+            require_current(store.database)
             wanted = ids or list(store.models.defaults().values())
             return [(model_id, store.models.document(model_id)) for model_id in wanted]
     if data_dir and (not settings.data_dir.is_dir() or any(settings.data_dir.iterdir())):
