@@ -1,6 +1,7 @@
 """Turns claimed jobs into stored models and trial results."""
 
 import functools
+import importlib
 import logging
 import time
 from collections.abc import Callable
@@ -17,6 +18,7 @@ from service.studies.results import Trial, TrialResult
 from service.training.outcome import Trained
 from service.training.spec import TrainingSpec
 from service.workflows.failures import describe_failure
+from service.workflows.imports import lasting_imports
 from service.workflows.studies import advance_studies
 from worker.heartbeat import Heartbeat, Interrupted
 
@@ -68,7 +70,7 @@ class Runner:
         logger.log(level, "Job %s after %.1f s", ending or "was taken from this worker", seconds)
 
     def _compute(self, claim: Claim, on_progress: OnProgress) -> Trained | TrialResult:
-        # Imported late: a slot that never trains loads neither numba nor scikit-learn.
+        _import_training()
         from service.studies.trial import run_trial
         from service.training.train import train_model
 
@@ -84,6 +86,13 @@ class Runner:
     ) -> bool:
         heartbeat.work_is_done()
         return _through_outage(lambda: self._store.leases.finish(claim, outcome))
+
+
+@functools.cache
+def _import_training() -> None:
+    """Late, so that a slot that never trains loads neither numba nor scikit-learn."""
+    with lasting_imports():
+        importlib.import_module("service.studies.trial")
 
 
 def _through_outage(action: Callable[[], T]) -> T:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from service.errors import Conflict
 from service.ground.investigation import Investigation
 from service.model.document import ModelDocument
-from service.site.calibrate import calibrate
 from service.soil.checking import check_samples
 from service.soil.sample import Record
 from service.store import Store
@@ -44,6 +43,8 @@ def calibrate_model(
     site: str | None = None,
 ) -> ModelSummary:
     """Stores a new model: this one, fitted to one site's tests."""
+    from service.site.calibrate import calibrate  # SciPy is slow to import
+
     parent = store.models.document(model_id)
     if dataset_id is None:
         samples = check_samples(records)

@@ -1,5 +1,7 @@
 """The `soilcast` command. Each module holds its commands, and imports heavy parts only to run."""
 
+import atexit
+import gc
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -44,6 +46,7 @@ def soilcast(
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # or Python spends a fifth of a short command on freeing its modules
     try:
         app(prog_name="soilcast")
     except Problem as problem:

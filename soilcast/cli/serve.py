@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from service.workflows.imports import lasting_imports
 from soilcast.cli.database import DataDir, open_store, set_up
 
 
@@ -20,7 +21,8 @@ def serve(
     ] = True,
 ) -> None:
     """Migrate the database, then run the API and a worker."""
-    from soilcast import launcher
+    with lasting_imports():
+        from soilcast import launcher
 
     launcher.serve(set_up(data_dir, host=host, port=port), with_worker=worker)
 
@@ -39,8 +41,9 @@ def worker(
         typer.echo(f"Workers alive on this host: {alive}")
         raise typer.Exit(0 if alive else 1)
 
-    from service.workflows.installation import prepare
-    from worker.main import Worker
+    with lasting_imports():
+        from service.workflows.installation import prepare
+        from worker.main import Worker
 
     settings = set_up(data_dir)
     running = Worker(settings)

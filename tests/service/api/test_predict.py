@@ -160,10 +160,10 @@ def test_a_file_comes_back_with_the_same_answers_in_each_format(http):
     assert "f" not in {cell.data_type for cell in cells}
 
 
-def test_serving_imports_neither_numba_nor_scikit_learn():
+def test_serving_imports_none_of_the_slow_libraries():
     program = """
 import sys
-import soilcast.cli, service.api.app
+import soilcast.cli, soilcast.launcher, worker.main
 from service.api.batches import answer_batch
 from service.prediction.answer import AnswerOptions
 from service.prediction.predictor import Predictor
@@ -172,7 +172,7 @@ from service.starters import starter_models
 for model_id, document in starter_models():
     body = b'{"samples": [{"moisture_content_pct": 25}]}'
     answer_batch(Predictor(document, model_id), AnswerOptions(), body)
-print(*{"numba", "sklearn", "matplotlib"} & sys.modules.keys())
+print(*{"numba", "sklearn", "scipy", "matplotlib"} & sys.modules.keys())
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == ""
 
