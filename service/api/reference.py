@@ -19,7 +19,7 @@ from service.soil.quantity import Input
 from service.soil.targets import TARGETS
 from service.studies.kinds import KINDS, StudyKind
 from service.training.presets import PRESETS
-from service.training.spec import ALGORITHMS
+from service.training.spec import ALGORITHMS, usual_options
 
 
 class Entry(BaseModel):
@@ -106,6 +106,10 @@ class Reference(BaseModel):
     result_formats: list[Choice] = Field(description="Of the predictions for a file.")
     site_formats: list[Choice] = Field(description="Of a site's chapter.")
     algorithms: list[str]
+    algorithm_options: dict[str, dict[str, dict[str, int | float | None]]] = Field(
+        description="By algorithm, then by preset: the options that it reads, with their defaults. "
+        "Null where the default is not fixed."
+    )
     training_presets: list[PresetInfo]
     presets: dict[str, dict[str, Preset]] = Field(description="By `ann` or `anfis`, then by name.")
     study_kinds: list[StudyKind]
@@ -128,6 +132,10 @@ def describe_registries() -> Reference:
             "result_formats": RESULT_FORMATS.values(),
             "site_formats": [{"name": n, "label": f.label} for n, f in CHAPTER_FORMATS.items()],
             "algorithms": ALGORITHMS,
+            "algorithm_options": {
+                algorithm: {name: usual_options(algorithm, each) for name, each in PRESETS.items()}
+                for algorithm in ALGORITHMS
+            },
             "training_presets": PRESETS.values(),
             "presets": {"ann": ANN_PRESETS, "anfis": ANFIS_PRESETS},
             "study_kinds": KINDS.values(),

@@ -31,3 +31,12 @@ def test_a_form_built_from_the_reference_alone_is_answered(idle_service):
         reply = http.post(f"/predict/all/file?format={format['name']}", files={"file": TABLE})
         assert re.search(rf"a-predictions\.{format['name']}$", reply.headers["content-disposition"])
     assert_problem(http.post("/predict/all/file?format=pdf", files={"file": TABLE}), 422)
+
+
+def test_it_says_which_options_each_algorithm_reads(idle_service):
+    reference = idle_service.client.get("/reference").json()
+    options = reference["algorithm_options"]
+    assert list(options) == reference["algorithms"]
+    network, fuzzy = options["alo-ann"], options["lca-anfis"]
+    assert (network["paper"]["population"], network["robust"]["population"]) == (400, None)
+    assert network["paper"].keys() ^ fuzzy["paper"].keys() == {"hidden", "rules"}
