@@ -9,11 +9,9 @@ import sys
 
 import openpyxl
 import pytest
-from typer.testing import CliRunner
 
 from service.export.delimited import records_to_csv
 from service.soil.synthetic import synthetic_records
-from soilcast.cli import app
 from tests.support.files import investigation
 
 QUICK = ("--population", "8", "--iterations", "3", "--members", "1", "--target", "shear-strength")
@@ -29,18 +27,14 @@ def folder(tmp_path, monkeypatch):
     (tmp_path / "bare.csv").write_text("Feuchte,Su\n25,70\n")
 
 
-def run(*arguments, succeeds=True, flags=()):
-    command = [sys.executable, *flags, "-m", "soilcast", *arguments]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert (done.returncode == 0) == succeeds and "Traceback" not in done.stderr, done.stderr
-    return done
+@pytest.fixture
+def invoke(command):
+    def run(*arguments, succeeds=True):
+        done = command(*arguments)
+        assert done.returncode == (0 if succeeds else 1), done.stderr
+        return done
 
-
-def invoke(*arguments):
-    """In this process, which loads the training libraries once."""
-    done = CliRunner().invoke(app, arguments, catch_exceptions=False)
-    assert done.exit_code == 0, done.output
-    return done
+    return run
 
 
 def model_used(done):
@@ -48,7 +42,9 @@ def model_used(done):
 
 
 def test_predict_needs_no_server_no_database_and_no_training_library(tmp_path):
-    done = run("predict", "site.ags", "-o", "out.xlsx", flags=("-X", "importtime"))
+    soilcast = [sys.executable, "-X", "importtime", "-m", "soilcast"]
+    line = [*soilcast, "predict", "site.ags", "-o", "out.xlsx"]
+    done = subprocess.run(line, capture_output=True, text=True, check=True)
     titles = [cell.value for cell in openpyxl.load_workbook(tmp_path / "out.xlsx").active[1]]
     assert "Predicted shear strength (kPa)" in titles
     assert "Predicted compression coefficient (1/MPa)" in titles
@@ -57,13 +53,13 @@ def test_predict_needs_no_server_no_database_and_no_training_library(tmp_path):
     assert not (tmp_path / "soilcast-data").exists()
 
 
-def test_predict_says_how_to_state_a_unit_and_takes_it():
+def test_predict_says_how_to_state_a_unit_and_takes_it(invoke):
     mapped = ("predict", "bare.csv", "--mapping", "Feuchte=moisture_content_pct")
-    assert '--units "Su=kPa"' in run(*mapped, succeeds=False).stderr
+    assert '--units "Su=kPa"' in invoke(*mapped, succeeds=False).stderr
     assert model_used(invoke(*mapped, "--units", "Su=kPa")).startswith("starter-")
 
 
-def test_predict_says_first_what_it_did_not_read_and_names_unused_columns(tmp_path):
+def test_predict_says_first_what_it_did_not_read_and_names_unused_columns(invoke, tmp_path):
     (tmp_path / "damaged.xlsx").write_bytes(b"PK\x03\x04x")
     (tmp_path / "own.csv").write_text("w,Gs\n25,2.7\n")
     done = invoke("predict", "site.ags", "damaged.xlsx", "own.csv", "--format", "json")
@@ -96,13 +92,13 @@ def test_a_full_disk_leaves_the_old_output(tmp_path):
         (("train", "lab.csv", "-o", "model.json"), "--target"),
     ],
 )
-def test_mistakes_get_a_message_and_change_nothing(tmp_path, arguments, cause):
+def test_mistakes_get_a_message_and_change_nothing(invoke, tmp_path, arguments, cause):
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
-    assert cause in run(*arguments, succeeds=False).stderr
+    assert cause in invoke(*arguments, succeeds=False).stderr
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
-def test_train_leaves_a_model_for_predict_and_promotes_only_on_request():
+def test_train_leaves_a_model_for_predict_and_promotes_only_on_request(invoke):
     done = invoke("train", "lab.csv", *QUICK, "-o", "model.json")
     assert "100%" in done.stderr
     assert "alo-ann" in done.stdout and "ridge" in done.stdout.lower()

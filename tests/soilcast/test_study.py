@@ -3,15 +3,11 @@
 import json
 import signal
 import subprocess
-from contextlib import chdir
 
 import pytest
-from typer.testing import CliRunner
 
-from service.errors import Problem
 from service.export.delimited import records_to_csv
 from service.soil.synthetic import synthetic_records
-from soilcast.cli import app
 from soilcast.client import Client
 from tests.support.problems import assert_problem
 from tests.support.servers import wait_until
@@ -28,14 +24,13 @@ def service(tmp_path_factory):
         yield running
 
 
+@pytest.fixture(autouse=True)
+def in_its_folder(service, monkeypatch):
+    monkeypatch.chdir(service.folder)
+
+
 def arguments(service, kind, *more):
     return ["study", kind, "tests.csv", *TARGET, "--url", service.url, *more]
-
-
-def invoke(service, kind, *more):
-    """In this process, which spares a start."""
-    with chdir(service.folder):
-        return CliRunner().invoke(app, arguments(service, kind, *more), catch_exceptions=False)
 
 
 def newest_study(service):
@@ -43,12 +38,16 @@ def newest_study(service):
     return studies and service.client.get(f"/studies/{studies[0]['id']}").json()
 
 
-def test_the_command_prints_a_table_whose_winner_can_be_trained(service):
+def test_the_command_prints_a_table_whose_winner_can_be_trained(service, command):
+    output, earlier = service.folder / "table.json", service.folder / "earlier.json"
+    output.write_text("earlier")
+    earlier.hardlink_to(output)
     flags = "--algorithm alo-ann,pso-ann --seeds 2 --population 8 --evaluations 40 --members 1"
     files = "-o table.json --report report.html"
-    done = service.run(*arguments(service, "optimizers", *flags.split(), *files.split()))
+    done = command(*arguments(service, "optimizers", *flags.split(), *files.split()))
     assert done.returncode == 0, done.stderr
-    table = json.loads((service.folder / "table.json").read_text())
+    table = json.loads(output.read_text())
+    assert earlier.read_text() == "earlier"  # it was replaced whole, and not written in place
     assert table == newest_study(service)["table"]
     assert f"Winner on validation rows: {table['winner']['label']}." in done.stdout
     assert "Ranks by fitness" in done.stdout
@@ -58,28 +57,17 @@ def test_the_command_prints_a_table_whose_winner_can_be_trained(service):
     assert service.wait_for_job(job["id"])["state"] == "succeeded"
 
 
-def test_the_command_follows_the_papers_protocol_on_a_users_own_split(service):
+def test_the_command_follows_the_papers_protocol_on_a_users_own_split(service, command):
     rows = [f"{20 + n % 17},{90 - n % 23},{'train' if n % 6 else 'test'}" for n in range(60)]
     text = "\n".join(["Moisture content (%),Shear strength (kPa),Fold", *rows])
     (service.folder / "own.csv").write_text(text)
     flags = "--preset paper --protocol paper --split-column Fold --unit kgf/cm2 --seeds 1"
     flags += " --sizes 1-2 --population 8 --iterations 5"
-    done = service.run("study", "hidden", "own.csv", *TARGET, "--url", service.url, *flags.split())
+    done = command("study", "hidden", "own.csv", *TARGET, "--url", service.url, *flags.split())
     assert done.returncode == 0, done.stderr
     assert "50 training and 10 test rows; your own split" in done.stdout
     assert "RMSE (kgf/cm2)" in done.stdout
     assert "Winner on training rows" in done.stdout
-
-
-def test_an_output_is_replaced_whole_and_never_written_in_place(service):
-    output, earlier = service.folder / "kept.json", service.folder / "earlier.json"
-    output.write_text("earlier")
-    earlier.hardlink_to(output)
-    flags = "--sizes 1 --seeds 1 --population 4 --iterations 2 --members 1 -o kept.json"
-    done = service.run(*arguments(service, "hidden", *flags.split()))
-    assert done.returncode == 0, done.stderr
-    assert json.loads(output.read_text())["winner"]
-    assert earlier.read_text() == "earlier"
 
 
 def test_ctrl_c_cancels_and_keeps_the_finished_trials(service):
@@ -106,7 +94,7 @@ def test_ctrl_c_cancels_and_keeps_the_finished_trials(service):
     service.wait_for_job(running["jobs"][1]["id"], ["cancelled"])
 
 
-def test_ctrl_c_before_the_reply_cancels_the_study_that_has_started(service, monkeypatch):
+def test_ctrl_c_before_the_reply_cancels_the_study_that_has_started(service, command, monkeypatch):
     start = Client.start_study
 
     def interrupted(client, **request):
@@ -114,12 +102,12 @@ def test_ctrl_c_before_the_reply_cancels_the_study_that_has_started(service, mon
         raise KeyboardInterrupt
 
     monkeypatch.setattr(Client, "start_study", interrupted)
-    with pytest.raises(Problem, match="cancelled"):
-        invoke(service, "hidden", "--iterations", "2000", "--seeds", "2")
+    done = command(*arguments(service, "hidden", "--iterations", "2000", "--seeds", "2"))
+    assert "The study was cancelled" in done.stderr
     assert newest_study(service)["state"] == "cancelled"
 
 
-def test_after_ctrl_c_a_request_still_on_its_way_starts_no_study(service, monkeypatch):
+def test_after_ctrl_c_a_request_still_on_its_way_starts_no_study(service, command, monkeypatch):
     on_its_way = {}
 
     def interrupted(client, **request):
@@ -127,7 +115,7 @@ def test_after_ctrl_c_a_request_still_on_its_way_starts_no_study(service, monkey
         raise KeyboardInterrupt
 
     monkeypatch.setattr(Client, "start_study", interrupted)
-    assert invoke(service, "hidden").exit_code == 130
+    assert command(*arguments(service, "hidden")).returncode == 130
     assert_problem(service.client.post("/studies", json=on_its_way), 404, "dataset_not_found")
 
 
@@ -174,8 +162,7 @@ def test_a_study_and_its_table_survive_a_restart(service):
         ("hidden", ["missing.csv"], "missing.csv: No such file"),
     ],
 )
-def test_a_refusal_is_one_clear_message(service, kind, flags, message):
-    done = service.run(*arguments(service, kind, *flags))
+def test_a_refusal_is_one_clear_message(service, command, kind, flags, message):
+    done = command(*arguments(service, kind, *flags))
     assert done.returncode == 1
     assert message in done.stderr
-    assert "Traceback" not in done.stderr

@@ -9,8 +9,8 @@ def service(tmp_path_factory):
         yield running
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def idle_service(tmp_path_factory):
-    """With no worker, so that jobs stay queued."""
+    """With no worker, so that jobs stay queued. Files share it, and only one test queues any."""
     with Service(tmp_path_factory.mktemp("idle"), worker=False, queued_jobs=3) as running:
         yield running
