@@ -6,10 +6,12 @@ from urllib.parse import quote
 
 from fastapi import Response
 
+from service.export import EXCEL_MEDIA_TYPE
+
 _MEDIA_TYPES = {
     "csv": "text/csv",
     "json": "application/json",
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "xlsx": EXCEL_MEDIA_TYPE,
     "bin": "application/octet-stream",
 }
 _DATA_FILE_ENDING = re.compile(r"\.(ags|csv|tsv|txt|xls[xm]?|ods|json)$", re.IGNORECASE)

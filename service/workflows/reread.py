@@ -4,13 +4,13 @@ from contextlib import suppress
 from itertools import islice
 
 from service.errors import InvalidInput
-from service.ground.investigation import Investigation, Location
+from service.ground.investigation import Investigation, Location, LocationKey, location_key
 from service.ground.placing import place_record
 from service.intake.importer import import_files
 from service.intake.options import ImportOptions, Upload
 from service.intake.report import FileReport
 from service.soil.checking import restore_sample
-from service.soil.sample import Record, Sample, same_name
+from service.soil.sample import Record, Sample
 from service.store import Store
 
 
@@ -18,27 +18,23 @@ def reread_investigation(store: Store, dataset_id: str) -> Investigation:
     """AGS files are read anew. A table keeps its samples, which rest on its user's choices."""
     files = store.datasets.get(dataset_id).report.files
     uploads = [store.datasets.upload(dataset_id, index) for index in range(len(files))]
-    ags = [pair for pair in zip(uploads, files, strict=True) if _is_ags(pair[1])]
+    ags = [(upload, file) for upload, file in zip(uploads, files, strict=True) if file.is_ags]
     reread = _read(ags)
     samples, locations = (reread.samples, reread.locations) if reread else ([], [])
 
     records = iter(store.datasets.records(dataset_id))
     for upload, file in zip(uploads, files, strict=True):
         own = list(islice(records, file.samples))
-        if not (reread and _is_ags(file)):
+        if not (reread and file.is_ags):
             found = _read([(upload, file)])
             logs = {location.key: location for location in found.locations} if found else {}
             samples += [_placed(record, file, logs) for record in own]
             locations += logs.values()
 
-    first: dict[tuple[str, str], Location] = {}
+    first: dict[LocationKey, Location] = {}
     for location in (*locations, *Investigation.of_samples(samples).locations):
         first.setdefault(location.key, location)
     return Investigation(samples, list(first.values()))
-
-
-def _is_ags(file: FileReport) -> bool:
-    return file.format.startswith("AGS")
 
 
 def _is_of_vanes(file: FileReport) -> bool:
@@ -59,9 +55,9 @@ def _read(files: list[tuple[Upload, FileReport]]) -> Investigation | None:
     return None
 
 
-def _placed(record: Record, file: FileReport, logs: dict[tuple[str, str], Location]) -> Sample:
+def _placed(record: Record, file: FileReport, logs: dict[LocationKey, Location]) -> Sample:
     if _is_of_vanes(file) and "shear_strength_kpa" in record:
         record["strength_test"] = "field_vane"  # or it would pass for a triaxial test
-    if log := logs.get((same_name(record.get("site", "")), same_name(record.get("borehole", "")))):
+    if log := logs.get(location_key(record)):
         place_record(record, log)
     return restore_sample(record, {"file": file.name})

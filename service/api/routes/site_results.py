@@ -56,19 +56,8 @@ class Ground(BaseModel):
     samples: list[results.SiteSample]
 
 
-class SiteParameters(BaseModel):
+class SiteParameters(results.ParameterValues):
     revision: int
-    target: str
-    unit: str
-    model_id: str
-    measurement: str = Field(description="The test whose result the values describe.")
-    cautious_side: Literal["lower", "upper"]
-    strata: list[results.StratumParameters]
-    check: results.SiteCheck
-    flags: list[results.Flag]
-    caveats: list[str] = Field(
-        description="What the values bound, which corrections they lack, and who adopts them."
-    )
 
 
 class SiteEvidence(BaseModel):
