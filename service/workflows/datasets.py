@@ -14,7 +14,7 @@ from service.workflows.reread import reread_investigation
 
 def read_dataset(uploads: Sequence[Upload], options: ImportOptions | None = None) -> DatasetContent:
     """The one place where a dataset's samples are checked. `store.datasets.add` keeps them."""
-    imported = import_files(uploads, options)
+    imported = import_files(uploads, options, logs_suffice=True)
     samples = imported.investigation.samples
     return DatasetContent(
         records=[sample.record for sample in samples],
@@ -26,7 +26,7 @@ def read_dataset(uploads: Sequence[Upload], options: ImportOptions | None = None
 
 
 def preview_dataset(uploads: Sequence[Upload], options: ImportOptions) -> ImportReport:
-    return import_files(uploads, options).report
+    return import_files(uploads, options, logs_suffice=True).report
 
 
 def load_investigation(store: Store, dataset_id: str) -> Investigation:

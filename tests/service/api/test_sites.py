@@ -8,6 +8,7 @@ import pytest
 
 from service.examples import SYNTHETIC_SITE
 from service.soil.units import KPA_PER_PSF
+from tests.support.files import strata as strata_group
 from tests.support.service import Service
 
 TILL = "Glacial Till"
@@ -110,6 +111,23 @@ def test_samples_of_a_dataset_can_be_sent_back_as_a_site(client, dataset, site):
     samples = get(client, f"/datasets/{dataset}/samples", limit=1000)["items"]
     again = strata(client, make(client, samples=samples))[TILL]
     assert again["tests"] == strata(client, site)[TILL]["tests"]
+
+
+def test_logs_alone_begin_a_site_and_train_nothing(client):
+    files = {"files": ("logs.ags", strata_group((0, 3, "Soft CLAY (ALLUVIUM)")))}
+    assert client.post("/datasets/preview", files=files).status_code == 200
+    dataset = client.post("/datasets", files=files).raise_for_status().json()["id"]
+    assert get(client, f"/datasets/{dataset}/samples")["items"] == []
+    assert client.get(f"/datasets/{dataset}/samples?format=csv").status_code == 200
+    assert list(strata(client, make(client, dataset_id=dataset))) == ["Alluvium"]
+
+    source, model = {"dataset_id": dataset}, get(client, "/models")["items"][0]["id"]
+    for route, request, code in (
+        ("/train", {"target": "shear-strength"}, "too_few_rows"),
+        ("/studies", {"target": "shear-strength", "kind": "hidden"}, "too_few_rows"),
+        (f"/models/{model}/calibrate", {}, "no_tests"),
+    ):
+        assert refused(client.post(route, json=source | request)) == (422, code), route
 
 
 def test_next_tests_are_untested_samples_the_most_useful_first(client, site):
