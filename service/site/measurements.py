@@ -3,11 +3,13 @@
 import math
 from collections.abc import Hashable, Iterator
 
+import numpy as np
+
 from service.site.parameters import Parameter
 from service.soil.correlations import STROUD_KPA_PER_BLOW
 from service.soil.details import DEFAULT_LOAD_STEP_KPA
 from service.soil.measurements import STRENGTH_TESTS
-from service.soil.phases import PARTICLE_DENSITY
+from service.soil.phases import PARTICLE_DENSITY, saturated_void_ratio
 from service.soil.quantities import MOISTURE
 from service.soil.sample import Sample
 
@@ -79,4 +81,6 @@ def _specific_volume(sample: Sample) -> float:
         return 1 + voids
     if dry := values.get("dry_density_g_cm3"):
         return PARTICLE_DENSITY / dry
-    return 1 + PARTICLE_DENSITY * values[MOISTURE] / 100 if MOISTURE in values else 0.0
+    if MOISTURE in values:
+        return 1 + float(saturated_void_ratio(np.array(values[MOISTURE])))
+    return 0.0

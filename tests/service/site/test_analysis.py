@@ -156,6 +156,13 @@ def test_a_test_at_a_higher_stress_is_not_mistaken_for_the_usual_step():
     assert higher.tests_alone is None
 
 
+@pytest.mark.parametrize(("moisture", "void_ratio"), [(40.0, 1.08), (400.0, 6.0)])
+def test_m_v_from_moisture_alone_allows_for_the_light_solids_of_peat(moisture, void_ratio):
+    test = {"moisture_content_pct": moisture, "compression_coefficient_per_mpa": 1.4}
+    (stratum,) = strata_of(site([test], locations=[], targets=[A_V]), VOLUME).values()
+    assert stratum.measured[0].median == pytest.approx(1.4 / (1 + void_ratio))
+
+
 def test_peat_that_was_only_logged_is_not_taken_for_clay():
     log = ((0, 3, "Spongy fibrous PEAT", "Peat"), (3, 9, "Firm CLAY", "Till"))
     definition = site([], locations=[borehole(0, log)], targets=[A_V])
