@@ -59,7 +59,7 @@ def site(
     units, changes = ChapterUnits.chosen(unit, depth_unit), _read_edits(edits)
     models = {model[1].target: model for model in find_models([], data_dir)}
     uploads = files.read_uploads(paths)
-    imported = import_files(uploads, reading)
+    imported = import_files(uploads, reading, logs_suffice=True)
     files.show_report(imported.report)
 
     ground = _one_site(imported.investigation, site and storable(site))

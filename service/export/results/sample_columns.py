@@ -7,8 +7,8 @@ from service.export.delimited import cell_of
 from service.export.results.column import Column, suffix, titled
 from service.export.results.series_columns import SERIES, series_column
 from service.export.results.units import ShownUnit, ShownUnits
+from service.intake.measures import MEASURES, kind_of
 from service.intake.parsed import Cell, NumericColumn, ParsedTable, Row
-from service.intake.tables.measures import MEASURES, kind_of
 from service.intake.tables.sheet import text_of
 from service.intake.tables.vocabulary import field_label
 from service.soil.details import ECHOED, AgsKey

@@ -4,6 +4,7 @@ from collections import Counter
 
 from service.intake.report import ImportReport
 from service.soil.fields import MEASURED
+from service.soil.quantities import CONSISTENCY
 from service.soil.sample import same_name
 
 _MOST_REASONS = 12
@@ -19,10 +20,12 @@ def import_notes(report: ImportReport, site: str | None) -> list[str]:
         for merged in report.merged_sites
         if same_name(merged.site) in own
     ]
+    entries = [entry for entry in report.entries if entry.file in files]
+    notes += dict.fromkeys(e.reason for e in entries if (e.kind, e.field) == ("note", CONSISTENCY))
     left_out = Counter(
         entry.reason
-        for entry in report.entries
-        if entry.file in files and entry.kind in ("skipped", "dropped") and entry.field in MEASURED
+        for entry in entries
+        if entry.kind in ("skipped", "dropped") and entry.field in MEASURED
     )
     listed = left_out.most_common(_MOST_REASONS)
     notes += [f"Results left out ({count}): {reason}" for reason, count in listed]

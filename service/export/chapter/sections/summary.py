@@ -54,7 +54,7 @@ def _findings(chapter: Chapter) -> Iterator[str]:
             "across, and each value pools all of it. For one structure, split its boreholes off."
         )
     if chapter.import_notes:
-        yield "Parts of the files were merged or left out: see “Changes and exclusions”."
+        yield "Parts of the files were merged, restated or left out: see “Changes and exclusions”."
 
 
 def characteristic_table(
