@@ -1,21 +1,17 @@
 import json
-import subprocess
-import sys
 
 import openpyxl
 import pytest
 
 from service.examples import SYNTHETIC_SITE
-from tests.support.service import environment
+from tests.support.files import strata
 
 
 @pytest.fixture
-def run(tmp_path):
-    def command(*arguments):
-        line = [sys.executable, "-m", "soilcast", "site", *map(str, arguments)]
-        return subprocess.run(line, cwd=tmp_path, env=environment(), capture_output=True, text=True)
-
-    return command
+def run(command, tmp_path, monkeypatch):
+    """A real process is started by the tutorial's test."""
+    monkeypatch.chdir(tmp_path)
+    return lambda *arguments: command("site", *arguments)
 
 
 def test_files_and_edits_become_a_chapter_with_no_database(run, tmp_path):
@@ -40,6 +36,13 @@ def test_several_sites_are_named_and_one_can_be_chosen(run, tmp_path):
     assert not (tmp_path / "chapter.html").exists()
     assert run("lab.csv", "-o", "chapter.html", "--site", "mill").returncode == 0
     assert "Quay" not in (tmp_path / "chapter.html").read_text("utf-8").partition("<img")[0]
+
+
+def test_a_file_of_logs_alone_begins_a_site(run, tmp_path):
+    (tmp_path / "logs.ags").write_text(strata((0, 6, "Firm brown CLAY")), newline="")
+    assert "No stratum has a test" in run("logs.ags", "-o", "chapter.xlsx").stdout
+    _, first, *_ = openpyxl.load_workbook(tmp_path / "chapter.xlsx")["Parameters"].values
+    assert first[:4] == ("Firm clay", "su", "kPa", "Preliminary: not for design")
 
 
 def test_an_unknown_ending_is_refused(run):

@@ -171,19 +171,22 @@ def test_a_site_s_parameters_come_with_their_layers_and_caveats():
     assert refusal(site_ags(chapter)).code == "no_usable_samples"
 
 
-def test_a_site_from_a_table_with_no_logs_is_valid():
-    table = "borehole,depth (m),w,cu (kPa)\nA,2,30,45\nA,4,28,60\nB,3,29,\n"
-    tables = checked(site_ags(of_file(table)))
-    assert {row["GEOL_TOP"] for row in tables["SLCG"]} == {""}
-
-
-def test_an_excluded_test_with_no_place_is_named_by_its_stratum():
+@pytest.fixture(scope="module")
+def unlogged():
+    """The groups of a site from a table, with two tests in use and one excluded."""
+    table = "stratum,borehole,depth (m),w,cu (kPa)\nTill,,,30,45\nTill,A,2,30,50\nTill,A,4,28,100\n"
     exclude = Exclude(kind="exclude", test="s0-triaxial", reason="Cracked")
-    tables = checked(site_ags(of_file("stratum,w,cu (kPa)\nTill,30,45\n", exclude)))
-    assert "Till (triaxial): Cracked" in [row["SLCN_NOTE"] for row in tables["SLCN"]]
+    return checked(site_ags(of_file(f"{table}Till,B,3,29,\n", exclude)))
 
 
-def test_a_textbook_bound_that_is_too_wide_is_left_empty():
-    tables = checked(site_ags(of_file("depth (m),w,cu (kPa)\n2,30,50\n4,28,100\n")))
-    (row,) = (row for row in tables["SLCU"] if row["SLCU_PARM"] == "su")
+def test_layers_that_were_inferred_from_samples_have_no_logged_keys(unlogged):
+    assert {row["GEOL_TOP"] for row in unlogged["SLCG"]} == {""}
+
+
+def test_an_excluded_test_with_no_place_is_named_by_its_stratum(unlogged):
+    assert "Till (triaxial): Cracked" in [row["SLCN_NOTE"] for row in unlogged["SLCN"]]
+
+
+def test_a_textbook_bound_that_is_too_wide_is_left_empty(unlogged):
+    (row,) = (row for row in unlogged["SLCU"] if row["SLCU_PARM"] == "su")
     assert (float(row["SLCU_TSTM"]), row["SLCU_TSTL"]) == (pytest.approx(7.93, abs=0.01), "")

@@ -61,6 +61,11 @@ def text_of(chapter, format):
     return html.unescape(re.sub(r"<[^>]*>", "", content.decode()))
 
 
+def words(chapter):
+    """All of its text, with no figure drawn."""
+    return " ".join(b.caption if isinstance(b, Figure) else str(b) for b in contents(chapter))
+
+
 def till(chapter):
     strata = chapter.analysis.parameters["shear-strength"].strata
     return next(each for each in strata if each.name == "Glacial Till")
@@ -83,7 +88,7 @@ def test_the_parameter_table_is_in_the_users_units_and_rounded_to_the_safe_side(
     exact = till(chapter).characteristic.mean / KPA_PER_PSF
     assert 0.9 * exact < float(row[3].replace(",", "")) <= exact
     assert "Coefficient of volume compressibility, m_v (ft²/kip)" in found
-    assert not re.search(r"\d (kPa|m)\b|\((kPa|m)\)", text_of(in_psf, "html"))
+    assert not re.search(r"\d (kPa|m)\b|\((kPa|m)\)", words(in_psf))
 
 
 def test_the_workbook_holds_the_values_as_numbers(chapter):
@@ -116,7 +121,7 @@ def test_an_untested_stratum_is_never_among_the_characteristic_values(awkward):
 def test_peat_too_uncertain_for_an_estimate_is_not_passed_over_as_harmless():
     peat = of_records({"borehole": "BH1", "depth_m": 2, "description": "Brown PEAT", "spt_n": 3})
     assert not all(found.strata[0].mean for _, found in peat.design_results())
-    text = text_of(peat, "html")
+    text = words(peat)
     assert "Too uncertain: test it" in text
     assert "do not apply" not in text
 
@@ -149,8 +154,8 @@ def test_logs_with_no_sample_give_preliminary_estimates_in_every_format():
     preliminary, *_ = tables(logged).values()
     assert preliminary.caption.startswith("Table 1. Preliminary")
     assert [row[0] for row in preliminary.rows] == ["Alluvium", "Till"]
-    assert "1 location, no sample and 8 SPTs" in text_of(logged, "html")
-    for format in ("docx", "xlsx", "ags"):
+    assert "1 location, no sample and 8 SPTs" in words(logged)
+    for format in CHAPTER_FORMATS:
         assert "Till" in text_of(logged, format)
 
 
