@@ -6,6 +6,13 @@ from pathlib import Path
 from service.soil.synthetic import EXAMPLE_FILE
 from tests.support.service import Service, tiny_site, tiny_training
 
+# A report takes seconds to draw, and the same request gives the same one.
+EACH_REPORT_ONCE = """
+[[operations]]
+include-path-regex = "/report$"
+generation.unique-inputs = true
+"""
+
 
 def test_every_operation_is_named_described_and_lists_its_errors(idle_service):
     document = idle_service.client.get("/openapi.json").json()
@@ -44,7 +51,8 @@ def test_schemathesis_finds_no_server_error_and_no_answer_that_breaks_the_docume
         }
         http.post(f"/train/{ids['job_id']}/cancel")  # or its event stream would never end
         known = "".join(f'"path.{name}" = "{value}"\n' for name, value in ids.items())
-        (tmp_path / "schemathesis.toml").write_text(f'[parameters]\n"path.index" = 0\n{known}')
+        settings = f'[parameters]\n"path.index" = 0\n{known}{EACH_REPORT_ONCE}'
+        (tmp_path / "schemathesis.toml").write_text(settings)
         checks = (
             "not_a_server_error,status_code_conformance,content_type_conformance,"
             "response_headers_conformance,response_schema_conformance"

@@ -1,18 +1,23 @@
 """Every route, called with one project's key on another project's things."""
 
 import re
+from contextlib import closing
 
 import httpx
 import pytest
 
 from service.examples.synthetic_site import synthetic_site
+from service.settings import Settings
+from service.store import Store
 from tests.support.problems import assert_problem
 from tests.support.servers import wait_until
 from tests.support.service import DEPLOYMENTS, Service, bearer, deployment, tiny_site, tiny_training
+from tests.support.stored import contents
 
 SAMPLE = {"moisture_content_pct": 25, "depth_m": 4}
 TABLE = ("a.csv", "moisture_content_pct\n25\n")
 TRAINING = tiny_training(preset="paper")
+TRAINING["options"]["inputs"] = list(SAMPLE)  # a report draws a plot for each
 STUDY = {**TRAINING, "kind": "optimizers", "algorithms": ["pso-ann", "alo-ann"], "seeds": 1}
 RENAME = {"json": {"name": "Renamed"}}
 FROM_DATASET = {"samples": None, "dataset_id": "{dataset_id}"}
@@ -72,6 +77,8 @@ class Project(httpx.Client):
         key = bearer(service.create_key(project=name))
         super().__init__(base_url=service.url, headers=key, timeout=120, trust_env=False)
         self.name = name
+        url = service.env.get("SOILCAST_DATABASE_URL")
+        self.settings = Settings(data_dir=service.data_dir, database_url=url)
         same_key = {"headers": {"Idempotency-Key": "the same in both projects"}}
         self.ids = ids = {
             "dataset_id": self._upload(synthetic_site(24)),
@@ -111,8 +118,9 @@ class Project(httpx.Client):
 
     def everything(self):
         lists = ("datasets", "train", "studies", "models", "models/promotions", "sites")
-        paths = (*lists, f"models/{self.ids['model_id']}/report")
-        return [self.get(path).raise_for_status().text for path in paths]
+        with closing(Store(self.settings)) as store:
+            rows = contents(store.for_project(self.name))
+        return rows, [self.get(path).raise_for_status().text for path in lists]
 
 
 @pytest.fixture(scope="module", params=DEPLOYMENTS)
