@@ -1,23 +1,13 @@
 // One borehole: its log, and beside it the site's profile with the borehole's own evidence.
 
-import { svg } from "../core/dom.js";
 import { heading } from "../core/format.js";
+import { band } from "./band.js";
 import { explorableChart } from "./explore.js";
-import { horizontalAxis, points, text, verticalAxis } from "./frame.js";
+import { horizontalAxis, text, verticalAxis } from "./frame.js";
 import { logColumn } from "./log.js";
 import { linear, valueScale } from "./scales.js";
 
 const HEIGHT = 500;
-
-/** The profile breaks where the soil has no value, such as a sand between two clays. */
-function runsOf(profile) {
-  const runs = [[]];
-  for (const point of profile) {
-    if (point.value == null) runs.push([]);
-    else runs.at(-1).push(point);
-  }
-  return runs.filter((run) => run.length);
-}
 
 /** `style` is { length, valueTitle, log, marker, describe, colourOf, describeLayer }. */
 export function boreholeChart(borehole, profile, evidence, style) {
@@ -37,14 +27,9 @@ export function boreholeChart(borehole, profile, evidence, style) {
       ...evidence.map(({ value }) => value),
     ];
     const x = valueScale(values, [left, right], style.log);
-    const along = (run, name) =>
-      run.map((point) => [Math.min(x(point[name]), right), yOf(point.depth_m)]);
-    const band = (run) => [
-      svg("polygon.band", {
-        points: points([...along(run, "lower"), ...along(run, "upper").reverse()]),
-      }),
-      svg("polyline.mean-line", { points: points(along(run, "value")) }),
-    ];
+    const xOf = (value) => Math.min(x(value), right);
+    const station = ({ depth_m, lower, value, upper }) =>
+      value != null && { y: yOf(depth_m), lower: xOf(lower), value: xOf(value), upper: xOf(upper) };
     const spots = evidence.map((item) => ({
       item,
       x: x(item.value),
@@ -58,7 +43,7 @@ export function boreholeChart(borehole, profile, evidence, style) {
       text("middle.title", (logLeft + logRight) / 2, top - 8, "Log"),
       borehole.spts.length > 0 && text("title", logRight + 4, top - 8, "N"),
       log.marks,
-      runsOf(profile).map(band),
+      band(profile.map(station), "mean-line"),
       spots.map((spot) => marker(spot.item, spot.x, spot.y)),
     ];
     return { marks, spots: [...log.spots, ...spots].sort((a, b) => a.y - b.y) };

@@ -1,8 +1,7 @@
 // The best fitness of a search, as it falls.
 
-import { svg } from "../core/dom.js";
 import { significant } from "../core/format.js";
-import { chart, horizontalAxis, points, verticalAxis } from "./frame.js";
+import { chart, horizontalAxis, polyline, verticalAxis } from "./frame.js";
 import { extent, linear } from "./scales.js";
 
 const HEIGHT = 240;
@@ -21,7 +20,7 @@ export function convergenceChart(curve) {
     return [
       horizontalAxis(x, top, bottom, "Share of the iterations so far (%)"),
       verticalAxis(y, left, right, "Best fitness (lower is better)"),
-      svg("polyline.trace.bold", { points: points(trace) }),
+      polyline("trace.bold", trace),
     ];
   });
 }

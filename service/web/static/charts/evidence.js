@@ -2,7 +2,7 @@
 
 import { svg } from "../core/dom.js";
 import { explorableChart } from "./explore.js";
-import { horizontalAxis, line, points, verticalAxis } from "./frame.js";
+import { horizontalAxis, line, polyline, verticalAxis } from "./frame.js";
 import { isTest } from "./marks.js";
 import { extent, linear, valueScale } from "./scales.js";
 
@@ -20,7 +20,7 @@ export const lineEntries = (stations, names) =>
   );
 
 /** A few hard SPTs would squeeze all else against a linear axis. They stand beyond its end. */
-function setsAxis(evidence, isLogarithmic) {
+function isWithinAxis(evidence, isLogarithmic) {
   const values = evidence.map(({ value }) => value).sort((a, b) => a - b);
   const usual = isLogarithmic ? Infinity : 2 * values[Math.floor(0.75 * values.length)];
   return (point) => isTest(point) || point.value <= usual;
@@ -42,7 +42,7 @@ export function evidenceChart(
     const [left, right, top, bottom] = [50, width - 22, 38, HEIGHT - 8];
     const lineValues = stations.flatMap((station) => LINES.map(([name]) => station[name]));
     const values = [
-      ...evidence.filter(setsAxis(evidence, axes.log)).map(({ value }) => value),
+      ...evidence.filter(isWithinAxis(evidence, axes.log)).map(({ value }) => value),
       ...lineValues,
     ];
     const x = valueScale(values, [left, right], axes.log);
@@ -64,7 +64,7 @@ export function evidenceChart(
     const trace = ([name, kind]) => {
       const own = stations.filter((station) => station[name] != null);
       const pairs = own.map((station) => [x(station[name]), y(heightOf(station))]);
-      return own.length > 0 && svg(`polyline.${kind}`, { points: points(pairs) });
+      return own.length > 0 && polyline(kind, pairs);
     };
     const marks = [
       horizontalAxis(x, bottom, top, axes.valueTitle(right - left)),

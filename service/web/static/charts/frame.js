@@ -29,8 +29,7 @@ export function shortened(name, pixels) {
 
 export const points = (pairs) => pairs.map((pair) => pair.join(",")).join(" ");
 
-export const diamond = (x, y, ...title) =>
-  svg("path.measured", { d: `M${x} ${y - 5.5}l5.5 5.5l-5.5 5.5l-5.5 -5.5z` }, ...title);
+export const polyline = (kind, pairs) => svg(`polyline.${kind}`, { points: points(pairs) });
 
 /** Grid lines from `far` to `near`, and the labels beyond `near`: below or above the plot. */
 export function horizontalAxis(scale, far, near, title) {

@@ -8,6 +8,9 @@ const LINE_HEIGHT = 12;
 
 const water = (x, y) => svg("path.water", { d: `M${x} ${y}l-4.5 -8h9z` });
 
+/** For a legend. */
+export const layerMark = (fill) => svg("rect.layer", { x: 1, y: 2, width: 13, height: 12, fill });
+
 export const waterEntry = () => [water(8, 12), "Water strike"];
 
 /** Layers of one stratum that follow each other are named once. */

@@ -40,7 +40,7 @@ export function evidenceMarker(kinds) {
     const shape = outline
       ? path("test", x, y, outline, colour)
       : path(`inferred.${point.kind}-mark`, x, y, INFERRED[point.kind]);
-    const signs = QUALIFIERS.filter(([name]) => point[name]).map(([, draw]) => draw(x, y));
+    const signs = QUALIFIERS.filter(([name]) => point[name]).map(([, sign]) => sign(x, y));
     return signs.length ? svg("g", shape, signs) : shape;
   };
   // The best kind of test comes first, and must not be buried under the others.

@@ -3,7 +3,7 @@
 import { svg } from "../core/dom.js";
 import { plain } from "../core/format.js";
 import { explorableChart } from "./explore.js";
-import { line, points, text } from "./frame.js";
+import { line, polyline, text } from "./frame.js";
 import { extent, roundStep } from "./scales.js";
 
 const [HEIGHT, MARGIN, MOST_ZOOM] = [400, 28, 4096];
@@ -36,7 +36,7 @@ export function planChart(boreholes, { camera, look, route, length, onPick, onAr
       .map(place)
       .map(({ x, y }) => [x, y]);
     const marks = [
-      svg("polyline.route", { points: points(joined) }),
+      polyline("route", joined),
       seen.map((spot) => hole(spot, seen.length > 150 ? 3.2 : 4.5)),
       labels(seen, width),
       scaleBar(scale * length.metres, length.unit),

@@ -2,7 +2,7 @@
 
 import { svg } from "../core/dom.js";
 import { plain } from "../core/format.js";
-import { chart, horizontalAxis, line, points, text, verticalAxis } from "./frame.js";
+import { chart, horizontalAxis, line, polyline, text, verticalAxis } from "./frame.js";
 import { linear } from "./scales.js";
 
 const HEIGHT = 270;
@@ -66,9 +66,7 @@ export function plasticityChart(sample, standard) {
       horizontalAxis(x, top, bottom, "Liquid limit (%)"),
       verticalAxis(y, left, right, "Plasticity index (%)"),
       standard === "USCS" && line("boundary", ...at(15.8, 7), ...at(29.6, 7)),
-      svg("polyline.boundary", {
-        points: points([at(12.4, 4), at(25.5, 4), at(aEnd, aLine(aEnd))]),
-      }),
+      polyline("boundary", [at(12.4, 4), at(25.5, 4), at(aEnd, aLine(aEnd))]),
       line("boundary.dashed", ...at(12.4, 4), ...at(uEnd, uLine(uEnd))),
       text("start", x(aEnd * 0.8) + 6, y(aLine(aEnd * 0.8)) + 10, "A-line"),
       text("end", x(uEnd * 0.85) - 8, y(uLine(uEnd * 0.85)), "U-line"),

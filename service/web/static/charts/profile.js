@@ -2,7 +2,8 @@
 
 import { svg } from "../core/dom.js";
 import { estimate, heading, plain, withUnit } from "../core/format.js";
-import { chart, diamond, horizontalAxis, legend, line, points, verticalAxis } from "./frame.js";
+import { band, bandMark } from "./band.js";
+import { chart, horizontalAxis, legend, line, verticalAxis } from "./frame.js";
 import { extent, linear, logarithmic } from "./scales.js";
 
 const HEIGHT = 330;
@@ -10,6 +11,8 @@ const HEIGHT = 330;
 const MOST_MARKS = 400;
 
 const dot = (applicability, cx, cy) => svg(`circle.predicted.${applicability}`, { cx, cy, r: 3.2 });
+const diamond = (x, y, ...title) =>
+  svg("path.measured", { d: `M${x} ${y - 5.5}l5.5 5.5l-5.5 5.5l-5.5 -5.5z` }, ...title);
 const cross = (x, y, ...title) =>
   svg("path.refused", { d: `M${x - 3} ${y - 3}l6 6m0 -6l-6 6` }, ...title);
 
@@ -34,15 +37,13 @@ export function profileChart(name, results, axes) {
       : linear([0, axes.values[1]], [left, right], 40);
     const y = linear([0, depthOf(sorted.at(-1)) * 1.03], [top, bottom], 36);
     const at = (result, value) => [x(value), y(depthOf(result))];
-    const band = (run) => [
-      svg("polygon.band", {
-        points: points([
-          ...run.map((result) => at(result, result.interval.lower)),
-          ...run.map((result) => at(result, result.interval.upper)).reverse(),
-        ]),
-      }),
-      svg("polyline.trace", { points: points(run.map((result) => at(result, result.value))) }),
-    ];
+    const station = (result) =>
+      !result.error && {
+        y: y(depthOf(result)),
+        lower: x(result.interval.lower),
+        value: x(result.value),
+        upper: x(result.interval.upper),
+      };
     const prediction = (result) => {
       // Beside the plot, where it cannot be read as a value
       if (result.error)
@@ -67,21 +68,11 @@ export function profileChart(name, results, axes) {
     return [
       horizontalAxis(x, bottom, top, heading(axes.title, axes.unit)),
       verticalAxis(y, left, right, heading("Depth", axes.length.unit)),
-      answeredRuns(sorted).map(band),
+      band(sorted.map(station), "trace"),
       sorted.length <= MOST_MARKS && sorted.map(prediction),
       sorted.filter((result) => result.measured).map(test),
     ];
   });
-}
-
-/** The band breaks at a refused sample, such as a sand between two clays. */
-function answeredRuns(sorted) {
-  const runs = [[]];
-  for (const result of sorted) {
-    if (result.error) runs.push([]);
-    else runs.at(-1).push(result);
-  }
-  return runs.filter((run) => run.length > 1);
 }
 
 /** For the marks that `results` have. `test` is what their measured values came from. */
@@ -91,7 +82,7 @@ export function profileLegend(results, interval, test) {
     has("inside") && [dot("inside", 8, 8), "Predicted"],
     has("edge") && [dot("edge", 8, 8), "Predicted, at the edge of the model's soils"],
     has("outside") && [dot("outside", 8, 8), "Extrapolated"],
-    [svg("rect.band", { y: 2, width: 16, height: 12 }), `${interval} interval`],
+    [bandMark(), `${interval} interval`],
     results.some((result) => result.measured) && [
       diamond(8, 8),
       test ? `Measured: ${test}` : "Measured",

@@ -12,7 +12,7 @@ export function roundStep(rough) {
   return power * [1, 2, 5, 10].find((multiple) => multiple * power >= rough * 0.999);
 }
 
-/** Widens the domain to round values, with a tick at least every `spacing` pixels apart. */
+/** Widens the domain to round values, with ticks about `spacing` pixels apart or more. */
 export function linear([lowest, highest], [from, to], spacing = 50) {
   const span = highest - lowest || Math.abs(highest) * 0.1 || 1;
   const step = roundStep(span / Math.max(Math.abs(to - from) / spacing, 1));

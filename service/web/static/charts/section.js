@@ -1,18 +1,13 @@
 // Logs side by side, each at its level. They are evenly spaced, so that close ones stay legible.
 
-import { svg } from "../core/dom.js";
 import { fixed, heading, plain } from "../core/format.js";
+import { distance, isPlaced } from "../core/positions.js";
 import { explorableChart } from "./explore.js";
-import { points, shortened, text, verticalAxis } from "./frame.js";
+import { polyline, shortened, text, verticalAxis } from "./frame.js";
 import { logColumn } from "./log.js";
 import { extent, linear } from "./scales.js";
 
 const [HEIGHT, LEFT, LEAST_SLOT, WIDEST_LOG] = [480, 54, 68, 130];
-
-export const distance = (a, b) =>
-  Math.hypot(a.easting_m - b.easting_m, a.northing_m - b.northing_m);
-
-export const isPlaced = (borehole) => borehole.easting_m != null && borehole.northing_m != null;
 
 /** Without `byLevel` every log starts at the top. `style` is { length, colourOf, describeLayer }. */
 export function sectionChart(boreholes, byLevel, style) {
@@ -47,7 +42,7 @@ export function sectionChart(boreholes, byLevel, style) {
     const surface = boreholes.map((borehole, index) => [middleOf(index), y(heightOf(borehole, 0))]);
     const marks = [
       verticalAxis(y, LEFT, width - 4, heading(byLevel ? "Level" : "Depth", length.unit)),
-      byLevel && svg("polyline.boundary.dashed", { points: points(surface) }),
+      byLevel && polyline("boundary.dashed", surface),
       logs.map((log) => log.marks),
       boreholes.map(captions),
     ];
@@ -56,19 +51,4 @@ export function sectionChart(boreholes, byLevel, style) {
   const holder = explorableChart("Section", HEIGHT, draw);
   holder.style.minWidth = `${least}px`;
   return holder;
-}
-
-/** In order along the line that fits them best, from the west. */
-export function alongALine(boreholes) {
-  if (!boreholes.every(isPlaced)) return boreholes;
-  const mean = (of) => boreholes.reduce((sum, each) => sum + of(each), 0) / boreholes.length;
-  const [east, north] = [mean((each) => each.easting_m), mean((each) => each.northing_m)];
-  const [dx, dy] = [(each) => each.easting_m - east, (each) => each.northing_m - north];
-  const angle =
-    Math.atan2(
-      2 * mean((each) => dx(each) * dy(each)),
-      mean((each) => dx(each) ** 2 - dy(each) ** 2),
-    ) / 2;
-  const chainage = (each) => dx(each) * Math.cos(angle) + dy(each) * Math.sin(angle);
-  return boreholes.toSorted((a, b) => chainage(a) - chainage(b));
 }

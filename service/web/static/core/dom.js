@@ -40,12 +40,12 @@ export function focusKeeper(region) {
   const held = region.contains(document.activeElement) && document.activeElement;
   return () => {
     if (!held || document.activeElement !== document.body) return;
-    const heirs = [
+    const candidates = [
       `[name="${CSS.escape(held.getAttribute("name"))}"]`,
       "[aria-selected=true]",
       "a, button",
     ];
-    heirs
+    candidates
       .map((each) => region.querySelector(each))
       .find(Boolean)
       ?.focus({ preventScroll: true });

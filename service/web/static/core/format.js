@@ -30,7 +30,7 @@ export const fixed = (value, places) =>
     signDisplay: "negative",
   });
 
-export const percent = (share) => `${Math.round(share * 100)}%`;
+export const percent = (share) => (share == null ? NONE : `${Math.round(share * 100)}%`);
 
 export const count = (number, one, many = `${one}s`) =>
   `${number.toLocaleString("en")} ${number === 1 ? one : many}`;

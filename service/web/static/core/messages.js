@@ -20,7 +20,7 @@ export function inUnits(message, choices) {
   return unitText(converted);
 }
 
-/** A fault or a warning. Its own field's unit counts first; null is a programmer's empty field. */
+/** A fault or a warning in the user's units, its own field's first, and without the API's `null`. */
 export function forPeople({ field, message }) {
   const quantities = [quantityNamed(field), ...reference.quantities].filter(Boolean);
   const choices = quantities.map((quantity) => [quantity, preferredUnit(quantity)]);

@@ -2,7 +2,7 @@
 
 import { h } from "../core/dom.js";
 import { count, modelName, percent } from "../core/format.js";
-import { checkbox, disclosure, field, select, setChoices } from "./controls.js";
+import { checkbox, field, select, setChoices } from "./controls.js";
 import { notice } from "./states.js";
 
 const COVERAGES = [0.5, 0.8, 0.9, 0.95];
@@ -63,13 +63,6 @@ export function applicabilityBadge(applicability) {
 
 export const applicabilityMeaning = (applicability) => APPLICABILITY[applicability][2];
 
-/** Text with a_v and m_v set as symbols. */
-export const symbols = (text) =>
-  text
-    .replace("-Δ", "−Δ")
-    .split(/(?<=\b[am])_v\b/)
-    .map((part, index) => [index > 0 && h("sub", "v"), part]);
-
 /** What must be said of an answer's model, if anything. */
 export const modelRemark = ({ calibration, unverified }) =>
   [
@@ -81,16 +74,6 @@ export const modelRemark = ({ calibration, unverified }) =>
     .join(" ");
 
 export const modelNotice = (model) => modelRemark(model) && notice("info", modelRemark(model));
-
-/** The main reason, and the others on request. */
-export const mainFirst = ([main, ...others]) => [
-  h("p", main),
-  others.length > 0 &&
-    disclosure(
-      count(others.length, "more remark"),
-      others.map((other) => h("p", other)),
-    ),
-];
 
 export const caveat = () =>
   h(

@@ -1,4 +1,4 @@
-// Labelled form controls.
+// Fields and buttons.
 
 import { fill, h, uniqueId } from "../core/dom.js";
 import { unitText } from "../core/format.js";
@@ -21,17 +21,27 @@ export function setChoices(control, choices, chosen = control.value) {
 export const select = (choices, attributes = {}, chosen = undefined) =>
   setChoices(h("select", attributes), choices, chosen);
 
+export const axisSelect = (attributes, isLogarithmic) =>
+  select(
+    [
+      ["linear", "Linear"],
+      ["log", "Logarithmic"],
+    ],
+    attributes,
+    isLogarithmic ? "log" : "linear",
+  );
+
 export function checkbox(label, attributes = {}) {
   const input = h("input", { type: "checkbox", ...attributes });
   return { input, element: h("label.check", input, label) };
 }
 
 /** The choice is remembered, for every screen. */
-export function unitSelect(quantity, onchange) {
+export function unitSelect(quantity, onchange, attributes = {}) {
   const choices = Object.keys(quantity.units).map((unit) => [unit, unitText(unit)]);
   const control = select(
     choices,
-    { "aria-label": `Unit of ${quantity.label.toLowerCase()}` },
+    { "aria-label": `Unit of ${quantity.label.toLowerCase()}`, ...attributes },
     preferredUnit(quantity),
   );
   // A form hears of the input before the change, and by then the preference must stand.
@@ -41,19 +51,23 @@ export function unitSelect(quantity, onchange) {
 }
 
 /** It ignores the second click of a double click, even if the first was on a button now gone. */
-export function button(label, onPress, style = "") {
+export function button(label, onPress, style = "", attributes = {}) {
   const onclick = (event) => {
     event.preventDefault();
     // `disabled` would take the keyboard's focus away.
     if (event.detail < 2 && !element.ariaDisabled) onPress();
   };
   const name = typeof label === "string" && label;
-  const element = h("button", { type: "button", class: style, name, onclick }, label);
+  const element = h(
+    "button",
+    { type: "button", class: style, name, onclick, ...attributes },
+    label,
+  );
   return element;
 }
 
 /** A button that cannot be pressed again while `work` runs, and shows a failure in `faults`. */
-export function action(label, faults, work, style = "") {
+export function action(label, faults, work, style = "", attributes = {}) {
   const run = async () => {
     element.ariaDisabled = "true";
     fill(faults);
@@ -64,28 +78,6 @@ export function action(label, faults, work, style = "") {
     }
     element.ariaDisabled = null;
   };
-  const element = button(label, run, style);
+  const element = button(label, run, style, attributes);
   return element;
 }
-
-export const disclosure = (summary, ...content) =>
-  h("details", h("summary", summary), h("div.stack", content));
-
-export const reportLink = (path, unit) =>
-  // With an opener, the new tab starts with this one's key.
-  h(
-    "a.button",
-    {
-      href: `static/report.html#${path}/report${unit ? `?${new URLSearchParams({ unit })}` : ""}`,
-      target: "_blank",
-      rel: "opener",
-    },
-    "Open the report",
-  );
-
-/** A list of [term, description] pairs; a falsy entry is left out. */
-export const facts = (pairs) =>
-  h(
-    "dl.facts",
-    pairs.filter(Boolean).map(([term, text]) => [h("dt", term), h("dd", text)]),
-  );

@@ -3,9 +3,10 @@
 import { fill, h } from "../core/dom.js";
 import { count, words } from "../core/format.js";
 import { labelOf, reference } from "../core/reference.js";
-import { disclosure, field, select } from "./controls.js";
+import { field, select } from "./controls.js";
 import { notice } from "./states.js";
 import { pagedTable } from "./table.js";
+import { disclosure } from "./text.js";
 
 const ROWS_A_PAGE = 10;
 const LINES_IN_VIEW = 3;
@@ -124,7 +125,6 @@ function lineList({ lines }) {
 
 function entryTable(report, several) {
   const all = grouped(report.entries);
-
   const columns = [
     { head: "Entry", cell: (entry) => words(entry.kind) },
     { head: "Quantity", cell: (entry) => entry.field && labelOf(entry.field), kind: "wrapped" },
@@ -132,7 +132,7 @@ function entryTable(report, several) {
     several && { head: "File", cell: (entry) => entry.file, kind: "wrapped" },
     all.some((entry) => entry.sheet) && { head: "Sheet", cell: (entry) => entry.sheet },
     { head: "Lines", cell: lineList },
-  ].filter(Boolean);
+  ];
   const list = h("div");
   const show = () => {
     const kinds = filter.value ? [filter.value] : Object.keys(KINDS);

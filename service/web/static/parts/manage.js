@@ -29,16 +29,19 @@ export function renameButton(noun, item, onRenamed, style) {
   );
 }
 
-/** `item()` gives its { path, name, consequence }. */
+/** `item()` gives its { path, name, consequence }, and may add `fields` and what to do `first`. */
 export function deleteButton(noun, item, onDeleted, style = "") {
   const ask = async () => {
-    const { path, name, consequence } = item();
+    const { path, name, consequence, fields, first } = item();
     const deleted = await formDialog({
       title: `Delete the ${noun}?`,
       label: "Delete",
       style: "danger",
-      content: [h("p", h("strong", name)), h("p", consequence)],
-      submit: () => remove(path),
+      content: [h("p", h("strong", name)), h("p", consequence), fields],
+      submit: async () => {
+        await first?.();
+        await remove(path);
+      },
     });
     if (deleted) onDeleted();
   };

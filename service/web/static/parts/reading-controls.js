@@ -1,12 +1,13 @@
 // The controls that correct how files are read. Each writes to a `Reading`, then calls `onchange`.
 
-import { h, uniqueId } from "../core/dom.js";
+import { fill, h, keepingFocus, uniqueId } from "../core/dom.js";
 import { byName, unitText } from "../core/format.js";
 import { reference } from "../core/reference.js";
 import { field, select } from "./controls.js";
-import { isAgs } from "./import-report.js";
+import { importReport, isAgs, reportSummary, unknownUnits } from "./import-report.js";
 import { notice } from "./states.js";
 import { table } from "./table.js";
+import { disclosure } from "./text.js";
 
 const MOST_REASONS = 3;
 const DECIMALS = [
@@ -28,7 +29,24 @@ function columnsOf(report) {
   );
 }
 
-export function readingControls(reading, report, onchange) {
+/** The report and the controls, folded away until `show` finds that the user has to act. */
+export function readingPanel(onchange) {
+  const [summary, body] = [h("span"), h("div.stack")];
+  const element = disclosure(["Import report and columns: ", summary], body);
+  element.hidden = true;
+  function show(reading, report, problem) {
+    element.hidden = !report;
+    if (!report) return;
+    element.open ||= Boolean(problem) || unknownUnits(report).length > 0;
+    fill(summary, reportSummary(report));
+    keepingFocus(body, () =>
+      fill(body, readingControls(reading, report, onchange), importReport(report)),
+    );
+  }
+  return { element, show };
+}
+
+function readingControls(reading, report, onchange) {
   const columns = columnsOf(report);
   const setting = (label, name, control) => {
     Object.assign(control, { name, value: reading.settings[name] ?? "" });

@@ -1,43 +1,13 @@
 // Files before they are kept: what they hold, and the chance to correct how they are read.
 
-import { call, latestOnly, request } from "../core/api.js";
+import { call, latestOnly } from "../core/api.js";
 import { fill, h, keepingFocus } from "../core/dom.js";
-import { count } from "../core/format.js";
-import { action, button, disclosure, field, setChoices } from "./controls.js";
-import {
-  importReport,
-  reportSummary,
-  sitesOf,
-  unknownUnits,
-  unreadNotice,
-  unusedColumns,
-} from "./import-report.js";
-import { importRefusal, readingControls } from "./reading-controls.js";
+import { action, button, field, setChoices } from "./controls.js";
+import { sitesOf, unreadNotice, unusedColumns } from "./import-report.js";
+import { importRefusal, readingPanel } from "./reading-controls.js";
 import { Reading } from "./reading.js";
 import { siteControls } from "./sites-found.js";
-import { failed, loading } from "./states.js";
-
-let handed = null;
-
-/** Goes to another screen, which takes `upload`: { files, reading? }. */
-export function handFiles(address, upload) {
-  handed = upload;
-  location.hash = address;
-}
-
-export function takeHandedFiles() {
-  const upload = handed;
-  handed = null;
-  return upload;
-}
-
-export const storedFiles = ({ id, files }) =>
-  Promise.all(
-    files.map(async (name, index) => {
-      const response = await request(`datasets/${id}/files/${index}`);
-      return new File([await response.blob()], name);
-    }),
-  );
+import { failed, readingFiles } from "./states.js";
 
 /**
  * `onAccept(form, site)` gets the upload as it was corrected. With `oneSite` the user says which
@@ -47,9 +17,8 @@ export function stagedFiles(
   { files, reading = new Reading() },
   { label, oneSite, fields, onAccept, onDiscard },
 ) {
-  const [status, sites, body, faults] = [h("div.stack"), h("div"), h("div.stack"), h("div")];
-  const summary = h("span");
-  const details = disclosure(["Import report and columns: ", summary], body);
+  const [status, sites, faults] = [h("div.stack"), h("div"), h("div")];
+  const panel = readingPanel(preview);
   const site = h("select");
   const siteField = field("Site to open", site);
   const accept = action(
@@ -62,7 +31,7 @@ export function stagedFiles(
 
   async function preview() {
     const signal = nextSignal();
-    if (details.hidden) fill(status, loading(`Reading ${count(files.length, "file")}…`));
+    if (panel.element.hidden) fill(status, readingFiles(files));
     const { report, problem } = await call("datasets/preview", {
       body: reading.form("files", files),
       signal,
@@ -71,30 +40,28 @@ export function stagedFiles(
   }
 
   function show(report, problem) {
-    [details.hidden, accept.hidden] = [!report, Boolean(problem)];
+    panel.show(reading, report, problem);
+    accept.hidden = Boolean(problem);
     fill(
       status,
       !report ? failed(problem, preview) : problem ? importRefusal(problem) : unreadNotice(report),
     );
     if (!report) return;
     const found = sitesOf(report);
-    details.open ||=
-      Boolean(problem) || [...unusedColumns(report), ...unknownUnits(report)].length > 0;
+    panel.element.open ||= unusedColumns(report).length > 0;
     siteField.hidden = !oneSite || found.length < 2;
     setChoices(site, siteField.hidden ? [] : found.map((name) => [name, name]));
     fill(sites, siteControls(reading, report, preview));
-    fill(summary, reportSummary(report));
-    fill(body, readingControls(reading, report, preview), importReport(report));
   }
 
-  details.hidden = accept.hidden = siteField.hidden = true;
+  accept.hidden = siteField.hidden = true;
   const element = h(
     "div.stack",
     h("p", h("strong", files.map(({ name }) => name).join(", "))),
     fields,
     status,
     sites,
-    details,
+    panel.element,
     faults,
     h(
       "div.row",

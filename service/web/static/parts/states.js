@@ -1,6 +1,7 @@
 // Empty, loading and failed states, each of which says what to do next.
 
 import { fill, focusKeeper, h } from "../core/dom.js";
+import { count } from "../core/format.js";
 import { askForKey } from "../core/key.js";
 import { reasonsOf } from "../core/messages.js";
 
@@ -17,6 +18,9 @@ export function loading(text) {
   setTimeout(() => state.append(slow), SLOW_MILLISECONDS);
   return state;
 }
+
+export const readingFiles = (files) =>
+  loading(`Reading ${files.length > 1 ? count(files.length, "file") : files[0].name}…`);
 
 /** `tone` is good, warn, bad or info. */
 export const notice = (tone, ...text) => h(`div.notice.${tone}`, ...text);

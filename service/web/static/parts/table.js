@@ -1,12 +1,21 @@
 // Tables, and the paging that keeps a long list quick.
 
 import { fill, h } from "../core/dom.js";
+import { unitText } from "../core/format.js";
+
+/** `note`, such as the unit, stands below the name. */
+export const numberColumn = (name, note, cell) => ({
+  head: [name, note && h("small", unitText(note))],
+  cell,
+  kind: "number",
+});
 
 /**
- * A column is { head, cell(row), kind }, where kind is a class in base.css, such as "number".
- * With `below`, its text goes on a line of its own under the row.
+ * A column is { head, cell(row), kind }, where kind is a class in base.css, such as "prose".
+ * With `below`, its text goes on a line of its own under the row. A falsy column is left out.
  */
-export function table(label, all, rows, isCurrent = () => false) {
+export function table(label, layout, rows, isCurrent = () => false) {
+  const all = layout.filter(Boolean);
   const columns = all.filter(({ below }) => !below);
   const remark = (content) =>
     content && h("tr.remark", h("td", { colspan: columns.length }, h("div", content)));

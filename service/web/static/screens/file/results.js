@@ -3,9 +3,10 @@
 import { fill, h } from "../../core/dom.js";
 import { byName, count, percent } from "../../core/format.js";
 import { preferredLength, preferredUnit, quantityNamed } from "../../core/reference.js";
-import { caveat, symbols } from "../../parts/answers.js";
-import { field, select, unitSelect } from "../../parts/controls.js";
+import { caveat } from "../../parts/answers.js";
+import { axisSelect, field, select, unitSelect } from "../../parts/controls.js";
 import { empty, notice } from "../../parts/states.js";
+import { symbols } from "../../parts/text.js";
 import { siteOf } from "./calibration.js";
 import { profileGrid } from "./profiles.js";
 import { sampleTable } from "./sample-table.js";
@@ -36,13 +37,7 @@ export function resultsView() {
     Object.keys(ORDERS).map((name) => [name, name]),
     { onchange: draw },
   );
-  const axis = select(
-    [
-      ["log", "Logarithmic"],
-      ["linear", "Linear"],
-    ],
-    { onchange: draw },
-  );
+  const axis = axisSelect({ onchange: draw }, true);
   const depthUnit = unitSelect(depth, draw);
   const [about, profiles, samples] = [h("div.stack"), h("div.stack"), h("div.stack")];
   const controls = h(

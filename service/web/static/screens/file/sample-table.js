@@ -1,18 +1,14 @@
-// Every sample of the file, with its inputs, its answer and the reasons for any doubt.
+// Every sample of the file, with its inputs, its answer and its warnings.
 
 import { h } from "../../core/dom.js";
-import { estimate, fixed, percent, plain, unitText, words } from "../../core/format.js";
+import { estimate, fixed, percent, plain, words } from "../../core/format.js";
 import { forPeople, reasonsOf } from "../../core/messages.js";
 import { preferredUnit, quantityNamed, reference } from "../../core/reference.js";
-import { applicabilityBadge, mainFirst } from "../../parts/answers.js";
-import { pagedTable } from "../../parts/table.js";
+import { applicabilityBadge } from "../../parts/answers.js";
+import { numberColumn, pagedTable } from "../../parts/table.js";
+import { mainFirst } from "../../parts/text.js";
 
 const ROWS_A_PAGE = 25;
-
-const head = (name, unit, title) => [
-  h(title ? "abbr" : "span", { title }, name),
-  h("small", unitText(unit)),
-];
 
 function inputColumn(input, rows) {
   const { name, label, symbol, levels } = input;
@@ -35,7 +31,7 @@ function inputColumn(input, rows) {
       : textOf(row);
   return levels.length
     ? { head: label, cell }
-    : { head: head(symbol || label, unit, label), cell, kind: "number" };
+    : numberColumn(h("abbr", { title: label }, symbol || label), unit, cell);
 }
 
 /** Below the row, where they have the table's whole width. */
@@ -48,28 +44,22 @@ export function sampleTable(rows, { unit, coverage, hasSites, length }) {
   if (!rows.length) return h("p.quiet", "No sample to show.");
   const depth = quantityNamed("depth_m");
   const has = (name) => rows.some(({ sample }) => name in sample);
-  const answer = (part) => (row) => !row.error && estimate(row)[part];
   const columns = [
     hasSites && { head: "Site", cell: (row) => row.sample.site, kind: "wrapped" },
     has("borehole")
       ? { head: "Borehole", cell: (row) => row.sample.borehole }
       : has("id") && { head: "Sample", cell: (row) => row.sample.id },
-    has(depth.name) && {
-      head: head(depth.label, length.unit),
-      cell: ({ sample }) => depth.name in sample && length.text(sample[depth.name]),
-      kind: "number",
-    },
-    {
-      head: head("Predicted", unit),
-      cell: (row) => (row.error ? h("span.quiet", "none") : h("strong", answer("value")(row))),
-      kind: "number",
-    },
-    { head: head(`${percent(coverage)} interval`, unit), cell: answer("range"), kind: "number" },
-    {
-      head: head("Measured", unit),
-      cell: (row) => row.measured && plain(row.measured, 3),
-      kind: "number",
-    },
+    has(depth.name) &&
+      numberColumn(
+        depth.label,
+        length.unit,
+        ({ sample }) => depth.name in sample && length.text(sample[depth.name]),
+      ),
+    numberColumn("Predicted", unit, (row) =>
+      row.error ? h("span.quiet", "none") : h("strong", estimate(row).value),
+    ),
+    numberColumn(`${percent(coverage)} interval`, unit, (row) => !row.error && estimate(row).range),
+    numberColumn("Measured", unit, (row) => row.measured && plain(row.measured, 3)),
     {
       head: "Applicability",
       cell: (row) =>
@@ -84,7 +74,7 @@ export function sampleTable(rows, { unit, coverage, hasSites, length }) {
       kind: "number",
     },
     { head: "Remarks", cell: remarks, below: true },
-  ].filter(Boolean);
+  ];
   const isBorrowing = rows.some(({ borrowed }) => Object.keys(borrowed).length);
   return [
     pagedTable("samples", columns, rows, ROWS_A_PAGE),

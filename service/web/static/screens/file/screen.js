@@ -3,7 +3,7 @@
 import { call, latestOnly, listAll } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
 import { download } from "../../core/download.js";
-import { count } from "../../core/format.js";
+import { takeHandedFiles } from "../../core/handover.js";
 import {
   preferredLength,
   preferredUnit,
@@ -12,11 +12,11 @@ import {
   targetChoices,
 } from "../../core/reference.js";
 import { answerOptions, modelPicker } from "../../parts/answers.js";
-import { action, field, select, unitSelect } from "../../parts/controls.js";
+import { field, select, unitSelect } from "../../parts/controls.js";
+import { formatButtons } from "../../parts/downloads.js";
 import { dropzone } from "../../parts/dropzone.js";
 import { Reading } from "../../parts/reading.js";
-import { takeHandedFiles } from "../../parts/staged-files.js";
-import { clearingIfSlow, failed, loading } from "../../parts/states.js";
+import { clearingIfSlow, failed, readingFiles } from "../../parts/states.js";
 import { calibrationView } from "./calibration.js";
 import { resultsView } from "./results.js";
 import { sourceCard } from "./source.js";
@@ -41,13 +41,8 @@ export function fileScreen() {
     h("div.contents"),
     h("div"),
   ];
-  const save = ({ name, label }) => action(label, faults, () => saveAs(name));
-  const downloads = h(
-    "div.field.last",
-    { role: "group", "aria-label": "Download" },
-    h("span", "Download"),
-    h("div.row.tight", reference.result_formats.map(save)),
-  );
+  const downloads = formatButtons("Download", reference.result_formats, faults, saveAs);
+  downloads.classList.add("last");
   const toolbar = h(
     "section.card.stack",
     h("div.row", field("Predict", targetSelect), ownSettings, options.elements, downloads),
@@ -106,10 +101,7 @@ export function fileScreen() {
     const own = current();
     const wait = () => {
       outcome.hidden = true;
-      fill(
-        status,
-        loading(`Reading ${files.length > 1 ? count(files.length, "file") : files[0].name}…`),
-      );
+      fill(status, readingFiles(files));
     };
     if (!own.picker.element.isConnected)
       fill(ownSettings, own.unit.options.length > 1 && field("Unit", own.unit), own.picker.element);

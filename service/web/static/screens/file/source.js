@@ -1,27 +1,19 @@
 // The loaded files: what they hold, how they were read, and the controls that correct the reading.
 
 import { call } from "../../core/api.js";
-import { fill, h, keepingFocus } from "../../core/dom.js";
+import { fill, h } from "../../core/dom.js";
 import { count } from "../../core/format.js";
-import { action, button, disclosure } from "../../parts/controls.js";
+import { handFiles } from "../../core/handover.js";
+import { action, button } from "../../parts/controls.js";
 import { fileButton } from "../../parts/dropzone.js";
-import {
-  contentsOf,
-  importReport,
-  reportSummary,
-  unknownUnits,
-  unreadNotice,
-} from "../../parts/import-report.js";
-import { importRefusal, readingControls } from "../../parts/reading-controls.js";
-import { handFiles } from "../../parts/staged-files.js";
+import { contentsOf, unreadNotice } from "../../parts/import-report.js";
+import { importRefusal, readingPanel } from "../../parts/reading-controls.js";
 import { notice } from "../../parts/states.js";
 
 export function sourceCard({ onFiles, onCorrection }) {
   let files, reading;
   let isKept = false;
   const [title, about, messages] = [h("h2"), h("p.quiet"), h("div")];
-  const [summary, body] = [h("span"), h("div.stack")];
-  const details = disclosure(["Import report and columns: ", summary], body);
   const keep = action("Keep as a dataset", messages, async () => {
     const { id } = await call("datasets", { body: reading.form("files", files) });
     const link = h("a", { href: `#/train?dataset=${id}` }, "train on it");
@@ -30,35 +22,29 @@ export function sourceCard({ onFiles, onCorrection }) {
     link.focus();
   });
   const asSite = button("Open as a site", () => handFiles("#/sites", { files, reading }));
-  const correct = () => {
+  const panel = readingPanel(() => {
     isKept = false;
     onCorrection();
-  };
+  });
   const header = h(
     "header",
     h("div", title, about),
     h("div.row", asSite, keep, fileButton("Choose another file", onFiles, { multiple: true })),
   );
   return {
-    element: h("section.card.stack", { "aria-label": "File" }, header, messages, details),
+    element: h("section.card.stack", { "aria-label": "File" }, header, messages, panel.element),
     open(...opened) {
       [files, reading] = opened;
       fill(title, files.map(({ name }) => name).join(", "));
-      details.open = isKept = false;
+      panel.element.open = isKept = false;
       this.show(null);
     },
     show(report, problem) {
-      details.hidden = !report;
+      panel.show(reading, report, problem);
       asSite.hidden = !report || Boolean(problem);
       keep.hidden = asSite.hidden || isKept;
       fill(about, !asSite.hidden && describe(report.files));
       fill(messages, report && (problem ? importRefusal(problem) : unreadNotice(report)));
-      if (!report) return;
-      fill(summary, reportSummary(report));
-      details.open ||= Boolean(problem) || unknownUnits(report).length > 0;
-      keepingFocus(body, () =>
-        fill(body, readingControls(reading, report, correct), importReport(report)),
-      );
     },
   };
 }

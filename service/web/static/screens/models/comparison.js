@@ -2,9 +2,10 @@
 
 import { call } from "../../core/api.js";
 import { h } from "../../core/dom.js";
-import { fixed, modelName, moment, significant, unitText, words } from "../../core/format.js";
-import { preferredUnit, presetNamed, targetNamed } from "../../core/reference.js";
-import { pagedTable } from "../../parts/table.js";
+import { fixed, modelName, moment, significant, words } from "../../core/format.js";
+import { preferredUnit, presetNamed } from "../../core/reference.js";
+import { numberColumn, pagedTable } from "../../parts/table.js";
+import { criterionOf, errorOf } from "./held-out.js";
 
 const HELD_OUT = {
   site: "Sites",
@@ -23,16 +24,6 @@ function fromRecord({ id }, draw) {
     () => records.delete(id),
   );
   return cell;
-}
-
-export const criterionOf = (model) => presetNamed(model.preset).criterion;
-
-export const unitOf = (model) => preferredUnit(targetNamed(model.target).quantity);
-
-/** By the model's criterion, in the user's unit. */
-export function errorOf(model, scores) {
-  if (criterionOf(model) !== "rmse") return scores[criterionOf(model)];
-  return scores.rmse / targetNamed(model.target).quantity.units[unitOf(model)];
 }
 
 function bestBaseline(record) {
@@ -71,11 +62,8 @@ function dataOf({ provenance, lineage }) {
 
 export function comparison(target, models, currentId) {
   const unit = preferredUnit(target.quantity);
-  const score = (head, cell) => ({
-    head,
-    cell: (model) => cell(model.metrics.held_out),
-    kind: "number",
-  });
+  const score = (name, note, text) =>
+    numberColumn(name, note, (model) => text(model.metrics.held_out));
   const name = (model) => [
     h("a", { href: `#/models/${model.id}` }, modelName(model)),
     model.default && [" ", h("span.badge.info", "Default")],
@@ -94,11 +82,9 @@ export function comparison(target, models, currentId) {
       cell: (model) =>
         HELD_OUT[model.metrics.validation.split] ?? words(model.metrics.validation.split),
     },
-    score(["RMSE", h("small", "of ln(value)")], (scores) => significant(scores.rmse_ln)),
-    score(["RMSE", h("small", unitText(unit))], (scores) =>
-      significant(scores.rmse / target.quantity.units[unit]),
-    ),
-    score("R²", (scores) => fixed(scores.r2, 2)),
+    score("RMSE", "of ln(value)", (scores) => significant(scores.rmse_ln)),
+    score("RMSE", unit, (scores) => significant(scores.rmse / target.quantity.units[unit])),
+    score("R²", null, (scores) => fixed(scores.r2, 2)),
     {
       head: "Against its best baseline",
       cell: (model) => fromRecord(model, bestBaseline),

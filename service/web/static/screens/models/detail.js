@@ -14,12 +14,14 @@ import {
 } from "../../core/format.js";
 import { forPeople } from "../../core/messages.js";
 import { labelOf, quantityNamed } from "../../core/reference.js";
-import { modelRemark, symbols } from "../../parts/answers.js";
+import { modelRemark } from "../../parts/answers.js";
 import { calibrationFacts } from "../../parts/calibration-facts.js";
-import { action, disclosure, facts, reportLink } from "../../parts/controls.js";
+import { action } from "../../parts/controls.js";
+import { reportLink } from "../../parts/downloads.js";
 import { deleteButton, renameButton } from "../../parts/manage.js";
 import { notice } from "../../parts/states.js";
-import { criterionOf, errorOf, unitOf } from "./comparison.js";
+import { disclosure, facts, symbols } from "../../parts/text.js";
+import { criterionOf, errorOf, unitOf } from "./held-out.js";
 import { promoteButton } from "./promotions.js";
 
 export function modelDetail(model, onChange) {

@@ -4,8 +4,9 @@ import { post } from "../../core/api.js";
 import { formDialog } from "../../core/dialog.js";
 import { h } from "../../core/dom.js";
 import { modelName, moment } from "../../core/format.js";
-import { action, disclosure } from "../../parts/controls.js";
+import { action } from "../../parts/controls.js";
 import { pagedTable } from "../../parts/table.js";
+import { disclosure } from "../../parts/text.js";
 
 export function promoteButton(label, model, faults, onChange, style) {
   const promote = async () => {

@@ -2,8 +2,9 @@
 
 import { fill, h } from "../../core/dom.js";
 import { preferredUnit, reference } from "../../core/reference.js";
-import { modelPicker, symbols } from "../../parts/answers.js";
+import { modelPicker } from "../../parts/answers.js";
 import { field, unitSelect } from "../../parts/controls.js";
+import { symbols } from "../../parts/text.js";
 
 export function answerCard(target, onchange) {
   const picker = modelPicker(target, onchange);

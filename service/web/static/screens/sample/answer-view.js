@@ -14,14 +14,9 @@ import {
 } from "../../core/format.js";
 import { forPeople, reasonsOf } from "../../core/messages.js";
 import { labelOf, preferredUnit, reference } from "../../core/reference.js";
-import {
-  applicabilityBadge,
-  applicabilityMeaning,
-  mainFirst,
-  modelNotice,
-  symbols,
-} from "../../parts/answers.js";
+import { applicabilityBadge, applicabilityMeaning, modelNotice } from "../../parts/answers.js";
 import { notice } from "../../parts/states.js";
+import { mainFirst, symbols } from "../../parts/text.js";
 
 const MOST_DRIVERS = 5;
 
@@ -29,13 +24,13 @@ const MOST_DRIVERS = 5;
 export function answerLine({ quantity }, answer) {
   if (!answer.interval) return h("p", `${quantity.label}: no prediction`);
   const { value, range } = estimate(answer);
-  const doubt = answer.applicability !== "inside" && applicabilityBadge(answer.applicability);
+  const badge = answer.applicability !== "inside" && applicabilityBadge(answer.applicability);
   return h(
     "p",
     `${quantity.label}: `,
     h("strong", withUnit(value, answer.unit)),
     ` (${range}) `,
-    doubt,
+    badge,
   );
 }
 

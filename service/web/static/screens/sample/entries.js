@@ -24,7 +24,7 @@ function entry(control, content, parts) {
   };
 }
 
-const labelOf = (control, { label, source }) =>
+const labelFor = (control, { label, source }) =>
   h("label", { for: (control.id = uniqueId()), title: source }, label);
 
 export function numberEntry(quantity, { takesNonPlastic = false } = {}) {
@@ -49,7 +49,7 @@ export function numberEntry(quantity, { takesNonPlastic = false } = {}) {
   };
   const showDerived = (value = quantity.usual) =>
     (input.placeholder = value === undefined ? "" : `= ${plain(value / factor(), 3)}`);
-  const content = [labelOf(input, quantity), input, units ?? h("span.unit", quantity.unit)];
+  const content = [labelFor(input, quantity), input, units ?? h("span.unit", quantity.unit)];
   // A typed number keeps its unit, though another screen has changed the one preferred.
   const followUnit = () => units && !input.value && (units.value = preferredUnit(quantity));
   return entry(input, content, { read, showDerived, units, followUnit });
@@ -59,7 +59,7 @@ export function numberEntry(quantity, { takesNonPlastic = false } = {}) {
 export function choiceEntry(about, terms) {
   const choices = [["", "Not stated"], ...terms.map((term) => [term, words(term)])];
   const control = select(choices, { name: about.name, class: "wide" });
-  return entry(control, [labelOf(control, about), control], {
+  return entry(control, [labelFor(control, about), control], {
     read: (sample) => void (control.value && (sample[about.name] = control.value)),
     showDerived: (term) => (control.options[0].text = term ? `= ${words(term)}` : "Not stated"),
   });
@@ -72,7 +72,7 @@ export const termsOf = ({ levels }) =>
 export function descriptionEntry() {
   const placeholder = "As logged, such as: Firm brown sandy CLAY";
   const control = h("textarea", { name: "description", rows: 2, placeholder });
-  return entry(control, [labelOf(control, { label: "Description" }), control], {
+  return entry(control, [labelFor(control, { label: "Description" }), control], {
     read: (sample) => void (control.value.trim() && (sample.description = control.value.trim())),
   });
 }

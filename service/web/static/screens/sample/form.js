@@ -39,7 +39,7 @@ export function sampleForm(onchange) {
     onchange();
   };
   const element = h(
-    "form.card.sample-form",
+    "form.card",
     {
       "aria-label": "Sample",
       autocomplete: "off",
@@ -47,7 +47,11 @@ export function sampleForm(onchange) {
       onsubmit: (event) => event.preventDefault(),
     },
     parts.map(([title, own]) =>
-      h("fieldset", h("legend", title), own.map((each) => each.element)),
+      h(
+        "fieldset",
+        h("legend", title),
+        own.map((each) => each.element),
+      ),
     ),
     button("Clear the form", clear, "link"),
   );

@@ -7,7 +7,7 @@ import { reference } from "../../core/reference.js";
 export function fieldNotes(faults, results, sample) {
   const refusals = (result) => result.error?.errors ?? [];
   // An input that one target lacks is no fault of the sample.
-  const isWish = ({ error }, { field }) =>
+  const isLackedByOne = ({ error }, { field }) =>
     error.code === "invalid_sample" && !(field in sample) && results.some((each) => !each.error);
   const gather = (tone, listOf) =>
     results.flatMap((result, index) =>
@@ -21,7 +21,7 @@ export function fieldNotes(faults, results, sample) {
     );
   return [
     ...faults.map((fault) => ({ tone: "bad", ...fault })),
-    ...gather("bad", (result) => refusals(result).filter((error) => !isWish(result, error))),
+    ...gather("bad", (result) => refusals(result).filter((error) => !isLackedByOne(result, error))),
     ...gather("warn", refusals),
     ...gather("warn", (result) => result.warnings ?? []),
   ];

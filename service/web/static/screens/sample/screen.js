@@ -3,10 +3,10 @@
 import { call, latestOnly, listAll, pause } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
 import { anyOf } from "../../core/format.js";
+import { handFiles } from "../../core/handover.js";
 import { reference } from "../../core/reference.js";
 import { recall, remember } from "../../core/remembered.js";
 import { answerOptions, caveat } from "../../parts/answers.js";
-import { handFiles } from "../../parts/staged-files.js";
 import { clearingIfSlow, empty, failed, loading } from "../../parts/states.js";
 import { answerCard } from "./answer-card.js";
 import { answerLine, answerView } from "./answer-view.js";

@@ -1,24 +1,19 @@
 // The borehole that was selected last: its log beside its profile.
 
+import { bandMark } from "../../charts/band.js";
 import { boreholeChart } from "../../charts/borehole.js";
-import { legend, line, swatch } from "../../charts/frame.js";
+import { legend, line } from "../../charts/frame.js";
 import { waterEntry } from "../../charts/log.js";
 import { qualifierEntries } from "../../charts/marks.js";
 import { savePicture } from "../../charts/picture.js";
 import { latestOnly } from "../../core/api.js";
-import { h, svg } from "../../core/dom.js";
+import { h } from "../../core/dom.js";
 import { button, field, select } from "../../parts/controls.js";
 import { empty, load } from "../../parts/states.js";
-import { table } from "../../parts/table.js";
-import { axisControl, isLogarithmic } from "./evidence-plot.js";
-import {
-  describeLayer,
-  describePoint,
-  sourceNote,
-  span,
-  swatchMark,
-  valueTitle,
-} from "./wording.js";
+import { numberColumn, table } from "../../parts/table.js";
+import { stratumLink } from "./stratum-link.js";
+import { axisControl, isLogarithmic, valueTitle } from "./value-axis.js";
+import { depthRange, describeLayer, describePoint, sourceNote } from "./wording.js";
 
 export function boreholeTab(view) {
   const { boreholes, choices } = view;
@@ -68,7 +63,7 @@ function boreholeView(view, borehole, profile) {
   const kinds = Object.keys(labels).filter((kind) => evidence.some((point) => point.kind === kind));
   const key = legend([
     hasProfile && [line("mean-line", 0, 8, 16, 8), "The site's prediction"],
-    hasProfile && [svg("rect.band", { y: 2, width: 16, height: 12 }), "90% interval of a test"],
+    hasProfile && [bandMark(), "90% interval of a test"],
     ...kinds.map((kind) => [marker({ kind }, 8, 8), labels[kind]]),
     ...qualifierEntries(evidence),
     borehole.water_strikes_m.length > 0 && waterEntry(),
@@ -102,24 +97,11 @@ function boreholeView(view, borehole, profile) {
   ];
 }
 
-function layerTable({ length, colourOf, choose, revealTabs }, layers) {
-  const open = (stratum) => {
-    choose({ stratum, tab: null });
-    revealTabs();
-  };
-  const name = ({ stratum }) =>
-    h(
-      "span.named",
-      swatch(swatchMark(colourOf(stratum))),
-      button(stratum, () => open(stratum), "link"),
-    );
+function layerTable(view, layers) {
+  const { length } = view;
   const columns = [
-    {
-      head: ["Depth", h("small", length.unit)],
-      cell: (layer) => span(layer.top_m, layer.base_m, length),
-      kind: "number",
-    },
-    { head: "Stratum", cell: name, kind: "wrapped" },
+    numberColumn("Depth", length.unit, (layer) => depthRange(layer, length)),
+    { head: "Stratum", cell: (layer) => stratumLink(view, layer.stratum), kind: "wrapped" },
     { head: "Description", cell: (layer) => layer.description, kind: "prose long" },
   ];
   return table("layers", columns, layers);

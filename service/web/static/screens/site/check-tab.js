@@ -4,8 +4,8 @@ import { h } from "../../core/dom.js";
 import { count, fixed, percent } from "../../core/format.js";
 import { button } from "../../parts/controls.js";
 import { notice } from "../../parts/states.js";
-import { pagedTable, table } from "../../parts/table.js";
-import { said } from "./wording.js";
+import { numberColumn, pagedTable, table } from "../../parts/table.js";
+import { inShownUnits } from "./wording.js";
 
 const FLAGS_A_PAGE = 15;
 const RIVALS = {
@@ -21,7 +21,7 @@ export function checkTab(view) {
   const element = h(
     "div.stack",
     h("h2", `${view.parameter.label}: the site's own check`),
-    notice(check.wins ? "good" : "warn", said(check.verdict, view)),
+    notice(check.wins ? "good" : "warn", inShownUnits(check.verdict, view)),
     scored.length > 0 && [h("p.quiet", method), scores(check, scored)],
     h("h3", "Where the evidence disagrees"),
     flags.length ? flagTable(view, flags) : h("p.quiet", "Nothing is flagged."),
@@ -30,16 +30,11 @@ export function checkTab(view) {
 }
 
 function scores(check, names) {
-  const score = (head, cell) => ({ head, cell: (name) => cell(check[name]), kind: "number" });
   const columns = [
     { head: "Predicted by", cell: (name) => RIVALS[name], kind: "prose" },
-    score(["Typical error", h("small", "a factor of")], ({ rmse_ln }) =>
-      fixed(Math.exp(rmse_ln), 2),
-    ),
-    score(["RMSE", h("small", "of ln(value)")], ({ rmse_ln }) => fixed(rmse_ln, 3)),
-    score(["Tests within", h("small", "the 90% interval")], ({ coverage }) =>
-      coverage == null ? "–" : percent(coverage),
-    ),
+    numberColumn("Typical error", "a factor of", (name) => fixed(Math.exp(check[name].rmse_ln), 2)),
+    numberColumn("RMSE", "of ln(value)", (name) => fixed(check[name].rmse_ln, 3)),
+    numberColumn("Tests within", "the 90% interval", (name) => percent(check[name].coverage)),
   ];
   return table("scores", columns, names);
 }
@@ -47,9 +42,8 @@ function scores(check, names) {
 function flagTable(view, flags) {
   const open = ({ stratum, tests }) => {
     const named = view.evidence.filter(({ key, borehole }) => borehole && tests.includes(key));
-    view.choose({
+    view.openTab("stratum", {
       stratum,
-      tab: null,
       boreholes: [...new Set(named.map(({ borehole }) => borehole))],
     });
   };
@@ -59,7 +53,7 @@ function flagTable(view, flags) {
       cell: (flag) => button(flag.stratum, () => open(flag), "link"),
       kind: "wrapped",
     },
-    { head: "Finding", cell: (flag) => said(flag.message, view), kind: "prose long" },
+    { head: "Finding", cell: (flag) => inShownUnits(flag.message, view), kind: "prose long" },
   ];
   return pagedTable("findings", columns, flags, FLAGS_A_PAGE);
 }

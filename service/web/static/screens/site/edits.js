@@ -6,7 +6,7 @@ import { count, heading, withUnit } from "../../core/format.js";
 import { readNumber } from "../../core/typed-number.js";
 import { button, checkbox, field, select } from "../../parts/controls.js";
 import { nameInput } from "../../parts/manage.js";
-import { pointPlace, pointValue, span } from "./wording.js";
+import { depthRange, pointPlace, pointValue } from "./wording.js";
 
 /** `read()` gives the edit. The stratum that it names is shown afterwards. */
 async function ask(view, dialog, read) {
@@ -39,7 +39,7 @@ function merge(view, stratum) {
   const others = site.strata
     .filter((other) => other !== stratum)
     .map((other) => {
-      const depths = span(other.top_m, other.base_m, length);
+      const depths = depthRange(other, length);
       const about = [depths && `${depths} ${length.unit}`, count(other.boreholes, "borehole")];
       const label = h("span", other.name, " ", h("small", about.filter(Boolean).join(" · ")));
       return { name: other.name, ...checkbox(label) };
@@ -118,8 +118,8 @@ export function exclusionButton(view, point) {
         : { kind: "exclude", test: point.key, reason: reason.value.trim() },
     );
   };
-  return Object.assign(button(label, press, "link"), {
-    ariaLabel: `${label} ${what}`,
+  return button(label, press, "link", {
+    "aria-label": `${label} ${what}`,
     name: `test ${point.key}`,
   });
 }

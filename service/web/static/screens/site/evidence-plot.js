@@ -6,29 +6,14 @@ import { qualifierEntries } from "../../charts/marks.js";
 import { savePicture } from "../../charts/picture.js";
 import { fill, h } from "../../core/dom.js";
 import { count, heading } from "../../core/format.js";
-import { symbols } from "../../parts/answers.js";
 import { button, field, select } from "../../parts/controls.js";
 import { empty, notice } from "../../parts/states.js";
+import { symbols } from "../../parts/text.js";
 import { exclusionButton } from "./edits.js";
-import { describePoint, sourceNote, valueTitle } from "./wording.js";
+import { axisControl, isLogarithmic, valueTitle } from "./value-axis.js";
+import { describePoint, sourceNote } from "./wording.js";
 
 const BEYOND = "Marks in the grey strip lie beyond the axis.";
-
-export const isLogarithmic = ({ choices, results }) =>
-  // Compressibility spans decades, from stiff clay to peat.
-  choices.axis ? choices.axis === "log" : results.cautious_side === "upper";
-
-export function axisControl(view) {
-  const axis = select(
-    [
-      ["linear", "Linear"],
-      ["log", "Logarithmic"],
-    ],
-    { name: "axis", onchange: () => view.choose({ axis: axis.value }) },
-    isLogarithmic(view) ? "log" : "linear",
-  );
-  return field("Axis", axis);
-}
 
 export function evidencePlot(view, values, all) {
   const { choices, length } = view;

@@ -1,9 +1,9 @@
 // A stratum's tests and SPTs as a list, narrowed to the selected boreholes.
 
 import { fill, h } from "../../core/dom.js";
-import { byName, unitText } from "../../core/format.js";
-import { symbols } from "../../parts/answers.js";
-import { pagedTable } from "../../parts/table.js";
+import { byName } from "../../core/format.js";
+import { numberColumn, pagedTable } from "../../parts/table.js";
+import { symbols } from "../../parts/text.js";
 import { canExclude, exclusionButton } from "./edits.js";
 import { pointRemark, pointValue } from "./wording.js";
 
@@ -22,16 +22,12 @@ export function evidenceTable(view, evidence) {
   const columns = [
     { head: "Test", cell: (point) => symbols(labels[point.kind]), kind: "wrapped" },
     { head: "Borehole", cell: (point) => point.borehole },
-    {
-      head: ["Depth", h("small", length.unit)],
-      cell: (point) => length.text(point.depth_m),
-      kind: "number",
-    },
-    { head: ["Value", h("small", unitText(view.unit))], cell: pointValue, kind: "number" },
+    numberColumn("Depth", length.unit, (point) => length.text(point.depth_m)),
+    numberColumn("Value", view.unit, pointValue),
     { head: "Sample", cell: (point) => point.sample, kind: "wrapped" },
     { head: "Remarks", cell: pointRemark, kind: "wrapped" },
     !view.isPast && { head: "Action", cell: (point) => exclusionButton(view, point) },
-  ].filter(Boolean);
+  ];
   const element = h("div.stack");
 
   function showSelection() {

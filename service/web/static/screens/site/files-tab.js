@@ -1,6 +1,8 @@
 // The files behind a site: how they were read, and the way to add results.
 
+import { storedFiles, withDataset } from "../../core/datasets.js";
 import { fill, h } from "../../core/dom.js";
+import { handFiles } from "../../core/handover.js";
 import { action, button } from "../../parts/controls.js";
 import { fileButton } from "../../parts/dropzone.js";
 import {
@@ -9,23 +11,15 @@ import {
   unreadNotice,
   unusedColumns,
 } from "../../parts/import-report.js";
-import { handFiles, stagedFiles, storedFiles } from "../../parts/staged-files.js";
+import { stagedFiles } from "../../parts/staged-files.js";
 import { loaded, notice } from "../../parts/states.js";
-import { withDataset } from "./home.js";
 
 /** What was not read must be seen without being looked for. */
-export function readingNotices({ dataset, choose, revealTabs }) {
+export function readingNotices({ dataset, openTab }) {
   const element = h("div.stack");
   const show = ({ report }) => {
     const unused = unusedColumns(report);
-    const more = button(
-      "See how the files were read",
-      () => {
-        choose({ tab: "files" });
-        revealTabs();
-      },
-      "link",
-    );
+    const more = button("See how the files were read", () => openTab("files"), "link");
     fill(
       element,
       unreadNotice(report),

@@ -1,13 +1,13 @@
 // The site's name, what is done to it as a whole, and its chapter.
 
 import { remove } from "../../core/api.js";
-import { formDialog } from "../../core/dialog.js";
 import { h } from "../../core/dom.js";
 import { download } from "../../core/download.js";
 import { count } from "../../core/format.js";
 import { preferredUnit, reference } from "../../core/reference.js";
 import { action, button, checkbox } from "../../parts/controls.js";
-import { renameButton } from "../../parts/manage.js";
+import { formatButtons } from "../../parts/downloads.js";
+import { deleteButton, renameButton } from "../../parts/manage.js";
 import { notice } from "../../parts/states.js";
 import { readingNotices } from "./files-tab.js";
 
@@ -41,7 +41,12 @@ export function siteHeader(view) {
         () => refresh(),
         "link",
       ),
-      button("Delete the site", () => askToDelete(view), "link danger"),
+      deleteButton(
+        "site",
+        () => deletion(view),
+        () => (location.hash = "#/sites"),
+        "link",
+      ),
     ),
     change,
   );
@@ -64,41 +69,18 @@ function chapterButtons({ site, path, length }, faults) {
   // The chapter's other units follow that of strength.
   const unit = preferredUnit(reference.parameters[0].quantity);
   const query = { revision: site.revision, unit, depth_unit: length.unit };
-  const save = ({ name, label }, index) =>
-    action(
-      label,
-      faults,
-      () => download(`${path}/report`, { query: { ...query, format: name } }),
-      index ? "" : "primary",
-    );
-  return h(
-    "div.field",
-    { role: "group", "aria-label": "Download the chapter" },
-    h("span", "Download the chapter"),
-    h("div.row.tight", reference.site_formats.map(save)),
-  );
+  const save = (format) => download(`${path}/report`, { query: { ...query, format } });
+  return formatButtons("Download the chapter", reference.site_formats, faults, save, "primary");
 }
 
-async function askToDelete({ site, path }) {
+function deletion({ site, path }) {
   const files = checkbox("Delete its files too. Otherwise they stay as a dataset, under Train.");
-  const submit = async () => {
-    // The files go first: if they are in use, the site stays and says so.
-    if (files.input.checked) await remove(`datasets/${site.dataset_id}`);
-    await remove(path);
+  return {
+    path,
+    name: site.name,
+    consequence: "Its edits and revisions go with it, so its chapters can no longer be reproduced.",
+    fields: site.dataset_id && files.element,
+    // If the files are in use, the site stays and says so.
+    first: () => files.input.checked && remove(`datasets/${site.dataset_id}`),
   };
-  const content = [
-    h("p", h("strong", site.name)),
-    h("p", "Its edits and revisions go with it, so its chapters can no longer be reproduced."),
-    site.dataset_id && files.element,
-  ];
-  if (
-    await formDialog({
-      title: "Delete the site?",
-      label: "Delete",
-      style: "danger",
-      content,
-      submit,
-    })
-  )
-    location.hash = "#/sites";
 }

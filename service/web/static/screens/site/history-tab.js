@@ -20,22 +20,18 @@ export function historyTab(view) {
 function revisionTable({ site, isPast, revise, refresh }, all) {
   const revisions = all.toSorted((a, b) => b.revision - a.revision);
   const faults = h("div");
-  const named = (control, revision) =>
-    Object.assign(control, { ariaLabel: `${control.textContent} revision ${revision}` });
   const actions = ({ revision }) => {
     const isLatest = revision === revisions[0].revision;
     const restore = async () => {
       await revise({ revert_to: revision });
       await refresh();
     };
+    const show = () => refresh({ revision: isLatest ? null : revision });
+    const named = (verb) => ({ "aria-label": `${verb} revision ${revision}` });
     return h(
       "span.links",
-      revision !== site.revision &&
-        named(
-          button("Show", () => refresh({ revision: isLatest ? null : revision }), "link"),
-          revision,
-        ),
-      !isLatest && !isPast && named(action("Restore", faults, restore, "link"), revision),
+      revision !== site.revision && button("Show", show, "link", named("Show")),
+      !isLatest && !isPast && action("Restore", faults, restore, "link", named("Restore")),
     );
   };
   const columns = [

@@ -1,29 +1,19 @@
 // Files → a new site; and the sites that are there already.
 
-import { Problem, call, listAll, post, remove } from "../../core/api.js";
+import { Problem, listAll, post } from "../../core/api.js";
+import { withDataset } from "../../core/datasets.js";
 import { fill, h } from "../../core/dom.js";
-import { count, moment } from "../../core/format.js";
+import { moment } from "../../core/format.js";
+import { takeHandedFiles } from "../../core/handover.js";
 import { field } from "../../parts/controls.js";
 import { dropzone } from "../../parts/dropzone.js";
 import { unknownUnits } from "../../parts/import-report.js";
 import { Reading } from "../../parts/reading.js";
-import { stagedFiles, takeHandedFiles } from "../../parts/staged-files.js";
-import { failed, load, loading } from "../../parts/states.js";
+import { stagedFiles } from "../../parts/staged-files.js";
+import { failed, load, readingFiles } from "../../parts/states.js";
 import { pagedTable } from "../../parts/table.js";
 
 const SITES_A_PAGE = 15;
-
-/** Keeps the files as a dataset for `use`. If that fails, nothing stays behind. */
-export async function withDataset(body, use) {
-  const dataset = await call("datasets", { body });
-  try {
-    return await use(dataset);
-  } catch (error) {
-    // Without an answer, the use may yet have succeeded.
-    if (error.status) await remove(`datasets/${dataset.id}`);
-    throw error;
-  }
-}
 
 /** The service reads on without such values. Here the user can first supply the unit. */
 function refuseUnknownUnits({ report }) {
@@ -60,10 +50,7 @@ export function sitesHome() {
   async function open(files) {
     if (isReading) return;
     isReading = true;
-    fill(
-      start,
-      loading(`Reading ${files.length > 1 ? count(files.length, "file") : files[0].name}…`),
-    );
+    fill(start, readingFiles(files));
     try {
       await create(new Reading().form("files", files), undefined, refuseUnknownUnits);
     } catch (error) {

@@ -4,7 +4,7 @@ import { h } from "../../core/dom.js";
 import { percent } from "../../core/format.js";
 import { button } from "../../parts/controls.js";
 import { empty, loaded } from "../../parts/states.js";
-import { table } from "../../parts/table.js";
+import { numberColumn, table } from "../../parts/table.js";
 
 const COUNT = 15;
 
@@ -22,11 +22,7 @@ function advice({ length, select }, samples) {
   const boreholes = samples.map(({ borehole }) => borehole).filter(Boolean);
   const columns = [
     { head: "Borehole", cell: (sample) => sample.borehole },
-    {
-      head: ["Depth", h("small", length.unit)],
-      cell: (sample) => length.text(sample.depth_m),
-      kind: "number",
-    },
+    numberColumn("Depth", length.unit, (sample) => length.text(sample.depth_m)),
     { head: "Sample", cell: (sample) => sample.id, kind: "wrapped" },
     { head: "Stratum", cell: (sample) => sample.stratum, kind: "prose" },
     {

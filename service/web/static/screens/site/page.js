@@ -57,8 +57,9 @@ export function sitePage(id, leaving) {
       });
     },
     refresh,
-    /** For a choice made far above or below the tabs, which would otherwise seem to do nothing. */
-    revealTabs() {
+    /** From a link. Far above or below the tabs it would seem to do nothing, so the page scrolls. */
+    openTab(name, changes) {
+      actions.choose({ ...changes, tab: name });
       const { top } = tabList.element.getBoundingClientRect();
       if (top < 0 || top > 0.8 * innerHeight) scrollBy(0, top - 0.3 * innerHeight);
     },

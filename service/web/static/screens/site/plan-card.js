@@ -4,9 +4,9 @@ import { legend } from "../../charts/frame.js";
 import { isTest } from "../../charts/marks.js";
 import { savePicture } from "../../charts/picture.js";
 import { planChart } from "../../charts/plan.js";
-import { alongALine, isPlaced } from "../../charts/section.js";
 import { fill, h, svg, uniqueId } from "../../core/dom.js";
 import { count } from "../../core/format.js";
+import { alongALine, isPlaced } from "../../core/positions.js";
 import { button, field } from "../../parts/controls.js";
 import { sourceNote } from "./wording.js";
 
@@ -26,12 +26,8 @@ export function planCard(view) {
       finder.input.focus({ preventScroll: true });
     };
     const chip = (name) => {
-      const element = button(
-        `${name} ×`,
-        () => keep(choices.boreholes.filter((each) => each !== name)),
-        "chip",
-      );
-      return Object.assign(element, { ariaLabel: `Deselect ${name}` });
+      const deselect = () => keep(choices.boreholes.filter((each) => each !== name));
+      return button(`${name} ×`, deselect, "chip", { "aria-label": `Deselect ${name}` });
     };
     const more = choices.boreholes.length - MOST_CHIPS;
     plan && plan.update();
@@ -93,11 +89,11 @@ function planView(view, placed) {
     onArea: (found) => view.select(alongALine(found).map(({ name }) => name)),
   });
   const key = h("div");
-  const zoom = (sign, ariaLabel, factor) =>
-    Object.assign(
-      h("button.small", { onclick: () => chart.zoomBy(factor, selected().at(-1)) }, sign),
-      { ariaLabel, title: ariaLabel },
-    );
+  // Not `button`, which would ignore the second of two quick clicks.
+  const zoom = (sign, title, factor) => {
+    const onclick = () => chart.zoomBy(factor, selected().at(-1));
+    return h("button.small", { title, "aria-label": title, onclick }, sign);
+  };
   const save = () =>
     savePicture(chart, {
       title: `${view.site.name}: plan`,
@@ -113,7 +109,7 @@ function planView(view, placed) {
       zoom("+", "Zoom in", 2),
       zoom("−", "Zoom out", 0.5),
       zoom("All", "Show all the boreholes", 0),
-      Object.assign(button("Save", save, "small"), { ariaLabel: "Save the plan" }),
+      button("Save", save, "small", { "aria-label": "Save the plan" }),
     ),
     elements: [chart, key, h("small", hint)],
     update() {

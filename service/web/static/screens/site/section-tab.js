@@ -1,13 +1,14 @@
 // A section through the selected boreholes, in the order of their selection.
 
 import { legend } from "../../charts/frame.js";
-import { waterEntry } from "../../charts/log.js";
+import { layerMark, waterEntry } from "../../charts/log.js";
 import { savePicture } from "../../charts/picture.js";
-import { alongALine, isPlaced, sectionChart } from "../../charts/section.js";
+import { sectionChart } from "../../charts/section.js";
 import { fill, h } from "../../core/dom.js";
+import { alongALine, isPlaced } from "../../core/positions.js";
 import { button } from "../../parts/controls.js";
 import { empty, notice } from "../../parts/states.js";
-import { describeLayer, sourceNote, swatchMark } from "./wording.js";
+import { describeLayer, sourceNote } from "./wording.js";
 
 const MOST_LOGS = 40;
 
@@ -38,7 +39,7 @@ function sectionView(view, chosen) {
   const key = legend([
     ...site.strata
       .filter(({ name }) => met.has(name))
-      .map(({ name }) => [swatchMark(colourOf(name)), name]),
+      .map(({ name }) => [layerMark(colourOf(name)), name]),
     shown.some((borehole) => borehole.water_strikes_m.length) && waterEntry(),
   ]);
   const byDepth =

@@ -1,95 +1,29 @@
 // The strata from the top down, each with its values of the chosen parameter.
 
-import { swatch } from "../../charts/frame.js";
 import { h } from "../../core/dom.js";
-import { percent, unitText } from "../../core/format.js";
 import { quantityNamed } from "../../core/reference.js";
-import { symbols } from "../../parts/answers.js";
 import { button, field, select, unitSelect } from "../../parts/controls.js";
-import { table } from "../../parts/table.js";
-import { cautious, central, range, span, swatchMark } from "./wording.js";
+import { numberColumn, table } from "../../parts/table.js";
+import { symbols } from "../../parts/text.js";
+import { stratumLink } from "./stratum-link.js";
+import { valueColumns, wideOnly } from "./value-columns.js";
+import { depthRange } from "./wording.js";
 
 // As many as site.css gives room for
 const ROWS_IN_VIEW = 7;
 
-/** The columns for a stratum's values. A row is { values, results }. */
-export function valueColumns(unit, coverage) {
-  const head = (name, note) => [
-    name,
-    h("small", [note, unitText(unit)].filter(Boolean).join(", ")),
-  ];
-  const mean = ({ values }) =>
-    values.mean && [central(values.mean.value), " ", h("small.aside", `(${range(values.mean)})`)];
-  const bound =
-    (part) =>
-    ({ values, results }) =>
-      values.characteristic &&
-      h(part === "mean" ? "strong" : "span", cautious(values.characteristic[part], results));
-  const alone = ({ values: { tests_alone: bounds }, results }) =>
-    bounds &&
-    h("span.quiet", `${cautious(bounds.mean, results)} / ${cautious(bounds.local, results)}`);
-  const tests = ({ values: { mean: hasValue, tests: own, indicative_tests: rough } }) => [
-    (hasValue || own > 0) && own,
-    rough > 0 && h("small", { title: "Indicative tests, such as hand vanes" }, ` +${rough}`),
-  ];
-  const standing = (row) =>
-    ({
-      preliminary: h(
-        "span.badge.warn",
-        { title: "Its own tests are too few, or only indicative." },
-        "Preliminary",
-      ),
-      not_applicable: h("span.quiet.no-value", "Does not apply"),
-    })[row.values.status] ?? bound("mean")(row);
-  return [
-    { head: "Tests", cell: tests, kind: "number wide-only" },
-    {
-      head: [
-        "Mean",
-        h(
-          "small",
-          unitText(unit),
-          h("span.wide-only", `${unit ? ", " : ""}${percent(coverage)} interval`),
-        ),
-      ],
-      cell: mean,
-      kind: "number",
-    },
-    { head: head("Characteristic", "mean"), cell: standing, kind: "number" },
-    { head: head("Local", ""), cell: bound("local"), kind: "number wide-only" },
-    { head: ["Tests alone", h("small", "mean / local")], cell: alone, kind: "number wide-only" },
-  ];
-}
-
-export const coverageOf = ({ strata }) => strata.find(({ mean }) => mean)?.mean.coverage ?? 0.9;
-
 export function strataCard(view) {
   const { site, results, choices, length } = view;
-  const byName = new Map(results.strata.map((values) => [values.name, values]));
+  const valuesByName = new Map(results.strata.map((values) => [values.name, values]));
   const rows = site.strata.map((stratum) => ({
     stratum,
-    values: byName.get(stratum.name),
+    values: valuesByName.get(stratum.name),
     results,
   }));
-  const open = ({ stratum }) => {
-    view.choose({ stratum: stratum.name, tab: null });
-    view.revealTabs();
-  };
-  const name = (row) => {
-    const link = Object.assign(
-      button(row.stratum.name, () => open(row), "link"),
-      { name: `stratum ${row.stratum.name}` },
-    );
-    return h("span.named", swatch(swatchMark(view.colourOf(row.stratum.name))), link);
-  };
   const columns = [
-    { head: "Stratum", cell: name, kind: "prose" },
-    {
-      head: ["Depth", h("small", length.unit)],
-      cell: ({ stratum }) => span(stratum.top_m, stratum.base_m, length),
-      kind: "number wide-only",
-    },
-    ...valueColumns(view.unit, coverageOf(results)),
+    { head: "Stratum", cell: ({ stratum }) => stratumLink(view, stratum.name), kind: "prose" },
+    wideOnly(numberColumn("Depth", length.unit, ({ stratum }) => depthRange(stratum, length))),
+    ...valueColumns(view.unit, results),
   ];
   const list = table("strata", columns, rows);
   list.classList.add("strata");
@@ -154,10 +88,7 @@ function parameterControls({ parameters, parameter, refresh }) {
     Object.keys(quantity.units).length > 1 &&
     field(
       label,
-      Object.assign(
-        unitSelect(quantity, () => refresh()),
-        { name: label },
-      ),
+      unitSelect(quantity, () => refresh(), { name: label }),
     );
   return h(
     "div.row.inline",

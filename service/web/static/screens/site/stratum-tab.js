@@ -2,14 +2,14 @@
 
 import { h } from "../../core/dom.js";
 import { count, plain, unitText } from "../../core/format.js";
-import { mainFirst, symbols } from "../../parts/answers.js";
 import { empty, notice } from "../../parts/states.js";
-import { table } from "../../parts/table.js";
+import { numberColumn, table } from "../../parts/table.js";
+import { mainFirst, symbols } from "../../parts/text.js";
 import { stratumButtons } from "./edits.js";
 import { evidencePlot } from "./evidence-plot.js";
 import { evidenceTable } from "./evidence-table.js";
-import { coverageOf, valueColumns } from "./strata-card.js";
-import { cautious, central, said } from "./wording.js";
+import { valueColumns } from "./value-columns.js";
+import { cautious, central, inShownUnits } from "./wording.js";
 
 export function stratumTab(view) {
   const { site, results, choices, length } = view;
@@ -27,10 +27,11 @@ export function stratumTab(view) {
   const flags = results.flags.filter((flag) => flag.stratum === stratum.name);
   const beside = h(
     "div.stack",
-    flags.length > 0 && notice("warn", mainFirst(flags.map(({ message }) => said(message, view)))),
+    flags.length > 0 &&
+      notice("warn", mainFirst(flags.map(({ message }) => inShownUnits(message, view)))),
     values.line.length > 1 && lineEnds(view, values),
     values.measured.length > 0 && measured(view, values),
-    values.notes.map((note) => h("p", said(note, view))),
+    values.notes.map((note) => h("p", inShownUnits(note, view))),
     stratum.description && h("p.quiet", `Most often logged as: ${stratum.description}`),
     h("p.quiet", `Source of its name: ${stratum.source}.`),
   );
@@ -58,22 +59,16 @@ function lineEnds({ results, length, unit, choices }, values) {
   const [stations, name, height] = byLevel
     ? [values.level_line, "Level", "level_m"]
     : [values.line, "Depth", "depth_m"];
-  const column = (title, note, cell) => ({
-    head: [title, h("small", unitText(note))],
-    cell,
-    kind: "number",
-  });
+
   const columns = [
-    column(name, length.unit, (station) => length.text(station[height])),
-    column("Mean", unit, (station) => central(station.value)),
+    numberColumn(name, length.unit, (station) => length.text(station[height])),
+    numberColumn("Mean", unit, (station) => central(station.value)),
     values.characteristic &&
-      column("Characteristic", unit, (station) => cautious(station.characteristic, results)),
-    values.characteristic && column("Local", unit, (station) => cautious(station.local, results)),
+      numberColumn("Characteristic", unit, (station) => cautious(station.characteristic, results)),
+    values.characteristic &&
+      numberColumn("Local", unit, (station) => cautious(station.local, results)),
   ];
-  return [
-    h("h3", "Ends of the lines"),
-    table("lines", columns.filter(Boolean), [stations[0], stations.at(-1)]),
-  ];
+  return [h("h3", "Ends of the lines"), table("lines", columns, [stations[0], stations.at(-1)])];
 }
 
 function measured({ unit }, values) {
@@ -82,12 +77,8 @@ function measured({ unit }, values) {
   const columns = [
     { head: "Test", cell: (kind) => symbols(kind.label), kind: "wrapped" },
     { head: "No.", cell: (kind) => kind.tests, kind: "number" },
-    {
-      head: ["Median", h("small", unitText(unit))],
-      cell: (kind) => plain(kind.median, 3),
-      kind: "number",
-    },
-    { head: ["Range", h("small", unitText(unit))], cell: spread, kind: "number" },
+    numberColumn("Median", unit, (kind) => plain(kind.median, 3)),
+    numberColumn("Range", unit, spread),
   ];
   return [h("h3", "Measured"), table("measured", columns, values.measured)];
 }
@@ -95,9 +86,6 @@ function measured({ unit }, values) {
 function allParameters({ parameters, parameter, results }, isOwn) {
   const rows = parameters.map((each) => ({ ...each, values: each.results.strata.find(isOwn) }));
   const name = ({ label, results: { unit } }) => [label, unit && h("small", ` ${unitText(unit)}`)];
-  const columns = [
-    { head: "Parameter", cell: name, kind: "prose" },
-    ...valueColumns("", coverageOf(results)),
-  ];
+  const columns = [{ head: "Parameter", cell: name, kind: "prose" }, ...valueColumns("", results)];
   return table("parameters", columns, rows, (row) => row.name === parameter.name);
 }

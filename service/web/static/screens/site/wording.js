@@ -1,11 +1,10 @@
 // How a site's values, places and points are put into words, alike in every part of the page.
 
-import { CHARACTER } from "../../charts/frame.js";
-import { h, svg } from "../../core/dom.js";
-import { heading, plain, significant, withUnit, words } from "../../core/format.js";
+import { h } from "../../core/dom.js";
+import { plain, significant, withUnit, words } from "../../core/format.js";
 import { inUnits } from "../../core/messages.js";
 import { preferredUnit, quantityNamed } from "../../core/reference.js";
-import { symbols } from "../../parts/answers.js";
+import { symbols } from "../../parts/text.js";
 
 /** As the chapter rounds: two digits, or three from 100. */
 const rounded = (value, mode) => significant(value, value >= 100 && value < 1000 ? 3 : 2, mode);
@@ -19,19 +18,11 @@ export const cautious = (value, { cautious_side: side }) =>
 export const range = ({ lower, upper }) =>
   `${rounded(lower, "floor")} to ${rounded(upper, "ceil")}`;
 
-/** Gives the title of a value's axis that is `pixels` long. */
-export const valueTitle =
-  ({ parameter: { label, symbol }, unit }) =>
-  (pixels) => {
-    const whole = heading(label, unit);
-    return whole.length * CHARACTER < pixels ? whole : heading(symbol.replace("_", ""), unit);
-  };
-
-export const span = (top, base, length) =>
+export const depthRange = ({ top_m: top, base_m: base }, length) =>
   top != null && `${length.text(top)} to ${length.text(base)}`;
 
-/** A message of the service, in the units that the page shows. */
-export function said(message, { parameters }) {
+/** For a message of the service. */
+export function inShownUnits(message, { parameters }) {
   const quantities = [quantityNamed("depth_m"), ...parameters.map(({ quantity }) => quantity)];
   return symbols(
     inUnits(
@@ -64,11 +55,9 @@ export const describeLayer =
   ({ length }) =>
   (layer, borehole) => [
     h("strong", layer.stratum),
-    `${borehole.name}, ${span(layer.top_m, layer.base_m, length)} ${length.unit}`,
+    `${borehole.name}, ${depthRange(layer, length)} ${length.unit}`,
     layer.description ?? (layer.soil_type && words(layer.soil_type)),
   ];
-
-export const swatchMark = (fill) => svg("rect.layer", { x: 1, y: 2, width: 13, height: 12, fill });
 
 /** What a saved picture says of where it is from. */
 export const sourceNote = ({ site }) => `Soilcast: ${site.name}, revision ${site.revision}.`;

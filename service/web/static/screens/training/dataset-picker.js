@@ -1,16 +1,16 @@
 // The dataset and the target that a job or a study works on.
 
 import { call, latestOnly, listAll } from "../../core/api.js";
+import { storedFiles } from "../../core/datasets.js";
 import { fill, h } from "../../core/dom.js";
 import { download } from "../../core/download.js";
 import { count, moment } from "../../core/format.js";
 import { reference } from "../../core/reference.js";
-import { symbols } from "../../parts/answers.js";
-import { action, disclosure, field, setChoices } from "../../parts/controls.js";
+import { action, field, setChoices } from "../../parts/controls.js";
 import { importReport, reportSummary, sitesOf, unreadNotice } from "../../parts/import-report.js";
 import { deleteButton, renameButton } from "../../parts/manage.js";
-import { storedFiles } from "../../parts/staged-files.js";
 import { failed, load, notice } from "../../parts/states.js";
+import { disclosure, symbols } from "../../parts/text.js";
 import { uploadForm } from "./upload.js";
 
 const nameOf = ({ id, name }) => name ?? id;
@@ -34,7 +34,7 @@ export function datasetPicker(fewest, onTarget) {
   const upload = disclosure("Add a dataset", form.element);
   const stage = (files) => {
     upload.open = true;
-    form.stage({ files });
+    form.stage(files);
   };
   const item = () => ({
     path: `datasets/${dataset.value}`,

@@ -3,7 +3,8 @@
 import { h } from "../../core/dom.js";
 import { algorithmName, count, words } from "../../core/format.js";
 import { presetNamed, reference } from "../../core/reference.js";
-import { checkbox, disclosure, field, select, setChoices } from "../../parts/controls.js";
+import { checkbox, field, select, setChoices } from "../../parts/controls.js";
+import { disclosure } from "../../parts/text.js";
 
 // `preset` names the option among a preset's values; `applies` says which algorithms read it.
 const OPTIONS = [

@@ -5,7 +5,7 @@ import { h } from "../../core/dom.js";
 import { action } from "../../parts/controls.js";
 
 /** Queues the work at `path`, which is also its screen's, and goes to it. */
-export async function start(path, json) {
+export async function queueWork(path, json) {
   const { id } = await post(path, { json });
   location.hash = `#/${path}/${id}`;
 }
@@ -26,12 +26,12 @@ export function startForm({ title, label, path, read }, ...fields) {
     for (const control of form.elements) control.ariaInvalid = null;
     reveal(form.querySelector("input:invalid"));
     if (!form.reportValidity()) return;
-    await start(path, read()).catch((error) => {
+    await queueWork(path, read()).catch((error) => {
       error.errors.forEach(mark);
       throw error;
     });
   };
-  const button = Object.assign(action(label, faults, submit, "primary"), { type: "submit" });
+  const button = action(label, faults, submit, "primary", { type: "submit" });
   const form = h("form.card.stack", h("h2", title), fields, faults, h("div.row", button));
   return form;
 }

@@ -3,10 +3,11 @@
 import { spreadChart } from "../../charts/spread.js";
 import { h } from "../../core/dom.js";
 import { count, errorName, fixed, heading, significant, words } from "../../core/format.js";
-import { action, reportLink } from "../../parts/controls.js";
+import { action } from "../../parts/controls.js";
+import { reportLink } from "../../parts/downloads.js";
 import { notice } from "../../parts/states.js";
-import { table } from "../../parts/table.js";
-import { start } from "./start-form.js";
+import { numberColumn, table } from "../../parts/table.js";
+import { queueWork } from "./start-form.js";
 import { isActive } from "./work-panel.js";
 
 export function studyView(study) {
@@ -67,7 +68,7 @@ function winnerView({ table: { winner, rank_tests, chosen_on: deciding } }, erro
 
 function nextSteps({ id, dataset_id, dataset_deleted: isDeleted, table: { winner } }) {
   const faults = h("div");
-  const train = () => start("train", { ...winner.train, dataset_id });
+  const train = () => queueWork("train", { ...winner.train, dataset_id });
   return [
     h(
       "div.row",
@@ -102,7 +103,7 @@ function candidates(rows, winner) {
     spread("Test", "test"),
     { head: "Time (s)", cell: (row) => significant(row.seconds.mean, 2), kind: "number" },
   ];
-  return table("candidates", columns.filter(Boolean), rows, (row) => row === winner);
+  return table("candidates", columns, rows, (row) => row === winner);
 }
 
 /** The table that the papers print. */
@@ -113,11 +114,9 @@ function scoreTable(rows, unit) {
     ["R²", ({ r2 }) => fixed(r2, 2)],
   ];
   const columnsOf = (part) =>
-    measures.map(([name, text]) => ({
-      head: [words(part), h("small", name)],
-      cell: ({ scores }) => text(scores[part]),
-      kind: "number",
-    }));
+    measures.map(([name, text]) =>
+      numberColumn(words(part), name, ({ scores }) => text(scores[part])),
+    );
   const candidate = { head: "Candidate", cell: (row) => row.label };
   return table("scores", [candidate, ...columnsOf("training"), ...columnsOf("test")], rows);
 }

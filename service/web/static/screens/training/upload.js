@@ -8,14 +8,10 @@ import { stagedFiles } from "../../parts/staged-files.js";
 
 export function uploadForm(onAdded) {
   const element = h("div.stack");
-  const reset = () =>
-    fill(
-      element,
-      dropzone((files) => stage({ files })),
-    );
+  const reset = () => fill(element, dropzone(stage));
 
-  function stage(upload) {
-    const name = h("input", { value: upload.files[0].name, maxlength: 200 });
+  function stage(files) {
+    const name = h("input", { value: files[0].name, maxlength: 200 });
     const onAccept = async (body) => {
       if (name.value.trim()) body.append("name", name.value.trim());
       const dataset = await call("datasets", { body });
@@ -25,7 +21,7 @@ export function uploadForm(onAdded) {
     const fields = h("div.row", field("Dataset name", name));
     fill(
       element,
-      stagedFiles(upload, { label: "Add the dataset", fields, onAccept, onDiscard: reset }),
+      stagedFiles({ files }, { label: "Add the dataset", fields, onAccept, onDiscard: reset }),
     );
     name.focus();
   }

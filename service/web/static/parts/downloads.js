@@ -1,0 +1,29 @@
+// The controls that hand a document to the user.
+
+import { h } from "../core/dom.js";
+import { action } from "./controls.js";
+
+/** A button for each of `formats`, which calls `save(name)`. `firstStyle` is the first button's. */
+export function formatButtons(title, formats, faults, save, firstStyle = "") {
+  const buttons = formats.map(({ name, label }, index) =>
+    action(label, faults, () => save(name), index ? "" : firstStyle),
+  );
+  return h(
+    "div.field",
+    { role: "group", "aria-label": title },
+    h("span", title),
+    h("div.row.tight", buttons),
+  );
+}
+
+export const reportLink = (path, unit) =>
+  // With an opener, the new tab starts with this one's key.
+  h(
+    "a.button",
+    {
+      href: `static/report.html#${path}/report${unit ? `?${new URLSearchParams({ unit })}` : ""}`,
+      target: "_blank",
+      rel: "opener",
+    },
+    "Open the report",
+  );

@@ -1,0 +1,22 @@
+// The axis of values, which a stratum's plot and a borehole's profile share.
+
+import { CHARACTER } from "../../charts/frame.js";
+import { heading } from "../../core/format.js";
+import { axisSelect, field } from "../../parts/controls.js";
+
+export const isLogarithmic = ({ choices, results }) =>
+  // Compressibility spans decades, from stiff clay to peat.
+  choices.axis ? choices.axis === "log" : results.cautious_side === "upper";
+
+export function axisControl(view) {
+  const onchange = ({ target }) => view.choose({ axis: target.value });
+  return field("Axis", axisSelect({ name: "axis", onchange }, isLogarithmic(view)));
+}
+
+/** Gives the title of a value's axis that is `pixels` long. */
+export const valueTitle =
+  ({ parameter: { label, symbol }, unit }) =>
+  (pixels) => {
+    const whole = heading(label, unit);
+    return whole.length * CHARACTER < pixels ? whole : heading(symbol.replace("_", ""), unit);
+  };
