@@ -8,7 +8,7 @@ from tests.support.browser import Visit
 @pytest.fixture(scope="module")
 def run(browser, service):
     with Visit(browser, service.url) as visit:
-        visit.page.goto("/#/sample")
+        visit.page.goto("/static/report.html")  # the lightest page
         script = "async ([path, name, values]) => (await import(path))[name](...values)"
         yield lambda path, name, *values: visit.page.evaluate(
             script, [f"/static/{path}.js", name, list(values)]
@@ -52,6 +52,7 @@ def test_a_list_of_whole_numbers_may_hold_ranges(run, typed, values):
         ("It has seen 0.3048 to 30.48 m.", "It has seen 1 to 100 ft."),
         ("At -3.048 m, 0.2 m2/MN and 12 mm.", "At −10 ft, 0.2 m²/MN and 12 mm."),
         ("BH3 m has 4 more", "BH3 m has 4 more"),
+        ("Stratum2 at Dam3: 2 g/cm3, 4 ft2/kip", "Stratum2 at Dam3: 2 g/cm³, 4 ft²/kip"),
     ],
 )
 def test_only_amounts_in_a_message_are_converted(run, message, shown):

@@ -42,8 +42,11 @@ export function estimate({ value, interval: { lower, upper } }) {
   return { value: significant(value, digits), range };
 }
 
+/** Also for a sentence, in which a name such as Dam2 must stay as it is. */
 export const unitText = (text) =>
-  text.replace("1/MPa", "MPa⁻¹").replace(/m([23])\b/g, (_, power) => `m${"²³"[power - 2]}`);
+  text
+    .replace("1/MPa", "MPa⁻¹")
+    .replace(/\b(c?m|ft)([23])\b/g, (_, length, power) => length + "²³"[power - 2]);
 
 export const withUnit = (number, unit) =>
   `${number}${unit === "%" ? "" : " "}${unitText(unit)}`.trim();

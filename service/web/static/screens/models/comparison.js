@@ -12,6 +12,7 @@ const HELD_OUT = {
   borehole: "Boreholes",
   row: "Rows",
   "random-80-20": "Random 20%",
+  column: "Your own split",
 };
 // A model never changes, so its record is fetched once, and only when its row is shown.
 const records = new Map();

@@ -26,19 +26,26 @@ const testsCell = ({ values: { mean, tests, indicative_tests: indicative } }) =>
     h("small", { title: "Indicative tests, such as hand vanes" }, ` +${indicative}`),
 ];
 
-const meanCell = ({ values: { mean } }) =>
-  mean && [central(mean.value), " ", h("small.aside", `(${range(mean)})`)];
+function meanCell({ values: { mean, status } }) {
+  if (!mean) return status === "preliminary" && h("span.quiet", "Too uncertain");
+  return [central(mean.value), " ", h("small.aside", `(${range(mean)})`)];
+}
 
 function characteristicCell({ values: { status, characteristic }, results }) {
   if (status === "not_applicable") return h("span.quiet.no-value", "Does not apply");
   if (status === "characteristic") return h("strong", cautious(characteristic.mean, results));
-  const title = "Its own tests are too few, or only indicative.";
+  const title = "It has no test of its own, or only indicative ones.";
   return h("span.badge.warn", { title }, "Preliminary");
 }
 
 const localCell = ({ values: { characteristic }, results }) =>
   characteristic && cautious(characteristic.local, results);
 
-const testsAloneCell = ({ values: { tests_alone: bounds }, results }) =>
-  bounds &&
-  h("span.quiet", `${cautious(bounds.mean, results)} / ${cautious(bounds.local, results)}`);
+function testsAloneCell({
+  values: { tests_alone: bounds, tests_alone_too_wide: tooWide },
+  results,
+}) {
+  if (!bounds) return null;
+  const text = (part) => (tooWide.includes(part) ? "Too wide" : cautious(bounds[part], results));
+  return h("span.quiet", `${text("mean")} / ${text("local")}`);
+}

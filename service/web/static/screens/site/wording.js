@@ -15,8 +15,7 @@ export const central = (value) => rounded(value);
 export const cautious = (value, { cautious_side: side }) =>
   rounded(value, side === "lower" ? "floor" : "ceil");
 
-export const range = ({ lower, upper }) =>
-  `${rounded(lower, "floor")} to ${rounded(upper, "ceil")}`;
+export const range = ({ lower, upper }) => `${central(lower)} to ${central(upper)}`;
 
 export const depthRange = ({ top_m: top, base_m: base }, length) =>
   top != null && `${length.text(top)} to ${length.text(base)}`;
