@@ -6,18 +6,18 @@ import { presetNamed, reference } from "../../core/reference.js";
 import { checkbox, field, select, setChoices } from "../../parts/controls.js";
 import { disclosure } from "../../parts/text.js";
 
-// `preset` names the option among a preset's values; `applies` says which algorithms read it.
-const OPTIONS = [
-  { name: "population", label: "Population", preset: "population", applies: /-/ },
-  { name: "iterations", label: "Iterations", preset: "iterations", applies: /./ },
-  { name: "hidden", label: "Hidden neurons", preset: "units", applies: /ann$/ },
-  { name: "rules", label: "Rules", preset: "units", applies: /anfis$/ },
-  { name: "members", label: "Ensemble members", preset: "members", applies: /./, isFixed: true },
-];
+// Those of the service's options that the form offers
+const OPTION_LABELS = {
+  population: "Population",
+  iterations: "Iterations",
+  hidden: "Hidden neurons",
+  rules: "Rules",
+  members: "Ensemble members",
+};
 
 /** What was asked of a job or a study, beyond the defaults. */
 export function describeSpec({ preset, options, seed, seeds, split, protocol }) {
-  const label = (name) => OPTIONS.find((option) => option.name === name)?.label ?? words(name);
+  const label = (name) => OPTION_LABELS[name] ?? words(name);
   const given = Object.entries(options)
     .filter(([, value]) => value != null)
     .map(([name, value]) =>
@@ -35,18 +35,17 @@ export function describeSpec({ preset, options, seed, seeds, split, protocol }) 
     .join(" · ");
 }
 
-export const familyOf = (algorithm) => algorithm.split("-").at(-1);
-
 export const wholeNumber = (attributes) =>
   h("input", { type: "number", min: 1, step: 1, ...attributes });
 
 /** `more` are further fields, shown among the options. */
 export function recipeFields(more = []) {
   let [varied, picked] = [null, null];
-  const algorithm = h("select", {
-    name: "algorithm",
-    onchange: () => update((picked = algorithm.value)),
-  });
+  const onchange = () => {
+    picked = algorithm.value;
+    update();
+  };
+  const algorithm = h("select", { name: "algorithm", onchange });
   const algorithmField = field("Algorithm", algorithm);
   const preset = select(
     reference.training_presets.map(({ name, label }) => [name, label]),
@@ -57,23 +56,24 @@ export function recipeFields(more = []) {
   const ownSplit = checkbox("Hold out the samples that my own split marks as test", {
     name: "split",
   });
-  const options = OPTIONS.map((option) => {
-    const input = wholeNumber({ name: `options.${option.name}` });
-    return { ...option, input, element: field(option.label, input) };
+  const options = Object.entries(OPTION_LABELS).map(([name, label]) => {
+    const input = wholeNumber({ name: `options.${name}` });
+    return { name, input, element: field(label, input) };
   });
 
+  /** Shows the options that some algorithm in use reads, each with what it takes if left empty. */
   function update() {
-    const { description, penalised: followsData } = presetNamed(preset.value);
-    const isOne = !algorithmField.hidden;
-    const values = (isOne && reference.presets[familyOf(algorithm.value)]?.[preset.value]) || {};
-    const isClassical = !algorithm.value.includes("-");
-    for (const { name, applies, input, element, isFixed, preset: key } of options) {
-      const usual = values[isClassical && key === "iterations" ? "epochs" : key] ?? "";
-      element.hidden = input.disabled =
-        (isOne && !applies.test(algorithm.value)) || name === varied;
-      input.placeholder = followsData && !isFixed ? "Automatic" : usual;
+    const inUse = (algorithmField.hidden ? reference.algorithms : [algorithm.value]).map(
+      (name) => reference.algorithm_options[name][preset.value],
+    );
+    for (const { name, input, element } of options) {
+      const usual = new Set(
+        inUse.filter((each) => name in each).map((each) => each[name] ?? "Automatic"),
+      );
+      element.hidden = input.disabled = !usual.size || name === varied;
+      input.placeholder = usual.size === 1 ? [...usual][0] : "";
     }
-    hint.textContent = description;
+    hint.textContent = presetNamed(preset.value).description;
   }
 
   return {

@@ -7,7 +7,7 @@ import { preferredUnit, reference, targetNamed } from "../../core/reference.js";
 import { readWholeNumbers } from "../../core/typed-number.js";
 import { checkbox, field, select } from "../../parts/controls.js";
 import { datasetPicker } from "./dataset-picker.js";
-import { familyOf, recipeFields, wholeNumber } from "./recipe.js";
+import { recipeFields, wholeNumber } from "./recipe.js";
 import { startForm } from "./start-form.js";
 import { studyView } from "./study-view.js";
 import { workScreen } from "./work.js";
@@ -42,7 +42,7 @@ export function studiesScreen() {
     const usual = own.default_algorithms[0] ?? targetNamed(picker.target()).default_algorithm;
     if (own.has_equal_budgets) {
       const models = [...new Set(reference.targets.map((target) => target.default_algorithm))];
-      const nameOf = (name) => `${familyOf(name).toUpperCase()}, with each optimizer`;
+      const nameOf = (name) => `${name.split("-").at(-1).toUpperCase()}, with each optimizer`;
       recipe.offer(models, usual, { nameOf });
     } else recipe.offer(own.is_comparison ? [] : own.algorithms, usual, own);
     hint.textContent = own.description;
