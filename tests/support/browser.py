@@ -56,11 +56,15 @@ class Visit:
     def __exit__(self, failure, *_):
         self.context.close()
         if not failure:
-            assert [
-                e for e in self.errors if not any(re.search(p, e) for p in self._expected)
-            ] == []
-            own = (f"{self.url}/", "blob:", "data:")
-            assert [url for url in self.requests if not url.startswith(own)] == []
+            self.check()
+
+    def check(self):
+        """Of all that has happened since the last check."""
+        errors = [e for e in self.errors if not any(re.search(p, e) for p in self._expected)]
+        own = (f"{self.url}/", "blob:", "data:")
+        foreign = [url for url in self.requests if not url.startswith(own)]
+        self.errors, self.requests, self._expected = [], [], []
+        assert (errors, foreign) == ([], [])
 
     def allow(self, cause):
         """Chromium logs each refused request, even one that the page handles."""
@@ -77,6 +81,14 @@ def region(page, name):
 
 def button(scope, name):
     return scope.get_by_role("button", name=name, exact=True)
+
+
+def chart(page, name):
+    return page.get_by_role("application", name=name)
+
+
+def open_tab(page, name):
+    page.get_by_role("tab", name=name).click()
 
 
 def table_rows(page, name):

@@ -2,11 +2,15 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from service.examples import SYNTHETIC_SITE
-from tests.support.browser import Visit, launch_chromium
+from tests.support.browser import Visit, launch_chromium, region
 from tests.support.service import Service
 
 # A loaded machine is slow, and the first fit compiles its kernels.
 expect.set_options(timeout=120_000)
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "shared_tab: leaves the page fit for the module's next test")
 
 
 # Playwright keeps an event loop running, which tests in other modules must not meet.
@@ -22,10 +26,27 @@ def service(tmp_path_factory):
         yield running
 
 
-@pytest.fixture
-def visit(browser, service):
+@pytest.fixture(scope="module")
+def shared_visit(browser, service):
     with Visit(browser, service.url) as opened:
         yield opened
+
+
+@pytest.fixture
+def visit(request, browser, service):
+    """A new tab, unless the test is marked `shared_tab`: loading the page takes seconds."""
+    if not request.node.get_closest_marker("shared_tab"):
+        with Visit(browser, service.url) as opened:
+            yield opened
+        return
+    shared = request.getfixturevalue("shared_visit")
+    yield shared
+    for report in shared.context.pages[1:]:
+        report.close()
+    shared.page.evaluate("localStorage.clear()")
+    shared.page.goto("/#/sites")
+    region(shared.page, "New site").wait_for()
+    shared.check()
 
 
 @pytest.fixture
@@ -45,5 +66,5 @@ def site(service, site_dataset, page):
     made = service.client.post("/sites", json={"dataset_id": site_dataset}).raise_for_status()
     path = f"/sites/{made.json()['id']}"
     page.goto(f"/#{path}")
-    expect(page.get_by_role("tablist")).to_be_visible()
+    page.get_by_role("tablist").wait_for()
     return path

@@ -1,49 +1,110 @@
-"""One flow, from a file to its chapter, wherever the workbench may find itself."""
+"""Behind nginx under a sub-path, on PostgreSQL and Redis, with keys and with no worker."""
 
-import re
 import zipfile
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import Visit, button, downloaded, opened_report, region
+from tests.support.browser import Visit, button, chart, downloaded, opened_report, region
 from tests.support.proxy import Nginx
 from tests.support.service import Service, deployment
 
 
-def test_on_postgresql_with_two_workers_under_a_sub_path_a_site_outlives_a_restart(
-    browser, tmp_path
-):
+@pytest.fixture(scope="module")
+def service(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("deployed")
     with (
         deployment("servers") as settings,
-        Service(tmp_path, root_path="/soil", **settings) as service,
-        service.extra_worker(),
-        Nginx(service) as proxy,
-        Visit(browser, proxy.url) as visit,
+        Service(folder, worker=False, root_path="/soil", **settings) as running,
     ):
-        visit.allow("401")
-        key, page = service.create_key(), visit.page
-        page.goto("./")
-        page.get_by_role("dialog").get_by_role("textbox").fill(key)
-        page.keyboard.press("Enter")
-        button(page, "Try the synthetic example").click()
-        button(page, "Rename").click()
-        page.keyboard.type("Founding clay\n")
-        expect(region(page, "strata")).to_contain_text("Founding clay")
+        yield running
 
-        service.restart()
-        page.reload()
-        expect(page.get_by_role("application", name="Evidence in Founding clay")).to_be_visible()
-        chapter = zipfile.ZipFile(downloaded(page, "Word").path())
-        assert b"Founding clay" in chapter.read("word/document.xml")
 
-        page.get_by_role("link", name="Train").click()
-        page.get_by_text("Add a dataset").click()
-        button(page, "Try the synthetic example").click()
-        button(page, "Add the dataset").click()
-        expect(page.get_by_label("Dataset", exact=True).locator(":checked")).to_contain_text(".csv")
-        page.get_by_text("Options", exact=True).click()
-        for label in ("Population", "Iterations", "Hidden neurons", "Ensemble members"):
-            page.get_by_label(label).fill("3")
-        button(page, "Start training").click()
-        expect(region(page, "This job")).to_contain_text(re.compile("Succeeded.*held-out"))
-        expect(opened_report(page).locator("table").first).to_be_visible()
+@pytest.fixture(scope="module")
+def proxy(service):
+    with Nginx(service) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def keys(service):
+    return {scope: service.create_key(scope) for scope in ("full", "predict")}
+
+
+@pytest.fixture
+def visit(browser, proxy):
+    with Visit(browser, proxy.url) as opened:
+        opened.allow("401")
+        yield opened
+
+
+def enter_key(page, key):
+    page.get_by_role("dialog").get_by_role("textbox").fill(key)
+    page.keyboard.press("Enter")
+
+
+def test_the_key_is_asked_for_and_goes_with_every_kind_of_request(visit, page, keys):
+    page.goto("./#/train")
+    enter_key(page, "not-the-key")
+    expect(page.get_by_role("dialog")).to_contain_text("unknown or revoked")
+    enter_key(page, keys["full"])
+
+    expect(page.get_by_text("No dataset yet")).to_be_visible()
+    page.get_by_role("button", name="Try the synthetic example").click()
+    page.get_by_role("button", name="Add the dataset").click()
+    expect(page.get_by_label("Target")).to_be_visible()
+    page.get_by_role("button", name="Start training").click()
+    job = page.get_by_role("region", name="This job")
+    expect(job).to_contain_text("Queued")
+    expect(job).to_contain_text("worker")
+    job.get_by_role("button", name="Cancel").click()
+    expect(job).to_contain_text("Cancelled")
+
+    page.get_by_role("link", name="Models").click()
+    page.get_by_role("link", name="Starter").first.click()
+    assert b"format_version" in downloaded(page, "Export the model").path().read_bytes()
+    expect(opened_report(page).locator("body")).to_contain_text("Open Government Licence")
+    assert not any(keys["full"] in url for url in visit.requests)
+    assert keys["full"] not in str(visit.context.storage_state())
+
+    page.get_by_role("button", name="Forget the key").click()
+    expect(page.get_by_role("dialog")).to_be_visible()
+
+
+def test_a_predict_only_key_predicts_and_can_be_exchanged(visit, page, keys):
+    visit.allow("403")
+    page.goto("./#/sample")
+    button(page, "Cancel").click()
+    button(page, "Enter a key").click()
+    enter_key(page, keys["predict"])
+    page.get_by_role("textbox", name="Moisture content").fill("25")
+    expect(page.locator("output")).to_have_count(3)
+
+    page.get_by_role("link", name="Studies").click()
+    button(page, "Enter another key").first.click()
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    button(page, "Enter another key").first.click()
+    enter_key(page, keys["full"])
+    expect(page.get_by_text("Nothing yet")).to_be_visible()
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_site_outlives_a_restart(page, service, keys):
+    page.goto("./")
+    enter_key(page, keys["full"])
+    button(page, "Try the synthetic example").click()
+    button(page, "Rename").click()
+    page.keyboard.type("Founding clay\n")
+    expect(region(page, "strata")).to_contain_text("Founding clay")
+
+    service.restart()
+    page.reload()
+    expect(chart(page, "Evidence in Founding clay")).to_be_visible()
+    chapter = zipfile.ZipFile(downloaded(page, "Word").path())
+    assert b"Founding clay" in chapter.read("word/document.xml")
+
+    button(page, "Delete the site").click()
+    page.get_by_label("Delete its files too").check()
+    button(page, "Delete").click()
+    expect(region(page, "New site")).to_be_visible()

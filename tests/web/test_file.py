@@ -20,7 +20,7 @@ from tests.support.files import at, investigation, lab, xlsx
 
 def open_file(page, name, content):
     page.goto("/#/file")
-    drop_files(page.locator("main section").last, {name: content})
+    drop_files(page.get_by_role("heading", name="A file", exact=True), {name: content})
 
 
 def stiff_site():
@@ -59,6 +59,7 @@ def test_an_ags_file_gives_a_report_a_profile_and_a_workbook(page):
     assert sum("<script>" in row for row in sheet.values) == len(rows)
 
 
+@pytest.mark.shared_tab
 def test_a_column_and_its_unit_are_mended_on_the_page(visit, page, service):
     visit.allow("422")
     lines = [["Hole", "Depth (m)", "Reading A", "Su"], ["A", 3, 25, 0.8], ["A", 5, 31, 0.5]]
@@ -80,6 +81,7 @@ def test_a_column_and_its_unit_are_mended_on_the_page(visit, page, service):
     assert service.client.get("/datasets", params={"name": "lab.xlsx"}).json()["total"] == 1
 
 
+@pytest.mark.shared_tab
 def test_the_user_chooses_between_two_columns_of_one_quantity(visit, page):
     visit.allow("422")
     lines = [["Depth (m)", "Moisture content (%)", "Water content (%)"], [3, 25, 41], [5, 31, 44]]
@@ -91,6 +93,7 @@ def test_the_user_chooses_between_two_columns_of_one_quantity(visit, page):
     assert [row["w"] for row in table_rows(page, "samples")] == ["41", "44"]
 
 
+@pytest.mark.shared_tab
 def test_an_ags_heading_with_an_unknown_unit_is_mended_on_the_page(page):
     test = lab("TRIT", "TRIT_IMC TRIT_CU", (at(2), 25, 0.5), units={"TRIT_CU": "stones"})
     content = lab("TRIG", "TRIG_TYPE", (at(2), "UU")) + test
@@ -117,6 +120,7 @@ def test_a_download_has_the_one_set_of_units_that_the_page_shows(page):
     assert [float(cell) for cell in first[1:4]] == pytest.approx([6.5617, 30, 8354.2], rel=1e-4)
 
 
+@pytest.mark.shared_tab
 def test_calibration_reaches_the_table_and_the_download_but_not_the_next_file(page, service):
     open_file(page, "quay.csv", stiff_site())
     before = table_rows(page, "samples")
@@ -148,6 +152,7 @@ def test_calibration_reaches_the_table_and_the_download_but_not_the_next_file(pa
     assert table_rows(page, "samples") == before
 
 
+@pytest.mark.shared_tab
 def test_a_calibration_stays_at_its_site_and_its_picture_says_so(page):
     head, *lines = stiff_site().splitlines()
     site = "The long-awaited widening of the Northern Quay and of all its approach roads"
@@ -169,6 +174,7 @@ def test_a_calibration_stays_at_its_site_and_its_picture_says_so(page):
     expect(page.get_by_label("Model").locator(":checked")).to_contain_text("Default")
 
 
+@pytest.mark.shared_tab
 def test_vane_tests_are_called_vane_tests_on_the_page_and_in_its_picture(page):
     open_file(page, "vanes.csv", stiff_site())
     page.get_by_text("Import report and columns").click()
@@ -178,6 +184,7 @@ def test_vane_tests_are_called_vane_tests_on_the_page_and_in_its_picture(page):
     assert re.search("Measured: [^.:]*[Vv]ane.*Predicted: [^.]*triaxial", words)
 
 
+@pytest.mark.shared_tab
 def test_an_unreadable_file_says_what_to_do(visit, page):
     visit.allow("422")
     open_file(page, "scan.pdf", "%PDF-1.7 and so on")
@@ -185,6 +192,7 @@ def test_an_unreadable_file_says_what_to_do(visit, page):
     expect(page.get_by_role("button", name="Excel")).to_be_hidden()
 
 
+@pytest.mark.shared_tab
 def test_hundreds_of_real_boreholes_are_paged_and_found(page, real_data):
     open_file(page, "C2030.ags", (real_data / "ags" / "C2030.ags").read_bytes())
     profiles = region(page, "Profiles")

@@ -30,6 +30,7 @@ def model(service):
     service.client.post(f"/models/{starter}/promote")
 
 
+@pytest.mark.shared_tab
 def test_a_model_is_compared_promoted_and_taken_back(page, service, model):
     starter = default_id(service)
     page.goto("/#/models")
@@ -74,6 +75,7 @@ def test_the_default_is_the_services_though_another_tab_promotes(page, service, 
     expect(shown).to_contain_text(f"Default: {NAME}")
 
 
+@pytest.mark.shared_tab
 def test_the_report_opens_without_scripts_and_the_formula_downloads(page, service, model):
     page.goto(f"/#/models/{model['id']}")
     report = opened_report(page)
@@ -87,6 +89,7 @@ def test_the_report_opens_without_scripts_and_the_formula_downloads(page, servic
     assert openpyxl.load_workbook(io.BytesIO(workbook)).worksheets
 
 
+@pytest.mark.shared_tab
 def test_a_model_keeps_its_name_through_export_and_import_and_is_deleted(
     visit, page, service, model
 ):

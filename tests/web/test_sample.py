@@ -22,6 +22,12 @@ def card(page, name="Shear strength"):
     return region(page, name)
 
 
+def open_empty_form(page):
+    page.goto("/#/sample")
+    button(page, "Clear the form").click()
+    expect(card(page)).to_contain_text("Begin with any of")
+
+
 def assert_shows(shown, answer):
     """The value to two digits, within an interval that holds the service's."""
     expect(shown.page.locator("[aria-busy]")).to_have_count(0)
@@ -39,9 +45,9 @@ def predict(service):
     ).json()
 
 
+@pytest.mark.shared_tab
 def test_every_answer_appears_as_the_user_types(page, predict):
-    page.goto("/#/sample")
-    expect(card(page)).to_contain_text("Begin with any of")
+    open_empty_form(page)
     type_in(page, CLAY)
 
     assert_shows(card(page), predict())
@@ -72,8 +78,9 @@ def test_the_users_units_are_converted_and_remembered(page, predict):
     expect(box(page, "Wet density")).to_have_accessible_description(re.compile("500 to 3000 kg/m³"))
 
 
+@pytest.mark.shared_tab
 def test_a_fault_stands_beside_its_field_and_leaves_no_old_answer(page):
-    page.goto("/#/sample")
+    open_empty_form(page)
     type_in(page, CLAY)
     expect(card(page).locator("output")).to_be_visible()
     for text, message in (("60", "above liquid limit"), ("2x", "Type a number")):
@@ -93,8 +100,9 @@ def test_a_soil_outside_the_domain_is_answered_only_on_request(page):
     expect(card(page)).to_contain_text("This is an extrapolation")
 
 
+@pytest.mark.shared_tab
 def test_a_log_and_an_spt_need_no_laboratory_and_stand_beside_the_textbook(page, predict):
-    page.goto("/#/sample")
+    open_empty_form(page)
     type_in(page, {"Description": "Stiff brown sandy CLAY", "SPT N": "20", "Depth": "6"})
     record = {"consistency": "stiff", "soil_type": "clay", "spt_n": 20, "depth_m": 6}
     assert_shows(card(page), predict(record=record))
@@ -106,8 +114,9 @@ def test_a_log_and_an_spt_need_no_laboratory_and_stand_beside_the_textbook(page,
     assert_shows(card(page), predict(record=record | {"consistency": "soft_to_firm"}))
 
 
+@pytest.mark.shared_tab
 def test_compressibility_follows_the_load_step(page, predict):
-    page.goto("/#/sample")
+    open_empty_form(page)
     type_in(page, CLAY | {"Load step from": "200", "Load step to": "400"})
     step = {"stress_from_kpa": 200, "stress_to_kpa": 400}
     answer = predict("compression-coefficient", RECORD | step)
@@ -117,8 +126,9 @@ def test_compressibility_follows_the_load_step(page, predict):
     expect(shown).to_contain_text("from 200 to 400 kPa")
 
 
+@pytest.mark.shared_tab
 def test_a_likely_slip_stands_at_its_field_and_is_never_extrapolated(page):
-    page.goto("/#/sample")
+    open_empty_form(page)
     type_in(page, {"Moisture content": "0.24"})
     expect(box(page, "Moisture content")).to_have_attribute("aria-invalid", "true")
     expect(box(page, "Moisture content")).to_have_accessible_description(re.compile("24"))

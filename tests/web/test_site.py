@@ -8,13 +8,18 @@ from playwright.sync_api import expect
 from service.examples import SYNTHETIC_SITE
 from tests.support.browser import (
     button,
+    chart,
     downloaded,
     drop_files,
     fits_a_phone,
+    open_tab,
     region,
     saved_picture,
     table_rows,
 )
+from tests.support.files import strata
+
+pytestmark = pytest.mark.shared_tab
 
 TILL = "Glacial Till"
 TWO_SITES = """site,borehole,depth_m,moisture_content_pct,Cu
@@ -22,14 +27,6 @@ North,A,2,30,40
 North,B,4,28,55
 South,C,3,22,90
 """
-
-
-def chart(page, name):
-    return page.get_by_role("application", name=name)
-
-
-def open_tab(page, name):
-    page.get_by_role("tab", name=name).click()
 
 
 def selected(page):
@@ -50,18 +47,20 @@ def click_on(page, mark):
 
 
 def test_a_drop_shows_the_plan_and_the_services_values_at_once(page, service):
-    page.goto("/")
+    page.goto("/#/sites")
     drop_files(region(page, "New site"), {"quay.ags": SYNTHETIC_SITE.read_bytes()})
 
     expect(chart(page, "Plan of the boreholes").locator(".hole")).to_have_count(8)
     path = re.search(r"#(/sites/[\w-]+)", page.url)[1]
     results = service.client.get(f"{path}/parameters").json()
     rows = table_rows(page, "strata")
+    chapter = service.client.get(f"{path}/report").text
     assert [row["Stratum"] for row in rows] == [each["name"] for each in results["strata"]]
     for row, stratum in zip(rows, results["strata"], strict=True):
         if bounds := stratum["characteristic"]:
             assert 0.9 * bounds["mean"] < float(row["Characteristic"]) <= bounds["mean"]
             assert 0.9 * bounds["local"] < float(row["Local"]) <= bounds["local"]
+            assert f">{row['Mean']}<" in chapter
         else:
             assert row["Characteristic"] == "Does not apply"
     assert {bool(stratum["characteristic"]) for stratum in results["strata"]} == {True, False}
@@ -161,10 +160,45 @@ def test_the_check_and_the_next_tests_are_the_services(page, service, site):
     assert selected(page)[0] == best["borehole"]
 
 
+def test_a_textbook_bound_that_says_nothing_is_not_shown(page, service):
+    samples = [
+        {"borehole": f"BH{hole}", "stratum": "Till", "depth_m": 5, "shear_strength_kpa": strength}
+        for hole, strength in enumerate([40, 100])
+    ]
+    made = service.client.post("/sites", json={"samples": samples}).raise_for_status().json()
+    page.goto(f"/#/sites/{made['id']}")
+    # ln(63.2) − 6.314 × 0.458 gives 3.5 kPa for the mean, and with √3 times that margin 0.42.
+    assert table_rows(page, "strata")[0]["Tests alone"] == "3.5 / Too wide"
+
+
+def test_logs_without_samples_make_a_site_whose_every_tab_opens(page):
+    page.goto("/#/sites")
+    logs = strata((0, 2, "Spongy PEAT"), (2, 5, "Firm brown CLAY"), (5, 9, "Dense SAND"))
+    drop_files(region(page, "New site"), {"logs.ags": logs})
+    expect(region(page, "This site")).to_contain_text("1 borehole · 3 strata · 0 samples")
+    rows = table_rows(page, "strata")
+    assert [row["Characteristic"] for row in rows] == ["Preliminary"] * 2 + ["Does not apply"]
+    assert rows[0]["Mean"] == "Too uncertain"
+
+    select_boreholes(page, "BH1")
+    for tab, text in {
+        "Borehole": "The site's prediction",
+        "Section": "Drawn by depth",
+        "Check": "Nothing is flagged",
+        "Test next": "No untested sample",
+        "History": "The site was made",
+        "Files": "logs.ags",
+        "Stratum": "Ends of the lines",
+    }.items():
+        open_tab(page, tab)
+        expect(page.get_by_role("tabpanel")).to_contain_text(text)
+        expect(page.locator("main")).not_to_contain_text(re.compile("NaN|undefined|null"))
+
+
 def test_files_that_need_a_word_are_asked_about_and_leave_nothing_behind(visit, page, service):
     visit.allow("422")
     before = service.client.get("/datasets").json()["total"]
-    page.goto("/")
+    page.goto("/#/sites")
     drop_files(region(page, "New site"), {"two.csv": TWO_SITES})
     page.get_by_label("Unit of Cu").select_option("kPa")
     page.get_by_label("Site to open").select_option("North")
@@ -182,14 +216,14 @@ def test_files_that_need_a_word_are_asked_about_and_leave_nothing_behind(visit, 
 
 
 def test_a_damaged_file_among_several_is_named_at_the_top(page):
-    page.goto("/")
+    page.goto("/#/sites")
     files = {"good.ags": SYNTHETIC_SITE.read_bytes(), "scan.pdf": "%PDF-1.7 and so on"}
     drop_files(region(page, "New site"), files)
     expect(region(page, "This site").get_by_role("alert")).to_contain_text("scan.pdf")
 
 
 def test_the_real_file_with_most_boreholes_stays_light(page, real_data):
-    page.goto("/")
+    page.goto("/#/sites")
     page.get_by_label("Choose files").set_input_files(real_data / "ags" / "132028.ags")
     plan = chart(page, "Plan of the boreholes")
     expect(plan).to_be_visible()

@@ -9,12 +9,16 @@ from playwright.sync_api import expect
 
 from tests.support.browser import (
     button,
+    chart,
     choose_file,
     downloaded,
+    open_tab,
     region,
     saved_picture,
     table_rows,
 )
+
+pytestmark = pytest.mark.shared_tab
 
 TILL = "Glacial Till"
 
@@ -38,8 +42,9 @@ def edit(page, stratum, kind, fields):
 
 
 def tab_to(page, control):
+    element = control.element_handle()
     for _ in range(80):
-        if control.evaluate("(control) => control === document.activeElement"):
+        if element.evaluate("(control) => control === document.activeElement"):
             return
         page.keyboard.press("Tab")
     pytest.fail(f"The keyboard does not reach {control}.")
@@ -70,7 +75,7 @@ def test_strata_are_split_and_merged_and_each_step_is_undone(page, service, site
     assert strata(page) == before
     expect(button(page, "Undo")).to_have_count(0)
 
-    page.get_by_role("tab", name="History").click()
+    open_tab(page, "History")
     button(page, "Show revision 3").click()
     expect(region(page, "This site")).to_contain_text("cannot be edited")
     button(region(page, "strata"), "Upper clays").click()
@@ -82,7 +87,7 @@ def test_by_keyboard_a_test_is_found_excluded_and_taken_back(page, service, site
     tests = int(strata(page)[TILL]["Tests"])
     tab_to(page, button(region(page, "strata"), TILL))
     page.keyboard.press("Enter")
-    plot = page.get_by_role("application", name=f"Evidence in {TILL}")
+    plot = chart(page, f"Evidence in {TILL}")
     tab_to(page, plot)
     for _ in range(60):
         page.keyboard.press("ArrowDown")
@@ -104,7 +109,7 @@ def test_by_keyboard_a_test_is_found_excluded_and_taken_back(page, service, site
 
     tab_to(page, page.get_by_role("tab", name="Stratum"))
     page.keyboard.press("ArrowRight")
-    expect(page.get_by_role("application", name="Log and profile")).to_be_visible()
+    expect(chart(page, "Log and profile")).to_be_visible()
 
 
 def test_an_edit_that_does_not_fit_or_comes_too_late_changes_nothing(visit, page, service, site):
@@ -125,7 +130,7 @@ def test_an_edit_that_does_not_fit_or_comes_too_late_changes_nothing(visit, page
 
 def test_later_results_join_the_site(page, site):
     tests = int(strata(page)[TILL]["Tests"])
-    page.get_by_role("tab", name="Files").click()
+    open_tab(page, "Files")
     later = "borehole,depth_m,moisture_content_pct,shear_strength_kpa\nBH1,12.25,17,105\n"
     choose_file(page, "Choose files", "later.csv", later)
     button(page, "Add to the site").click()

@@ -82,11 +82,25 @@ def test_a_running_job_is_watched_across_a_reload_and_cancelled(page, service, d
     assert service.wait_for_job(page.url.rpartition("/")[2])["state"] == "cancelled"
 
 
-def test_a_refused_job_says_why(visit, page, dataset):
+def offered_options(page, algorithm, preset):
+    """Each option that can be given → what it takes if it is left empty."""
+    page.get_by_label("Algorithm").select_option(algorithm)
+    page.get_by_label("Preset").select_option(preset)
+    inputs = page.locator("[name^='options.']:enabled")
+    return dict(
+        inputs.evaluate_all("all => all.map((i) => [i.labels[0].textContent, i.placeholder])")
+    )
+
+
+def test_the_options_follow_the_algorithm_and_a_refused_job_says_why(visit, page, dataset):
     visit.allow("422")
     page.goto("/#/train")
     page.get_by_label("Dataset", exact=True).select_option(dataset)
-    page.get_by_label("Algorithm").select_option("auto")
+    classical = {"Iterations": "10", "Rules": "10", "Ensemble members": "1"}
+    assert offered_options(page, "anfis", "paper") == classical
+    sizes = dict.fromkeys(["Population", "Iterations", "Hidden neurons", "Rules"], "Automatic")
+    assert offered_options(page, "auto", "robust") == sizes | {"Ensemble members": "8"}
+
     page.get_by_label("Preset").select_option("paper")
     page.get_by_role("button", name="Start training").click()
     expect(page.get_by_role("alert")).to_contain_text("Use auto with the robust preset")
@@ -135,6 +149,7 @@ def test_the_chosen_dataset_stays_chosen_and_is_the_one_deleted(page, service, d
     expect(chosen).to_have_value("")
 
 
+@pytest.mark.shared_tab
 def test_the_sites_of_joined_files_are_shown_and_merged(page):
     page.goto("/#/train")
     phases = {
@@ -149,6 +164,7 @@ def test_the_sites_of_joined_files_are_shown_and_merged(page):
     assert response.value.json()["sites"] == ["Phase 1"]
 
 
+@pytest.mark.shared_tab
 def test_a_cancelled_study_keeps_its_report_and_tells_of_its_deleted_dataset(page, service):
     doomed = add_dataset(service, "doomed.csv")
     options = {"population": 8, "iterations": 5, "members": 1}
@@ -165,6 +181,7 @@ def test_a_cancelled_study_keeps_its_report_and_tells_of_its_deleted_dataset(pag
     expect(opened_report(page).locator("table").first).to_be_visible()
 
 
+@pytest.mark.shared_tab
 def test_a_study_finds_a_winner_which_is_then_trained(page, service, dataset):
     page.goto("/#/studies")
     page.get_by_label("Dataset", exact=True).select_option(dataset)
