@@ -31,7 +31,7 @@ Finite = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=-1e15, le=1
 Percent = Annotated[Finite, Field(ge=0, le=100)]
 Stress = Annotated[Finite, Field(ge=0, le=100_000)]
 Strength = Annotated[Finite, Field(gt=0, le=5000)]
-Compressibility = Annotated[Finite, Field(gt=0, le=2000)]
+Compressibility = Annotated[Finite, Field(ge=1e-6, le=2000)]
 Coordinate = Annotated[Finite, Field(ge=-1e8, le=1e8)]
 
 

@@ -130,6 +130,7 @@ def test_loam_is_silt():
         ({**W, "description": "a\0b"}, "description", "control"),
         ({**W, "load_steps": [STEP]}, "load_steps", "needs"),
         ({**W, "load_steps": [{**STEP, "mv": 0.2}]}, "load_steps", "mv"),
+        ({**W, "load_steps": [{**STEP, "mv_m2_per_mn": 1e-300}]}, "load_steps", "0.000001"),
         ({**W, "strength_test": "thumb"}, "strength_test", "fall_cone"),
     ],
 )
