@@ -14,7 +14,7 @@ AMERICAN_TERMS = (
     'British logs. Each is read one term softer: "medium stiff" as soft, and "stiff" as firm.'
 )
 
-_WORDING = re.compile(r"\b(?:med(?:ium|\.)?[ _-]*stiff|(?:lean|fat) clay|elastic silt)")
+_WORDING = re.compile(r"\b(?:med(?:ium|\.)?[\s_-]*stiff|(?:lean|fat)\s+clay|elastic\s+silt)")
 _UNIFIED_SYMBOL = re.compile(r"\b[CM][LH]\b")
 
 

@@ -56,7 +56,7 @@ def test_a_remark_and_a_column_of_terms_are_restated_too():
 
 
 def test_a_single_description_is_restated_with_a_warning_and_a_stated_term_is_not():
-    sample = check_sample({"description": "Stiff brown lean CLAY"})
+    sample = check_sample({"description": "Stiff brown lean\xa0CLAY"})
     assert (sample.consistency, sample.warnings[0]["code"]) == ("firm", "american_terms")
     stated = check_sample({**sample.record, "consistency": "stiff"})
     assert (stated.consistency, stated.warnings) == ("stiff", [])
