@@ -49,3 +49,4 @@ READ = {
     )
     for group, names in groups.items()
 }
+READ["GEOL"] |= {"DESCRIPTION"}  # some exporters' name for GEOL_DESC

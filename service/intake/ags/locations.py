@@ -87,7 +87,7 @@ def _stratum(row: AgsRow, remarks: list[Remark]) -> Stratum | None:
             reason = "The stratum has no top or no base, or its base is above its top."
             row.report("skipped", reason)
         return None
-    text = row.text("GEOL_DESC") or row.meaning("GEOL_LEG")
+    text = _description(row) or row.meaning("GEOL_LEG")
     if not (code := _code(row)) and not text:
         return None  # a probe hole's depth, and no log
     description = storable(text, limits.DESCRIPTION_CHARACTERS)
@@ -112,8 +112,12 @@ def _stratum(row: AgsRow, remarks: list[Remark]) -> Stratum | None:
     )
 
 
+def _description(row: AgsRow) -> str:
+    return row.text("GEOL_DESC") or row.text("DESCRIPTION")
+
+
 def _are_american(layers: list[AgsRow]) -> bool:
-    texts = (f"{row.text('GEOL_DESC')} {row.text('GEOL_LEG')}" for row in layers)
+    texts = (f"{_description(row)} {row.text('GEOL_LEG')}" for row in layers)
     return is_american(texts, in_feet=layers[0].factor("GEOL_TOP") == METRES_PER_FOOT)
 
 

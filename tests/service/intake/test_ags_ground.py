@@ -160,6 +160,11 @@ def test_coordinates_that_were_not_surveyed_are_dropped(eastings, kept):
     assert bool(entries(imported, "dropped")) == (None in kept)
 
 
+def test_a_log_s_text_may_be_headed_description():
+    text = strata((0, 5, "Firm CLAY")).replace("GEOL_DESC", "DESCRIPTION")
+    assert field("consistency", text + moist(2)) == ["firm"]
+
+
 def test_a_stratum_that_is_upside_down_is_reported():
     assert "base is above" in entries(read(strata((3, 1, "CLAY")) + moist(2)), "skipped")[0][1]
 
