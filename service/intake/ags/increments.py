@@ -85,7 +85,7 @@ def first_loading(
                 written = increment.precise_start if increment.start_voids else initial_is_precise
                 # A final zero may be only padding, so it yields to the laboratory's m_v.
                 ends_in_zero = start == round(start or 0, 2)
-                precise = not ends_in_zero or (written and stated_mv is None)
+                precise = written and (not ends_in_zero or stated_mv is None)
             end = increment.end_voids if precise and increment.precise_end else None
             if step := load_step(stress, increment.stress, stated_mv, start, end):
                 steps.append((increment.row, step))

@@ -56,7 +56,9 @@ def oedometer_specimens(groups: Groups) -> Iterator[Specimen]:
         increments = read_increments(rows)
         if initial := _initial_voids(specimen, about, increments):
             specimen.own[VOIDS] = initial
-        is_precise = any(has_three_decimals(row, "CONG_IVR") for row in about)
+        # One that is computed from the densities is no better than their two decimals.
+        stating = (row for row in about if row.number("CONG_IVR", VOIDS) == initial)
+        is_precise = any(has_three_decimals(row, "CONG_IVR") for row in stating)
         steps = first_loading(increments, initial, is_precise)
         steps = steps or _summary_step(specimen, about, initial)
         if steps:

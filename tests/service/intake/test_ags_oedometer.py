@@ -84,6 +84,13 @@ def test_an_initial_void_ratio_is_as_precise_as_it_is_written(heading):
     assert "three decimals" in entries(rounded, "dropped")[0][1]
 
 
+@pytest.mark.parametrize("stated", ["", "1.000"], ids=["none", "a placeholder"])
+def test_a_void_ratio_computed_from_densities_yields_to_the_laboratory_s_m_v(stated):
+    text = lab("CONG", "CONG_DDEN CONG_PDEN CONG_IVR", (at(4), 1.78, 2.65, stated))
+    (record,) = read(text + lab("CONS", STEP_HEADINGS, (at(4), 1, "", 25, 0.488, 0.14))).records
+    assert (record["void_ratio"], record["load_steps"][0][MV]) == (0.489, 0.14)
+
+
 @given(st.floats(0.1, 0.8), st.sampled_from([25, 50, 100]))
 def test_the_compression_index_is_the_virgin_line_s_slope(index, yield_stress):
     def voids(stress):
