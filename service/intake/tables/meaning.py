@@ -120,10 +120,15 @@ def _number(text: str, fields: Iterable[str]) -> Meaning | None:
     for field in fields:
         if _may_name(field, spelled) and (match := _pattern(field).fullmatch(spelled)):
             unit = unit_spellings(field).get(match["unit"] or match["before"] or "")
-            # "Depth" outranks the top of the sample, and w outranks W, which may be a weight.
-            second = re.search("top|from", spelled) or re.match(r"W(?![A-Za-z])", text)
-            return Meaning(field, unit, symbol=not match["name"], rank=int(bool(second)))
+            return Meaning(field, unit, symbol=not match["name"], rank=_rank(text, spelled))
     return None
+
+
+def _rank(text: str, spelled: str) -> int:
+    """Depth outranks SPEC_DPTH, and that a sample's top. w outranks W, which may be a weight."""
+    if re.search("top|from", spelled) or re.match(r"W(?![A-Za-z])", text):
+        return 2
+    return 1 if "specdpth" in spelled else 0
 
 
 def _may_name(field: str, spelled: str) -> bool:
@@ -192,7 +197,7 @@ def _by_symbol(text: str) -> Meaning | None:
         return None
     if _resembled(found[1]) is not None:  # a known name, with a word that changes its sense
         return None
-    return replace(meaning, rank=2, caution="is read from its symbol alone.")
+    return replace(meaning, rank=3, caution="is read from its symbol alone.")
 
 
 def _resembled(text: str) -> str | None:

@@ -165,6 +165,13 @@ def test_two_columns_that_claim_one_field():
     assert read("MC,w,Water content\n30,30,\n").records == [{W: 30}]
 
 
+def test_depth_outranks_the_specimens_depth_and_that_the_samples_top():
+    headings, depths = ["SAMP_TOP (m)", "SPEC_DPTH (m)", "depth_m"], ["2", "2.1", "2.2"]
+    for count, depth in ((2, 2.1), (3, 2.2)):
+        table = f"w,{','.join(headings[:count])}\n30,{','.join(depths[:count])}\n"
+        assert read(table).records == [{W: 30, "depth_m": depth}]
+
+
 def test_letter_case_settles_only_a_rivalry():
     assert read("W,LL\n30,50\n").records[0][W] == 30
     assert read("W,w\n120,30\n").records == [{W: 30}]
