@@ -6,9 +6,9 @@ Each deployment runs as real processes: a launcher with its worker, a second API
 worker, with a lease of 2 s. `embedded` is SQLite; `servers` starts its own PostgreSQL and Redis.
 Tiny jobs on synthetic samples arrive over HTTP, each retried under an Idempotency-Key. Faults come
 in seeded order, each once a job is running where it strikes; extra jobs are sent to see to that.
-Meanwhile a small site is sent every two seconds, to each API in turn. In the end every accepted job
-is audited against the stored models, and every site against one made in calm. Linux only. It exits
-with 1 if the audit fails.
+Meanwhile a small site is sent every two seconds, to each API in turn, and retried likewise. In the
+end every accepted job is audited against the stored models, and every site against one made in
+calm. Linux only. It exits with 1 if the audit fails.
 """
 
 import argparse

@@ -5,6 +5,7 @@ manager: the deployment is broken inside it, and whatever an operator would rest
 on the way out. Soilcast has to mend the rest.
 """
 
+import itertools
 import json
 import os
 import re
@@ -12,6 +13,7 @@ import signal
 import sqlite3
 from contextlib import ExitStack, closing, contextmanager, suppress
 
+import httpx
 import psutil
 
 from service.settings import Settings
@@ -104,6 +106,19 @@ class Cluster:
             "broker's file locked": (self._lock_broker, "broker", both),
             "database cannot be written": (self._fill_disk, "database", both),
         }
+
+    def post(self, path, status, launcher_first=False, **request):
+        """As a client should: the same request again, until one of the two APIs answers."""
+        apis = (self.launcher, self.api) if launcher_first else (self.api, self.launcher)
+        turns = itertools.cycle(apis)
+
+        def attempt():
+            with suppress(httpx.TransportError):
+                response = next(turns).client.post(path, **request)
+                assert response.status_code in (status, 503), response.text
+                return response.status_code == status and response.json()
+
+        return wait_until(attempt, f"an answer to {path}", interval=0.2)
 
     def busy_slot(self, processes):
         running = self.store.jobs.list("running").items

@@ -7,8 +7,6 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-import httpx
-
 from service import limits
 from service.errors import Unavailable
 from service.store.views import ACTIVE
@@ -66,23 +64,11 @@ class Storm:
         self._cluster.api.wait_for_job(self._submit(), timeout=600)
 
     def _submit(self):
-        """As a client should: again with the same key, until one of the two APIs answers."""
         seed = next(self._seeds)
         body, key = tiny_training(seed=seed, preset="paper"), {"Idempotency-Key": str(seed)}
-        job = self._ask("/train", 202, json=body, headers=key)
+        job = self._cluster.post("/train", 202, json=body, headers=key)
         self._accepted[job["id"]] = seed
         return job["id"]
-
-    def _ask(self, path, status, **request):
-        services = itertools.cycle((self._cluster.api, self._cluster.launcher))
-
-        def attempt():
-            with suppress(httpx.TransportError):
-                response = next(services).client.post(path, **request)
-                assert response.status_code in (status, 503), response.text
-                return response.status_code == status and response.json()
-
-        return wait_until(attempt, f"an answer to {path}", interval=0.2)
 
     def _inject(self, name, fault, part, processes):
         def victim():
@@ -125,7 +111,7 @@ class Storm:
 
         wait_until(begun, "the job to start", interval=0.03)
         time.sleep(self._random.uniform(0, self._usual_seconds() * 1.5))
-        self._cancel_answers[job_id] = self._ask(f"/train/{job_id}/cancel", 200)["state"]
+        self._cancel_answers[job_id] = self._cluster.post(f"/train/{job_id}/cancel", 200)["state"]
         self.faults[CANCEL_RACE] += 1
 
     def _usual_seconds(self):
