@@ -59,13 +59,18 @@ def fly(
     """Moves the swarm in place, one after another. Returns those left to make a Lévy flight."""
     w, s, a, c, phi, e = weights
     population, dimensions = x.shape
-    alone = np.zeros(population, dtype=np.bool_)
+    alone = np.empty(population, dtype=np.bool_)
     # Whoever is near both corners of the swarm's hull has everyone for a neighbour, so running
     # totals replace the search. That is the case for most of a run.
-    total_x, total_step = x.sum(axis=0), step.sum(axis=0)
-    low, high = x[0].copy(), x[0].copy()
+    # They are summed in loops, since numba takes seconds to compile an array's own `sum`.
+    total_x, total_step = np.empty(dimensions), np.empty(dimensions)
+    low, high = np.empty(dimensions), np.empty(dimensions)
+    for j in range(dimensions):
+        total_x[j], total_step[j], low[j], high[j] = 0.0, 0.0, np.inf, -np.inf
     for i in range(population):
         for j in range(dimensions):
+            total_x[j] += x[i, j]
+            total_step[j] += step[i, j]
             low[j], high[j] = min(low[j], x[i, j]), max(high[j], x[i, j])
     sum_x, sum_step = np.empty(dimensions), np.empty(dimensions)
 
