@@ -5,8 +5,7 @@ from collections.abc import Collection, Mapping
 
 from service.model.contradictions import contradictions
 from service.model.document import ModelDocument
-from service.model.findings import EDGE, Finding, finding
-from service.model.findings import OUTSIDE as OUTSIDE
+from service.model.findings import EDGE, OUTSIDE, Finding, finding
 from service.model.slips import slips
 from service.model.soil_kinds import kind_finding
 from service.model.tolerances import Tolerances

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import cached_property
 from math import exp, log
 
-from optim.arrays import Floats
 from service.errors import Problem
 from service.model import plausibility
 from service.model.document import ModelDocument
@@ -44,10 +43,6 @@ class Predictor:
 
     def __reduce__(self) -> tuple[type["Predictor"], tuple[ModelDocument, str]]:
         return Predictor, (self.document, self.model_id)
-
-    def values(self, samples: Sequence[Sample]) -> Floats:
-        """In the target's own unit, with no check of the samples or the values."""
-        return self._evaluator.sample_values(samples)
 
     def answer(self, samples: Sequence[Sample], options: AnswerOptions) -> list[Answer | Problem]:
         """A sample that is refused gets a Problem in its place. A fault in `options` is raised."""

@@ -4,6 +4,7 @@ from contextlib import nullcontext
 from functools import cache
 from unittest.mock import patch
 
+from service.model.evaluator import Evaluator
 from service.prediction.answer import AnswerOptions
 from service.prediction.predictor import Predictor
 from service.progress import ignore_progress
@@ -58,7 +59,7 @@ def starter(target=STRENGTH):
 
 @cache
 def retired(target=STRENGTH):
-    """The starter of the first release, whose file is of format 1."""
+    """The first that was released. Those of strength and a_v are of format 1."""
     return next(
         Predictor(model, name) for name, model in retired_starters() if model.target == target
     )
@@ -67,6 +68,11 @@ def retired(target=STRENGTH):
 def ask(predictor, record, **options):
     """An answer, or the Problem that stands in its place."""
     return predictor.answer([check_sample(record)], AnswerOptions(**options))[0]
+
+
+def values(document, records):
+    """In the target's own unit, with no check of their applicability."""
+    return Evaluator(document.equation).sample_values(check_samples(records))
 
 
 def factor(answer):

@@ -62,17 +62,12 @@ def test_a_model_without_rows_says_so_and_keeps_its_credit():
     assert "Open Government Licence" in page
 
 
-def test_a_calibration_on_one_test_is_reported():
-    local = calibrate(starter().document, "parent", check_samples(synthetic_records(1, 3)))
-    found = sections(draw_model_report(local.document, "m", None, local.rows))
-    assert table_row(found["Calibration"], "parent")[0] == "1"
-    assert {"The local tests", "Accuracy before calibration"} <= found.keys()
-
-
-def test_a_calibrated_models_report_names_its_site_as_text():
-    records = [each | {"site": SCRIPT} for each in synthetic_records(6, 3)]
-    local = calibrate(starter().document, "parent", check_samples(records))
-    page = draw_model_report(local.document, "m", None, [])
+def test_a_calibration_on_one_test_is_reported_and_names_its_site_as_text():
+    tests = check_samples([synthetic_records(1, 3)[0] | {"site": SCRIPT}])
+    local = calibrate(starter().document, "parent", tests)
+    page = draw_model_report(local.document, "m", None, local.rows)
+    assert table_row(sections(page)["Calibration"], "parent")[0] == "1"
+    assert {"The local tests", "Accuracy before calibration"} <= sections(page).keys()
     assert f"Calibrated to {html.escape(SCRIPT)}" in page.partition("</header>")[0]
     assert "<script" not in page
 

@@ -7,14 +7,19 @@ from service.errors import InvalidInput
 from service.export.formula.names import variables
 from service.export.formula.text import formula_text
 from service.model.evaluator import Evaluator
-from service.prediction.predictor import Predictor
 from service.soil.checking import check_sample
 from service.soil.quantities import INPUTS
 from service.soil.synthetic import synthetic_records
 from service.soil.targets import TARGETS
-from tests.support.training import CLAY, COMPRESSION, starter, trained
+from tests.support.models import MODELS
+from tests.support.training import CLAY, COMPRESSION, starter, trained, values
 
 FUNCTIONS = {"ln": math.log, "exp": math.exp, "tanh": math.tanh, "asinh": math.asinh}
+
+
+@pytest.fixture(scope="module", params=MODELS)
+def document(request):
+    return MODELS[request.param]()
 
 
 def worked_by_hand(text, inputs):
@@ -27,13 +32,13 @@ def worked_by_hand(text, inputs):
 @pytest.mark.parametrize("changes", [{}, {"depth_m": 2.0, "consistency": "very_soft"}])
 def test_the_printed_equations_give_the_models_value(document, changes):
     logged = {"consistency": "firm", "spt_n": 9, "extra_inputs": {"=Gs\ny = 0": 2.7}}
-    sample = check_sample(synthetic_records(1)[0] | logged | changes | {"stress_from_kpa": 50})
-    row = Evaluator(document.equation).matrix([sample])[0]
+    record = synthetic_records(1)[0] | logged | changes | {"stress_from_kpa": 50}
+    row = Evaluator(document.equation).matrix([check_sample(record)])[0]
     text = formula_text(document, "m").replace("stress_from_kpa = 100", "stress_from_kpa = 50")
     worked = worked_by_hand(
         text, dict(zip(variables(document.equation).values(), row, strict=True))
     )
-    (expected,) = Predictor(document, "m").values([sample])
+    (expected,) = values(document, [record])
     assert worked[TARGETS[document.target].field] == pytest.approx(expected, rel=1e-5)
 
 
@@ -41,7 +46,7 @@ def test_the_formula_is_in_the_unit_asked_for():
     document, sample = trained().document, check_sample(CLAY)
     row = Evaluator(document.equation).matrix([sample])[0]
     text = formula_text(document, "m", "kgf/cm2")
-    (in_kpa,) = Predictor(document, "m").values([sample])
+    (in_kpa,) = values(document, [CLAY])
     assert worked_by_hand(text, dict(zip(INPUTS, row, strict=True)))["su"] == pytest.approx(
         in_kpa / 98.0665
     )

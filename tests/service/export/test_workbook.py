@@ -15,6 +15,7 @@ from service.model.document import parse_document
 from service.prediction.predictor import Predictor
 from service.soil.quantities import INPUTS, MOISTURE
 from service.soil.synthetic import synthetic_records
+from tests.support.models import MODELS
 from tests.support.training import CLAY, COMPRESSION, STRENGTH, ask, starter, trained, without
 
 pytestmark = pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
@@ -72,6 +73,7 @@ STEPS = [
     {W: 200, "stress_from_kpa": 400, "stress_to_kpa": 1200},
     {W: 24, "stress_from_kpa": 300},
 ]
+AWKWARD_BY_TARGET = {STRENGTH: AWKWARD, COMPRESSION: AWKWARD + STEPS}
 # The first sheet in UTF-8, with numbers unrounded and not as they are shown
 AS_CSV = "csv:Text - txt - csv (StarCalc):44,34,76,,,,false,false,false"
 SHOWN = ("answer", "answer_mv", "applicability", "refusal", "warning", f"typed_{W}")
@@ -105,25 +107,57 @@ def read_shown(book, path):
     }
 
 
-@pytest.fixture(scope="module")
-def recalculate(tmp_path_factory):
-    profile = tmp_path_factory.mktemp("profile")
+def with_gaps():
+    rng, cases = random.Random(0), [CLAY]
+    for record in synthetic_records(3, 7):
+        kept = [name for name in INPUTS if name in record and (name == W or rng.random() < 0.6)]
+        cases.append({name: record[name] for name in kept} | {"extrapolate": True})
+    return cases
 
-    def run(content, cases):
-        """What the workbook shows with each case typed in; for None, as it is served."""
-        folder, book = tmp_path_factory.mktemp("books"), openpyxl.load_workbook(io.BytesIO(content))
-        paths = [folder / f"{number}.xlsx" for number in range(len(cases))]
-        for path, case in zip(paths, cases, strict=True):
+
+def negative_model():
+    content = trained(STRENGTH, "paper").document.model_dump() | {"measurement": "=1+1"}
+    content["equation"]["components"][0]["output_bias"] = -1e5
+    return parse_document(content)
+
+
+def recalculated(folder, jobs):
+    """For each job's workbook and cases, what it shows with each typed in; None is as served."""
+    books, paths = {}, {}
+    for place, (name, (content, cases)) in enumerate(jobs.items()):
+        books[name] = openpyxl.load_workbook(io.BytesIO(content))
+        paths[name] = [folder / f"{place}-{number}.xlsx" for number in range(len(cases))]
+        for path, case in zip(paths[name], cases, strict=True):
             if case is None:
                 path.write_bytes(content)
             else:
-                save_typed_in(book, case, path)
-        command = ["soffice", f"-env:UserInstallation={profile.as_uri()}", "--headless"]
-        command += ["--convert-to", AS_CSV, *paths]
-        subprocess.run(command, cwd=folder, check=True, capture_output=True)
-        return [read_shown(book, path.with_suffix(".csv")) for path in paths]
+                save_typed_in(books[name], case, path)
+    command = ["soffice", f"-env:UserInstallation={(folder / 'profile').as_uri()}", "--headless"]
+    command += ["--convert-to", AS_CSV, *(path.name for each in paths.values() for path in each)]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    return {
+        name: [read_shown(books[name], path.with_suffix(".csv")) for path in paths[name]]
+        for name in jobs
+    }
 
-    return run
+
+@pytest.fixture(scope="module")
+def documents():
+    return {name: make() for name, make in MODELS.items()}
+
+
+@pytest.fixture(scope="module")
+def results(documents, tmp_path_factory):
+    """Of every test here, since LibreOffice takes as long to start as to read fifteen books."""
+    jobs = {
+        name: (formula_workbook(document, "m"), [None, *with_gaps()])
+        for name, document in documents.items()
+    }
+    for target, cases in AWKWARD_BY_TARGET.items():
+        jobs[target] = formula_workbook(starter(target).document, "m"), cases
+    jobs["psf"] = formula_workbook(starter().document, "m", "psf"), [CLAY]
+    jobs["negative"] = formula_workbook(negative_model(), "m"), [None]
+    return recalculated(tmp_path_factory.mktemp("books"), jobs)
 
 
 def assert_as_the_service(shown, document, case):
@@ -147,38 +181,30 @@ def assert_as_the_service(shown, document, case):
             assert float(shown["answer_mv"][0]) == pytest.approx(answer["mv_m2_per_mn"])
 
 
-def test_every_kind_of_model_gives_the_services_answer_with_any_gaps(document, recalculate):
-    rng, cases = random.Random(0), [CLAY]
-    for record in synthetic_records(3, 7):
-        kept = [name for name in INPUTS if name in record and (name == W or rng.random() < 0.6)]
-        cases.append({name: record[name] for name in kept} | {"extrapolate": True})
-    as_served, *typed_in = recalculate(formula_workbook(document, "m"), [None, *cases])
-    assert_as_the_service(as_served, document, {W: float(as_served[f"typed_{W}"][0])})
-    for shown, case in zip(typed_in, cases, strict=True):
-        assert_as_the_service(shown, document, case)
+@pytest.mark.parametrize("name", MODELS)
+def test_every_kind_of_model_gives_the_services_answer_with_any_gaps(name, documents, results):
+    as_served, *typed_in = results[name]
+    assert_as_the_service(as_served, documents[name], {W: float(as_served[f"typed_{W}"][0])})
+    for shown, case in zip(typed_in, with_gaps(), strict=True):
+        assert_as_the_service(shown, documents[name], case)
     assert sum(bool(shown["answer"][0]) for shown in typed_in) >= 3
 
 
-@pytest.mark.parametrize("target", [STRENGTH, COMPRESSION])
-def test_it_derives_warns_and_refuses_as_the_service_does(target, recalculate):
-    document = starter(target).document
-    cases = AWKWARD + STEPS * (target == COMPRESSION)
-    typed_in = recalculate(formula_workbook(document, "m"), cases)
-    for shown, case in zip(typed_in, cases, strict=True):
-        assert_as_the_service(shown, document, case)
-    verdicts = {shown["applicability"][0] for shown in typed_in}
+@pytest.mark.parametrize("target", AWKWARD_BY_TARGET)
+def test_it_derives_warns_and_refuses_as_the_service_does(target, results):
+    for shown, case in zip(results[target], AWKWARD_BY_TARGET[target], strict=True):
+        assert_as_the_service(shown, starter(target).document, case)
+    verdicts = {shown["applicability"][0] for shown in results[target]}
     assert verdicts == {"inside", "edge", "outside", "likely slip", "invalid input"}
 
 
-def test_it_leads_with_the_unit_asked_for(recalculate):
-    (shown,) = recalculate(formula_workbook(starter().document, "m", "psf"), [CLAY])
+def test_it_leads_with_the_unit_asked_for(results):
+    (shown,) = results["psf"]
     assert float(shown["answer"][0]) == pytest.approx(ask(starter(), CLAY, unit="psf")["value"])
 
 
-def test_a_negative_value_is_withheld_and_users_text_stays_text(recalculate):
-    content = trained(STRENGTH, "paper").document.model_dump() | {"measurement": "=1+1"}
-    content["equation"]["components"][0]["output_bias"] = -1e5
-    (shown,) = recalculate(formula_workbook(parse_document(content), "m"), [None])
+def test_a_negative_value_is_withheld_and_users_text_stays_text(results):
+    (shown,) = results["negative"]
     assert "no soil has" in shown["refusal"][0]
     assert shown["answer"] == ["", "", ""]
     assert shown["labelled"]["Test"] == "=1+1"

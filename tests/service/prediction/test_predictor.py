@@ -31,6 +31,7 @@ from tests.support.training import (
     retired,
     starter,
     trained,
+    values,
     without,
 )
 
@@ -39,11 +40,11 @@ both_targets = pytest.mark.parametrize("target", [STRENGTH, COMPRESSION])
 GROUPS = [("depth_m",), GRADING, ("wet_density_g_cm3",), ("liquid_limit_pct", "plastic_limit_pct")]
 
 
-def by_hand(equation, values):
+def by_hand(equation, inputs):
     """The steps that the model file's description lists, written out plainly."""
     z = []
     for feature in equation.features:
-        x = np.clip(values.get(feature.input, np.nan), feature.lowest, feature.highest)
+        x = np.clip(inputs.get(feature.input, np.nan), feature.lowest, feature.highest)
         transform = {"log": np.log, "asinh": np.arcsinh, "identity": float}[feature.transform]
         z.append((transform(x + feature.shift) - feature.centre) / feature.scale)
     z, mean, covariance = map(np.array, (z, equation.gaps.mean, equation.gaps.covariance))
@@ -61,7 +62,7 @@ def by_hand(equation, values):
             output = np.average(part.slopes @ z + part.intercepts, weights=firing)
         y += part.weight * output
     if law := equation.soft_clay:
-        stress = effective_stress_kpa(values["depth_m"], values[MOISTURE])
+        stress = effective_stress_kpa(inputs["depth_m"], inputs[MOISTURE])
         softness = 1 / (1 + math.exp(-law.intercept - law.slopes @ z))
         y -= softness * max(y - math.log(law.ratio * (stress + law.ageing_kpa)), 0)
     return math.exp(y)
@@ -70,9 +71,9 @@ def by_hand(equation, values):
 @both_targets
 def test_the_value_is_the_equation_in_the_model_file(target):
     record = without(CLAY, *GRADING)
-    values = check_sample(record).values
-    values["void_ratio"] = 2.7 / values["dry_density_g_cm3"] - 1
-    expected = by_hand(starter(target).document.equation, values)
+    inputs = check_sample(record).values
+    inputs["void_ratio"] = 2.7 / inputs["dry_density_g_cm3"] - 1
+    expected = by_hand(starter(target).document.equation, inputs)
     assert ask(starter(target), record)["value"] == pytest.approx(expected, rel=1e-9)
 
 
@@ -82,7 +83,8 @@ def test_a_batch_gives_what_single_rows_give_in_order(target):
     singles = [starter(target).answer([sample], options)[0] for sample in samples]
     assert starter(target).answer(samples * 10, options) == singles * 10
     assert starter(target).answer([], options) == []
-    np.testing.assert_allclose(starter(target).values(samples), [a["value"] for a in singles])
+    unchecked = values(starter(target).document, example_records())
+    np.testing.assert_allclose(unchecked, [each["value"] for each in singles])
 
 
 def test_an_answer_echoes_labels_and_derived_values_as_plain_json():

@@ -6,7 +6,7 @@ from service.prediction.predictor import Predictor
 from service.site.calibrate import calibrate
 from service.soil.checking import check_samples
 from service.soil.synthetic import synthetic_records
-from tests.support.training import CLAY, ask, factor, starter, trained
+from tests.support.training import CLAY, ask, factor, starter, trained, values
 
 FIELD = "shear_strength_kpa"
 
@@ -14,9 +14,9 @@ FIELD = "shear_strength_kpa"
 def local_tests(count, times, parent=None, start=1.0, scatter=0.2):
     """Tests in five boreholes, at `times` what the parent predicts."""
     records = [CLAY | {"depth_m": start + 0.4 * i, "borehole": i % 5} for i in range(count)]
-    values = (parent or starter()).values(check_samples(records))
-    values *= times * np.exp(scatter * np.sin(np.arange(count) * 2.0))
-    return [each | {FIELD: value} for each, value in zip(records, values.tolist(), strict=True)]
+    tests = values((parent or starter()).document, records)
+    tests *= times * np.exp(scatter * np.sin(np.arange(count) * 2.0))
+    return [each | {FIELD: value} for each, value in zip(records, tests.tolist(), strict=True)]
 
 
 def child(records, parent=None, **options):
@@ -83,7 +83,7 @@ def test_new_tests_add_to_a_calibration_as_if_all_had_come_at_once():
     assert ratio(served) == pytest.approx(ratio(at_once), rel=0.05)
     assert factor(ask(served, CLAY)) == pytest.approx(factor(ask(at_once, CLAY)), rel=0.2)
     fitted = [row["fitted"] for row in second.rows]
-    np.testing.assert_allclose(served.values(check_samples(late)), fitted)
+    np.testing.assert_allclose(values(served.document, late), fitted)
 
 
 def test_each_test_counts_once():
@@ -116,7 +116,7 @@ def test_it_can_overrule_the_trend_with_depth_and_shrugs_off_a_wild_test():
     records = [CLAY | {"depth_m": 1.0 + row, "borehole": row % 5} for row in range(25)]
     records = [each | {FIELD: 160 / each["depth_m"] ** 0.4} for each in records]
     records[3][FIELD] *= 20
-    top, base = child(records).values(check_samples([records[3], records[-1]]))
+    top, base = values(child(records).document, [records[3], records[-1]])
     assert (top, base) == pytest.approx((160 / 4**0.4, 160 / 25**0.4), rel=0.25)
 
 

@@ -1,4 +1,4 @@
-import pytest
+"""One model of every shape that a formula has to write out."""
 
 from service.model.document import parse_document
 from service.site.calibrate import calibrate
@@ -52,8 +52,3 @@ MODELS = {
         ).document
     ),
 }
-
-
-@pytest.fixture(scope="module", params=MODELS)
-def document(request):
-    return MODELS[request.param]()
