@@ -1,8 +1,9 @@
 """The peers of the accuracy benchmark.
 
 Each is fitted on the model's own design: the same tests, scaling, gap filling and weights, with the
-same cap on soft clay and law of load steps. A peer is fitted anew for each view, on that view's
-inputs alone, which favours it: Soilcast answers every view with one model.
+same cap on soft clay and law of load steps. All but CatBoost also get the bend of Cc in organic
+soil. A peer is fitted anew for each view, on that view's inputs alone, which favours it: Soilcast
+answers every view with one model.
 """
 
 import json

@@ -8,7 +8,6 @@ import numpy as np
 
 from optim.arrays import Floats
 from optim.validation.splits import group_folds, mean_and_error
-from service.model.evaluator import Evaluator
 from service.model.history import Candidate
 from service.training.design import Design
 from service.training.fitting import Effort, Fit, Report, fit_recipe, ridge_plane, within
@@ -83,11 +82,12 @@ def _trial_predictions(
             trial = replace(recipe, given={**recipe.given, "members": members})
             fits.append(fit_recipe(kept, trial, effort, within(report, *ends[step : step + 2])))
         for row, fit in enumerate(fits):
-            evaluator = Evaluator(design.equation(fit.components))
-            predictions[row, folds == fold] = evaluator.outputs(design.X[folds == fold])
+            predictions[row, folds == fold] = design.outputs(fit.components)(
+                design.X[folds == fold]
+            )
     return predictions
 
 
 def _training_error(design: Design, fit: Fit) -> float:
-    errors = Evaluator(design.equation(fit.components)).outputs(design.X) - design.y
+    errors = design.outputs(fit.components)(design.X) - design.y
     return float(np.sqrt(np.average(errors**2, weights=design.weights)))

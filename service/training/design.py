@@ -11,11 +11,14 @@ from optim.models.rows import Rows
 from optim.validation.gaussian import Gaussian, fit_gaussian
 from optim.validation.splits import group_weights
 from service.model.components import Component
+from service.model.components.component import Function
 from service.model.equation import Equation
+from service.model.evaluator import Evaluator
 from service.model.features import Feature, Gaps, Scaler
 from service.model.inputs import REFUSAL_FACTOR, columns_of
 from service.model.intervals import LoadSteps, TestKind
 from service.model.physics import SoftClay, StressLaw
+from service.soil.measurements import COMPRESSION_INDEX
 from service.soil.phases import PARTICLE_DENSITY
 from service.soil.targets import Target
 from service.training.features import make_features, richest_input, usable_inputs
@@ -42,6 +45,7 @@ class Design:
     soft_clay: SoftClay | None = None
     stress_law: StressLaw | None = None
     load_steps: LoadSteps | None = None
+    bends_in_organic_soil: bool = False
 
     def rows(self, chosen: Flags | Integers) -> "Design":
         arrays = ("X", "gaps", "y", "weights", "groups")
@@ -98,6 +102,10 @@ class Design:
             stress_law=self.stress_law,
         )
 
+    def outputs(self, components: list[Component]) -> Function:
+        """Their sum, as a function of filled features."""
+        return Evaluator(self.equation(components)).outputs
+
 
 def make_design(
     tests: Observations, target: Target, wanted: Sequence[str], preset: Preset
@@ -123,6 +131,8 @@ def make_design(
     if target.is_strength and preset.penalised:
         law, y = fit_soft_clay(design.as_rows(), features, own.is_scored)
         design = replace(design, soft_clay=law, y=y)
+    if target.quantity is COMPRESSION_INDEX and preset.penalised:
+        design = replace(design, bends_in_organic_soil=True)
     if preset.log_target:
         return design
     # Written so that a test which needed no correction keeps its value to the last bit

@@ -11,6 +11,7 @@ from service.model.evaluator import Evaluator
 from service.model.intervals import InputGroup
 from service.soil.sample import Sample
 from service.soil.targets import TARGETS
+from service.training import organic
 from service.training.auto import fit_auto
 from service.training.baselines import predict_baselines
 from service.training.design import Design, make_design
@@ -69,8 +70,11 @@ class Job:
             fit = fit_recipe(design, recipes[0], self._effort, report)
         components, rules = fit.components, list[str]()
         if preset.penalised:
+            if bend := organic.organic_bend(design, design.outputs(components)):
+                components, rules = [*components, bend], [organic.RULE]
             matrix = self.tests.matrix[self.tests.folds != without_fold]
-            components, rules = hold_trends(design, components, self.target, matrix)
+            components, trends = hold_trends(design, components, self.target, matrix)
+            rules += trends
         return Model(design, fit, Evaluator(design.equation(components)), rules)
 
     def predict(self, model: Model, rows: Flags, matrix: Floats | None = None) -> Floats:

@@ -7,7 +7,6 @@ from benchmarks.accuracy_data import ALL, FINNISH, STEPS, load_real, root_mean_s
 from benchmarks.accuracy_peers import correlation_errors
 from benchmarks.accuracy_runs import ANSWERED, COVERED, ERROR, judge, run_folds
 from service.progress import ignore_progress
-from service.soil.checking import check_samples
 from service.soil.phases import effective_stress_kpa
 from service.soil.quantities import CONSISTENCY, INPUTS, MOISTURE, SPT_N
 from service.soil.targets import TARGETS
@@ -23,6 +22,7 @@ from tests.support.training import (
     ask,
     ridge_baseline_alone,
     starter,
+    values,
 )
 
 NAMES = [*CLAY, "dry_density_g_cm3", "void_ratio"]
@@ -46,9 +46,9 @@ def test_each_target_has_a_starter_with_its_attribution():
         assert document.metrics.validation.split == "site"
 
 
-@pytest.mark.parametrize(("target", "values", "published"), PAPER_SOILS)
-def test_the_papers_mean_and_median_soils_are_answered(target, values, published):
-    soil = dict(zip(NAMES, values, strict=False))
+@pytest.mark.parametrize(("target", "numbers", "published"), PAPER_SOILS)
+def test_the_papers_mean_and_median_soils_are_answered(target, numbers, published):
+    soil = dict(zip(NAMES, numbers, strict=False))
     assert all(isinstance(ask(starter(each), soil), dict) for each in TARGETS)
     answer = ask(starter(target), soil, unit=TARGETS[target].paper_unit)
     assert published / 1.5 < answer["value"] < published * 1.5
@@ -58,6 +58,7 @@ def test_the_papers_mean_and_median_soils_are_answered(target, values, published
 def test_the_released_starters_keep_their_ids():
     assert [name for name, _ in retired_starters()] == [
         "starter-compression-coefficient-ff7570e3",
+        "starter-compression-index-93034d5a",
         "starter-shear-strength-5f0cea87",
     ]
 
@@ -73,7 +74,7 @@ CLAYS = st.fixed_dictionaries(
 
 
 def strengths(clay, changes):
-    return starter().values(check_samples(clay | each for each in changes))
+    return values(starter().document, [clay | each for each in changes])
 
 
 def moisture_at(clay, liquidity):
@@ -93,8 +94,23 @@ def test_strength_falls_with_liquidity_and_rises_with_consistency_and_blows(clay
 def test_clay_at_its_liquid_limit_gains_no_faster_than_effective_stress_allows(liquid):
     clay = {MOISTURE: liquid, "liquid_limit_pct": liquid, "plastic_limit_pct": 10 + liquid / 4}
     depths = np.array([0.5, 1, 2, 4, 8, 15, 30])
-    values = strengths(clay, [{"depth_m": depth} for depth in depths.tolist()])
-    assert (np.diff(values) / np.diff(effective_stress_kpa(depths, liquid)) < 0.25).all()
+    found = strengths(clay, [{"depth_m": depth} for depth in depths.tolist()])
+    assert (np.diff(found) / np.diff(effective_stress_kpa(depths, liquid)) < 0.25).all()
+
+
+@pytest.mark.parametrize("moisture", [300, 400, 600])
+def test_cc_of_peat_is_one_to_two_hundredths_of_its_moisture_content(moisture):
+    assert 0.01 < ask(starter(INDEX), {MOISTURE: moisture})["value"] / moisture < 0.02
+
+
+@given(
+    st.fixed_dictionaries(
+        {}, optional={"void_ratio": st.floats(1, 20), "liquid_limit_pct": st.floats(30, 600)}
+    )
+)
+def test_cc_rises_with_moisture_from_clay_to_peat(soil):
+    wetter = [soil | {MOISTURE: each} for each in np.geomspace(40, 1000, 100).tolist()]
+    assert (np.diff(values(starter(INDEX).document, wetter)) > 0).all()
 
 
 @pytest.fixture(scope="module")
@@ -133,7 +149,7 @@ def hasty(target):
             {ALL: 0.69, "Index tests alone": 0.83, "Depth, consistency and N": 0.73, FINNISH: 0.6},
         ),
         (COMPRESSION, {ALL: 0.4, STEPS: 0.44}),
-        (INDEX, {ALL: 0.7}),
+        (INDEX, {ALL: 0.6}),
     ],
 )
 def test_accuracy_and_coverage_at_unseen_real_sites(real, cheap_baselines, target, most_errors):

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from service.prediction.predictor import Predictor
-from service.soil.checking import check_samples
 from service.soil.synthetic import synthetic_records
-from tests.support.training import COMPRESSION, ask, train, without
+from service.training import organic
+from tests.support.training import COMPRESSION, INDEX, ask, train, values, without
 
 W, FIELD, A_V = "moisture_content_pct", "shear_strength_kpa", "compression_coefficient_per_mpa"
-VANE = "hand_vane_strength_kpa"
+VANE, CC = "hand_vane_strength_kpa", "compression_index"
 RECORDS = synthetic_records(96)
 
 
@@ -24,9 +24,7 @@ def test_another_kind_of_test_gets_its_own_offset_and_scatter_and_is_not_scored(
     assert vane.offset == pytest.approx(np.log(1.6), abs=0.12)
     assert vane.scatter > 1.4 * triaxial.scatter
     assert (mixed.test_kind, mixed.metrics.held_out.rows, vane.tests) == ("triaxial", 96, 96)
-    before, after = (
-        Predictor(each, "id").values(check_samples(RECORDS)) for each in (plain, mixed)
-    )
+    before, after = (values(each, RECORDS) for each in (plain, mixed))
     assert np.log(after / before).mean() == pytest.approx(0, abs=0.04)
 
 
@@ -58,8 +56,8 @@ def test_the_law_of_load_steps_is_learned():
 def test_tests_at_a_stated_load_step_are_not_taken_for_the_usual_one():
     step = {"stress_from_kpa": 400, "stress_to_kpa": 800}
     predictor = Predictor(train([each | step for each in RECORDS], COMPRESSION).document, "id")
-    values = predictor.values(check_samples([each | step for each in RECORDS]))
-    assert np.log(values / [each[A_V] for each in RECORDS]).mean() == pytest.approx(0, abs=0.05)
+    fitted = values(predictor.document, [each | step for each in RECORDS])
+    assert np.log(fitted / [each[A_V] for each in RECORDS]).mean() == pytest.approx(0, abs=0.05)
     assert ask(predictor, {W: 45}).code == "outside_domain"
 
 
@@ -69,9 +67,8 @@ def test_a_trend_that_noise_breaks_is_restored():
         {W: w, FIELD: rng.lognormal(4, 0.5) * w**0.1} for w in rng.uniform(15, 40, 60).tolist()
     ]
     document = train(records).document
-    values = Predictor(document, "id").values(check_samples({W: w} for w in range(12, 60)))
     assert document.provenance.rules == ["Strength does not rise with moisture content."]
-    assert (np.diff(values) < 0).all()
+    assert (np.diff(values(document, [{W: w} for w in range(12, 60)])) < 0).all()
 
 
 def test_tests_that_clearly_speak_against_a_rule_overrule_it():
@@ -80,3 +77,30 @@ def test_tests_that_clearly_speak_against_a_rule_overrule_it():
     assert document.equation.soft_clay is None
     assert "moisture" not in " ".join(document.provenance.rules)
     assert document.metrics.held_out.rmse_ln < 0.05
+
+
+def cc_records(power, wettest):
+    """Cc = (w / 100)^power, from 20% up, with some scatter."""
+    moistures = np.geomspace(20, wettest, 60).tolist()
+    noise = np.random.default_rng(0).lognormal(0, 0.1, 60).tolist()
+    return [{W: w, CC: n * (w / 100) ** power} for w, n in zip(moistures, noise, strict=True)]
+
+
+@pytest.mark.parametrize(
+    ("power", "wettest", "at_400", "is_bent"),
+    [(1.6, 100, 1.2**1.6 * 400 / 120, True), (1.6, 500, 4**1.6, False), (0.7, 100, 4**0.7, False)],
+    ids=["clay alone", "wet tests bear the power out", "slower than in proportion"],
+)
+def test_cc_rises_in_proportion_to_moisture_beyond_clay(power, wettest, at_400, is_bent):
+    document = train(cc_records(power, wettest), INDEX).document
+    clay, peat = values(document, [{W: 60}, {W: 400}])
+    assert (clay, peat) == pytest.approx((0.6**power, at_400), rel=0.12)
+    assert (organic.RULE in document.provenance.rules) == is_bent
+
+
+def test_the_baselines_bend_in_organic_soil_too():
+    peats = [{W: w, CC: 1.2**1.6 * w / 120} for w in range(400, 450, 10)]
+    marked = [each | {"split": "train"} for each in cc_records(1.6, 100)]
+    marked += [each | {"split": "test"} for each in peats]
+    _, ridge = train(marked, INDEX, split="column").document.baselines.models
+    assert ridge.held_out.rmse_ln < 0.1
