@@ -10,18 +10,18 @@ FOLDER = Path(__file__).parent
 
 def starter_models() -> list[tuple[str, ModelDocument]]:
     """The current one of each target."""
-    return _models_in(FOLDER)
+    return _models("*.json")
 
 
 def retired_starters() -> list[tuple[str, ModelDocument]]:
-    """Those of earlier releases, byte for byte, so that their ids still answer."""
-    return _models_in(FOLDER / "retired")
+    """Byte for byte, each under the release that first had it, so that their ids still answer."""
+    return _models("retired/*/*.json")
 
 
-def _models_in(folder: Path) -> list[tuple[str, ModelDocument]]:
+def _models(pattern: str) -> list[tuple[str, ModelDocument]]:
     """An id follows from the content, so a rebuilt starter never takes an earlier one's place."""
     models = []
-    for path in sorted(folder.glob("*.json")):
+    for path in sorted(FOLDER.glob(pattern)):
         content = path.read_bytes().strip()
         document = parse_document(content)
         digest = hashlib.sha256(content).hexdigest()[:8]

@@ -1,6 +1,8 @@
 """Rebuilds the starter models from the folder of real test data.
 
 python -m service.starters.rebuild FOLDER
+
+A starter that has been released must first be copied to retired/RELEASE/.
 """
 
 import sys

@@ -11,7 +11,7 @@ from tests.support.training import CLAY, COMPRESSION, STRENGTH, ask, retired, st
 
 
 def released(target=STRENGTH):
-    return json.loads((FOLDER / "retired" / f"{target}.json").read_bytes())
+    return json.loads((FOLDER / "retired" / "1.0.0" / f"{target}.json").read_bytes())
 
 
 def users_own():

@@ -58,8 +58,9 @@ def test_the_papers_mean_and_median_soils_are_answered(target, numbers, publishe
 def test_the_released_starters_keep_their_ids():
     assert [name for name, _ in retired_starters()] == [
         "starter-compression-coefficient-ff7570e3",
-        "starter-compression-index-93034d5a",
         "starter-shear-strength-5f0cea87",
+        "starter-compression-coefficient-df18b2cf",
+        "starter-compression-index-93034d5a",
     ]
 
 
