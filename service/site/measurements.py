@@ -9,7 +9,7 @@ from service.site.parameters import Parameter
 from service.soil.correlations import STROUD_KPA_PER_BLOW
 from service.soil.details import DEFAULT_LOAD_STEP_KPA
 from service.soil.measurements import STRENGTH_TESTS
-from service.soil.phases import PARTICLE_DENSITY, saturated_void_ratio
+from service.soil.phases import particle_density, saturated_void_ratio
 from service.soil.quantities import MOISTURE
 from service.soil.sample import Sample
 
@@ -79,8 +79,7 @@ def _specific_volume(sample: Sample) -> float:
     values = sample.values
     if voids := values.get("void_ratio"):
         return 1 + voids
+    moisture = np.array(values.get(MOISTURE, 0.0))
     if dry := values.get("dry_density_g_cm3"):
-        return PARTICLE_DENSITY / dry
-    if MOISTURE in values:
-        return 1 + float(saturated_void_ratio(np.array(values[MOISTURE])))
-    return 0.0
+        return float(particle_density(moisture)) / dry
+    return 1 + float(saturated_void_ratio(moisture)) if MOISTURE in values else 0.0

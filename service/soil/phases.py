@@ -34,12 +34,14 @@ def saturation_pct(moisture_pct: Number, voids: Number) -> Number:
     return moisture_pct * PARTICLE_DENSITY / voids
 
 
-def saturated_void_ratio(moisture_pct: NDArray[np.float64]) -> NDArray[np.float64]:
+def particle_density(moisture_pct: NDArray[np.float64]) -> NDArray[np.float64]:
     """Soil wetter than any clay is organic, and has lighter solids."""
-    solids = np.interp(
-        moisture_pct, ORGANIC_MOISTURES_PCT, (PARTICLE_DENSITY, PEAT_PARTICLE_DENSITY)
-    )
-    return np.asarray(moisture_pct * solids / 100)
+    solids = PARTICLE_DENSITY, PEAT_PARTICLE_DENSITY
+    return np.asarray(np.interp(moisture_pct, ORGANIC_MOISTURES_PCT, solids))
+
+
+def saturated_void_ratio(moisture_pct: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.asarray(moisture_pct * particle_density(moisture_pct) / 100)
 
 
 def effective_stress_kpa(

@@ -156,9 +156,13 @@ def test_a_test_at_a_higher_stress_is_not_mistaken_for_the_usual_step():
     assert higher.tests_alone is None
 
 
-@pytest.mark.parametrize(("moisture", "void_ratio"), [(40.0, 1.08), (400.0, 6.0)])
-def test_m_v_from_moisture_alone_allows_for_the_light_solids_of_peat(moisture, void_ratio):
+@pytest.mark.parametrize(
+    ("moisture", "dry", "void_ratio"),
+    [(40.0, None, 1.08), (400.0, None, 6.0), (40.0, 1.25, 1.16), (400.0, 0.2, 6.5)],
+)
+def test_m_v_without_a_void_ratio_allows_for_the_light_solids_of_peat(moisture, dry, void_ratio):
     test = {"moisture_content_pct": moisture, "compression_coefficient_per_mpa": 1.4}
+    test["dry_density_g_cm3"] = dry
     (stratum,) = strata_of(site([test], locations=[], targets=[A_V]), VOLUME).values()
     assert stratum.measured[0].median == pytest.approx(1.4 / (1 + void_ratio))
 
