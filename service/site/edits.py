@@ -1,6 +1,6 @@
 """What each of the engineer's edits does to a stratum's name at one place."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from service.errors import InvalidInput, refusal
 from service.site.definition import Edit, Exclude, Include, Merge, Rename, Split
@@ -53,15 +53,15 @@ def check_names(edit: Regrouping, strata: Collection[str], boreholes: Collection
                 raise edit_refusal(f"The site has no borehole named “{name}”.")
 
 
-def exclusions(edits: Iterable[Edit], tests: Collection[str]) -> dict[str, str]:
-    """The reason for each excluded test, by its key."""
+def exclusions(edits: Iterable[Edit], tests: Mapping[str, str]) -> dict[str, str]:
+    """The reason for each excluded test, by its key. `tests` leads from any key to today's."""
     reasons: dict[str, str] = {}
     for edit in edits:
         if isinstance(edit, Exclude):
             if edit.test not in tests:
                 raise edit_refusal(f"The site has no test with the key “{edit.test}”.")
-            reasons[edit.test] = edit.reason
-        elif isinstance(edit, Include) and reasons.pop(edit.test, None) is None:
+            reasons[tests[edit.test]] = edit.reason
+        elif isinstance(edit, Include) and reasons.pop(tests.get(edit.test, ""), None) is None:
             raise edit_refusal(f"The test “{edit.test}” is not excluded.")
     return reasons
 

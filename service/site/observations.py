@@ -49,21 +49,23 @@ class Findings:
         }
         keys = {each.key for found in self.observations.values() for each in found}
         keys |= {log.spt_key(spt) for log in self.layout.logs for spt in log.spts}
-        self.excluded = exclusions(definition.edits, keys)
+        today = _keys_of_carried_spts(self.layout, spts) | {key: key for key in keys}
+        self.excluded = exclusions(definition.edits, today)
         if self.excluded:
-            self._forget([each for each in spts if each.key in self.excluded])
+            carriers = [e for e in self.layout.spots if _carried_key(e) in self.excluded]
+            self._forget([*carriers, *(each.spot for each in spts if each.key in self.excluded)])
 
     def included(self, parameter: Parameter) -> list[Observation]:
         return [each for each in self.observations[parameter.name] if each.key not in self.excluded]
 
-    def _forget(self, spts: list[Observation]) -> None:
+    def _forget(self, spts: list[Spot]) -> None:
         """An excluded SPT is no input either."""
         for log in self.layout.logs:
             kept = [spt for spt in log.spts if log.spt_key(spt) not in self.excluded]
             log.location = replace(log.location, spts=kept)
         drives = defaultdict(list)
         for spt in spts:
-            drives[_drive(spt.spot)].append(spt.spot.depth or 0)
+            drives[_drive(spt)].append(spt.depth or 0)
         for spot in self.layout.spots:
             reach, depths = 2 * SPT_REACH_M if spot.log else 0, drives.get(_drive(spot), ())
             if any(abs(depth - (spot.depth or 0)) <= reach for depth in depths):
@@ -125,7 +127,25 @@ def _samples_spts(layout: Layout) -> Iterator[Observation]:
         if depth - latest.get(_drive(spot), -math.inf) > (SPT_REACH_M if spot.log else 0):
             latest[_drive(spot)] = depth
             is_refusal = spot.sample.details.get("spt_refusal", False)
-            yield _spt(f"{spot.key}-{SPT}", blows, replace(spot), is_refusal)
+            yield _spt(_carried_key(spot), blows, replace(spot), is_refusal)
+
+
+def _carried_key(spot: Spot) -> str:
+    return f"{spot.key}-{SPT}"
+
+
+def _keys_of_carried_spts(layout: Layout, spts: list[Observation]) -> dict[str, str]:
+    """Once a later log or sample speaks for the drive that a sample carries, it has that key."""
+    drives = defaultdict(list)
+    for spt in spts:
+        drives[_drive(spt.spot)].append(spt)
+    keys = {}
+    for spot in (each for each in layout.spots if SPT_N in each.sample.values):
+        alike = drives[_drive(spot)] if spot.log else ()
+        gaps = [(abs((each.spot.depth or 0) - (spot.depth or 0)), each.key) for each in alike]
+        gap, key = min(gaps, default=(math.inf, ""))
+        keys[_carried_key(spot)] = key if gap <= SPT_REACH_M else _carried_key(spot)
+    return keys
 
 
 def _drive(spot: Spot) -> Hashable:

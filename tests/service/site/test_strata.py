@@ -123,3 +123,16 @@ def test_an_excluded_spt_is_no_input_either():
 def test_an_edit_that_does_not_fit_is_refused(edit, cause):
     with pytest.raises(InvalidInput, match=cause):
         analyse(site(till_tests(2), [edit]))
+
+
+@pytest.mark.parametrize(("logged", "excluded"), [(90, ["b0-spt-5"]), (21, [])])
+def test_an_spt_that_a_sample_carries_stays_excluded_when_the_log_brings_spts(logged, excluded):
+    def results(carried, edits=()):
+        locations = [borehole(0, blows=lambda depth: logged if depth == 5 else 20)]
+        return analyse(site(till_tests(1, spt_n=carried), edits, locations)).parameters[STRENGTH]
+
+    exclude = [{"kind": "exclude", "test": "s0-spt", "reason": "Boulder"}]
+    assert [each.key for each in results(90, exclude).evidence if each.excluded] == excluded
+    assert results(90, exclude).strata[2].mean != results(90).strata[2].mean
+    back = [*exclude, {"kind": "include", "test": (excluded or ["s0-spt"])[0]}]
+    assert results(90, back).strata == results(90).strata
