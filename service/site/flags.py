@@ -57,12 +57,12 @@ def _named(test: Observation, unit: str) -> str:
     spot, value = test.spot, f"{test.value:.3g}" if test.value < 999 else f"{test.value:.0f}"
     parts = [f"The {KIND_LABELS[test.kind].lower()} result of {value}", unit]
     if spot.borehole:
-        parts.append(f"in {spot.borehole}")
+        parts.append(f"in “{spot.borehole}”")
     if spot.depth is not None:
         parts.append(f"at {spot.depth:g} m")
     # An id that only repeats the place would be noise.
     if spot.label and not spot.label.startswith(f"{spot.borehole} "):
-        parts.append(f"(sample {spot.label})")
+        parts.append(f"(sample “{spot.label}”)")
     return " ".join(filter(None, parts))
 
 

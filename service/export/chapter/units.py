@@ -14,7 +14,8 @@ from service.soil import units
 _COMPANIONS = {"kPa": ("m",), "kgf/cm2": ("m", "cm2/kgf"), "psf": ("ft", "ft2/kip")}
 _TOWARD = {"lower": ROUND_FLOOR, "upper": ROUND_CEILING, None: ROUND_HALF_EVEN}
 _NUMBER = r"(-?\d+(?:\.\d+)?)"
-_FIGURE = re.compile(rf"(?<![\w.,])(?:{_NUMBER} to )?{_NUMBER} (kPa|m2/MN|1/MPa|m)(?![\w/])")
+_FIGURE = rf"(?<![\w.,])(?:{_NUMBER} to )?{_NUMBER} (kPa|m2/MN|1/MPa|m)(?![\w/])"
+_NAME_OR_FIGURE = re.compile(f"“[^”]*”|{_FIGURE}")
 ABSENT = "–"
 
 
@@ -57,11 +58,13 @@ class ChapterUnits:
         return ABSENT if metres is None else f"{round(self.distance(metres), 1) + 0.0:.1f}"
 
     def reworded(self, text: str) -> str:
-        """The site model writes its sentences in Soilcast's own units."""
-        return _FIGURE.sub(self._converted, text)
+        """The site model writes its sentences in Soilcast's own units, and quotes users' names."""
+        return _NAME_OR_FIGURE.sub(self._converted, text)
 
     def _converted(self, figure: re.Match[str]) -> str:
         *numbers, own = figure.groups()
+        if own is None:
+            return figure[0]
         given = [number for number in numbers if number]
         parameter = next((each for each in PARAMETERS.values() if each.unit == own), None)
         unit = self.of(parameter) if parameter else self.length

@@ -15,7 +15,7 @@ from service.export.chapter.blocks import Block, Bullets, Figure, Heading, Parag
 from service.export.chapter.chapter import Chapter
 from service.export.chapter.contents import contents
 from service.export.chapter.drawing import picture
-from service.export.chapter.word_table import add_table, add_text
+from service.export.chapter.word_table import add_table, add_text, for_xml
 from service.text import storable
 
 _A4_MM, _LETTER_MM, _TEXT_WIDTH_MM = (210, 297), (215.9, 279.4), 172
@@ -39,11 +39,11 @@ def write_word(chapter: Chapter) -> bytes:
     _set_styles(document)
     _set_page(document, chapter)
     properties = document.core_properties
-    properties.title, properties.comments = storable(chapter.title), ""
+    properties.title, properties.comments = storable(for_xml(chapter.title)), ""
     properties.author = properties.last_modified_by = "Soilcast"
     properties.created = properties.modified = chapter.dated
-    document.add_paragraph(chapter.title, "Title")
-    document.add_paragraph(chapter.subtitle, "Subtitle")
+    document.add_paragraph(for_xml(chapter.title), "Title")
+    document.add_paragraph(for_xml(chapter.subtitle), "Subtitle")
     blocks = list(contents(chapter))
     for block, following in zip_longest(blocks, blocks[1:]):
         _add(document, block, introduces=isinstance(following, Table | Figure))
@@ -55,7 +55,7 @@ def write_word(chapter: Chapter) -> bytes:
 def _add(document: Document, block: Block, introduces: bool) -> None:
     match block:
         case Heading():
-            document.add_heading(f"{block.number}  {block.text}", block.level)
+            document.add_heading(f"{block.number}  {for_xml(block.text)}", block.level)
         case Paragraph():
             paragraph = add_text(document.add_paragraph(), block.text)
             paragraph.paragraph_format.keep_with_next = introduces
@@ -97,7 +97,7 @@ def _set_page(document: Document, chapter: Chapter) -> None:
     section.top_margin, section.bottom_margin = Mm(18), Mm(20)
     section.footer_distance = Mm(10)
     (footer,) = section.footer.paragraphs
-    footer.add_run(f"{chapter.name} · For the engineer to check and adopt · Page ")
+    footer.add_run(f"{for_xml(chapter.name)} · For the engineer to check and adopt · Page ")
     _add_page_number(footer)
 
 

@@ -25,10 +25,16 @@ _TABLE_LOOK = (
 _HEADER_LOOK = '<w:shd w:val="clear" w:color="auto" w:fill="E6F0F4"/><w:vAlign w:val="bottom"/>'
 _SIZE = '<w:sz w:val="16"/>'
 _SUBSCRIPT = '<w:vertAlign w:val="subscript"/>'
+_NOT_IN_XML = dict.fromkeys((0xFFFE, 0xFFFF), "\ufffd")
+
+
+def for_xml(text: str) -> str:
+    """Users' text may hold two characters that XML forbids."""
+    return text.translate(_NOT_IN_XML)
 
 
 def add_text(paragraph: Paragraph, text: str) -> Paragraph:
-    for plain, subscript in with_subscripts(text):
+    for plain, subscript in with_subscripts(for_xml(text)):
         paragraph.add_run(plain)
         if subscript:
             paragraph.add_run(subscript).font.subscript = True
@@ -67,7 +73,7 @@ def _runs(text: str, bold: bool) -> str:
     return "".join(
         f"<w:r><w:rPr>{'<w:b/>' * bold}{_SIZE}{look}</w:rPr>"
         f'<w:t xml:space="preserve">{escape(piece)}</w:t></w:r>'
-        for plain, subscript in with_subscripts(text)
+        for plain, subscript in with_subscripts(for_xml(text))
         for piece, look in ((plain, ""), (subscript, _SUBSCRIPT))
         if piece
     )

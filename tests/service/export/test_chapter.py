@@ -18,7 +18,7 @@ from service.intake.importer import import_files
 from service.intake.options import Upload
 from service.site.definition import SiteDefinition
 from service.soil.units import KPA_PER_PSF
-from tests.support.sites import borehole, chapter_of, site, starters
+from tests.support.sites import borehole, chapter_of, site, starters, till_tests
 
 MARKUP, FORMULA = "<script>alert(1)</script> & $x^$", "=1+1"
 
@@ -164,3 +164,16 @@ def test_rounding_never_crosses_to_the_unsafe_side(number):
     lower, upper = (float(significant(number, s).replace(",", "")) for s in ("lower", "upper"))
     assert 0.9 * number <= lower <= number * (1 + 1e-9)
     assert number * (1 - 1e-9) <= upper <= 1.11 * number
+
+
+def test_a_chapter_in_feet_leaves_a_boreholes_name_as_it_is():
+    tests = till_tests(12)
+    tests[5] |= {"borehole": "CH 120 m", "stratum": "Till", "shear_strength_kpa": 5}
+    assert "in “CH 120 m” at 36 ft" in words(chapter_of(site(tests), unit="psf"))
+
+
+@pytest.mark.parametrize("format", ["docx", "xlsx"])
+def test_a_character_that_xml_forbids_breaks_no_chapter(format):
+    name = "Till\uffff"
+    record = {"stratum": name, "borehole": name, "consistency": "firm", "shear_strength_kpa": 50}
+    assert "Till" in text_of(of_records(record, name=name), format)
