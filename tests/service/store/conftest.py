@@ -1,4 +1,5 @@
 import secrets
+import shutil
 
 import psycopg
 import pytest
@@ -59,7 +60,17 @@ def open_store():
         store.close()
 
 
+@pytest.fixture(scope="session")
+def prepared_folder(tmp_path_factory):
+    """An SQLite database is much quicker to copy than to migrate."""
+    folder = tmp_path_factory.mktemp("prepared")
+    prepare(Settings(data_dir=folder, database_url=None))
+    return folder
+
+
 @pytest.fixture
-def store(settings, open_store):
+def store(settings, open_store, prepared_folder):
+    if settings.database_url is None:
+        shutil.copytree(prepared_folder, settings.data_dir, dirs_exist_ok=True)
     prepare(settings)
     return open_store(settings)
