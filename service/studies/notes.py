@@ -15,10 +15,9 @@ def notes_on(spec: StudySpec, table: StudyTable, candidates: list[Runs]) -> list
     if table.winner and spec.seeds > 1:
         best = candidates[table.winner.row]
         if close := sum(_is_close(runs, best) for runs in candidates):
-            notes.append(
-                f"The winner's lead over {close} of the other {len(candidates) - 1} candidates "
-                "is within the noise between runs."
-            )
+            others = len(candidates) - 1
+            rivals = f"{close} of the other {others} candidates" if others > 1 else "the other one"
+            notes.append(f"The winner's lead over {rivals} is within the noise between runs.")
     # Of n paired runs, Wilcoxon's least p is 2 / 2^n, and Holm multiplies it by the rivals.
     if table.rank_tests and (len(candidates) - 1) * 2 / 2**spec.seeds >= 0.05:
         notes.append(f"With {spec.seeds} seeds no pair can reach p < 0.05. Use more seeds.")

@@ -77,11 +77,15 @@ def test_a_flattering_split_and_a_useless_winner_are_noted():
     assert "no better" in table.notes[1]
 
 
-def test_a_lead_within_the_noise_is_noted():
+@pytest.mark.parametrize(
+    ("sizes", "rivals"), [([1, 2, 3], "1 of the other 2 candidates"), ([1, 2], "the other one")]
+)
+def test_a_lead_within_the_noise_is_noted(sizes, rivals):
+    spec = study("hidden", sizes=sizes)
     errors = {1: [1.0, 1.2], 2: [1.3, 1.0], 3: [1.5, 1.71]}
-    results = run_study(SWEEP, lambda t: invented(t, errors[t.candidate.value][t.repeat]))
-    assert summarise(SWEEP, results).notes == [
-        "The winner's lead over 1 of the other 2 candidates is within the noise between runs."
+    results = run_study(spec, lambda t: invented(t, errors[t.candidate.value][t.repeat]))
+    assert summarise(spec, results).notes == [
+        f"The winner's lead over {rivals} is within the noise between runs."
     ]
 
 
