@@ -1,5 +1,6 @@
-"""Behind nginx under a sub-path, on PostgreSQL and Redis, with keys and with no worker."""
+"""Behind nginx under a sub-path, on PostgreSQL and Redis, with keys. Workers start apart."""
 
+import re
 import zipfile
 
 import pytest
@@ -7,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.support.browser import Visit, button, chart, downloaded, opened_report, region
 from tests.support.proxy import Nginx
-from tests.support.service import Service, deployment
+from tests.support.service import Service, bearer, deployment, tiny_training
 
 
 @pytest.fixture(scope="module")
@@ -108,3 +109,14 @@ def test_a_site_outlives_a_restart(page, service, keys):
     page.get_by_label("Delete its files too").check()
     button(page, "Delete").click()
     expect(region(page, "New site")).to_be_visible()
+
+
+def test_a_job_that_waits_is_trained_once_a_worker_starts(page, service, keys):
+    headers = bearer(keys["full"])
+    job = service.client.post("/train", json=tiny_training(), headers=headers).json()
+    page.goto(f"./#/train/{job['id']}")
+    enter_key(page, keys["full"])
+    expect(region(page, "This job")).to_contain_text("Queued")
+    with service.extra_worker():
+        expect(region(page, "This job")).to_contain_text(re.compile("Succeeded.*held-out"))
+    expect(opened_report(page).locator("table").first).to_be_visible()
