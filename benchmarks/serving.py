@@ -25,8 +25,9 @@ from benchmarks.serving_load import ON_SERVER_CORE, load
 from service.settings import Settings
 from service.soil.quantities import INPUTS
 from soilcast.client import Client
+from tests.support.processes import Process
 from tests.support.servers import free_port, wait_until
-from tests.support.service import SOILCAST, Process, Service, environment
+from tests.support.service import SOILCAST, Service, environment
 
 PREDICT = "/predict/shear-strength"
 

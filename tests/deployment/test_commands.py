@@ -13,8 +13,9 @@ import pytest
 
 from service.export.delimited import records_to_csv
 from service.soil.synthetic import EXAMPLE_FILE, synthetic_records
+from tests.support.bodies import tiny_training
 from tests.support.servers import Postgres, free_port, program, wait_until
-from tests.support.service import NOT_KNOWN_AS_LOOPBACK, Service, environment, tiny_training
+from tests.support.service import NOT_KNOWN_AS_LOOPBACK, Service, environment
 
 SAMPLE = {"moisture_content_pct": 35}
 

@@ -14,9 +14,11 @@ from pathlib import Path
 import httpx
 import pytest
 
+from tests.support.bodies import tiny_training
 from tests.support.dockerfile import build_image, instructions
+from tests.support.processes import Process
 from tests.support.servers import Postgres, free_port, program, wait_until
-from tests.support.service import NOT_KNOWN_AS_LOOPBACK, Process, environment, tiny_training
+from tests.support.service import NOT_KNOWN_AS_LOOPBACK, environment
 
 OURS = ("api", "worker", "migrate")
 

@@ -9,8 +9,9 @@ import docx
 import pytest
 
 from service.examples import SYNTHETIC_SITE
+from tests.support.bodies import tiny_training
 from tests.support.servers import program
-from tests.support.service import Service, tiny_training
+from tests.support.service import Service
 
 
 def run(*command, cwd):

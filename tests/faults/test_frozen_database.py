@@ -2,8 +2,8 @@ import signal
 
 import psutil
 
-from tests.support.cluster import end, frozen
 from tests.support.problems import assert_problem
+from tests.support.processes import end, frozen
 from tests.support.servers import Postgres, wait_until
 from tests.support.service import Service
 

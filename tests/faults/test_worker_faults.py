@@ -8,9 +8,11 @@ import pytest
 from service import limits
 from service.settings import Settings
 from service.store import Store
-from tests.support.cluster import LEASE, end, frozen, job_log, signal_all, slot_of
+from tests.support.bodies import endless_training, tiny_training
+from tests.support.cluster import LEASE, job_log, slot_of
+from tests.support.processes import end, frozen, signal_all
 from tests.support.servers import wait_until
-from tests.support.service import DEPLOYMENTS, Service, deployment, endless_training, tiny_training
+from tests.support.service import DEPLOYMENTS, Service, deployment
 
 
 @pytest.fixture(scope="module", params=DEPLOYMENTS)

@@ -10,7 +10,8 @@ import pytest
 
 from service.soil.synthetic import EXAMPLE_FILE
 from soilcast.client import Client, SoilcastError
-from tests.support.service import Service, tiny_site, tiny_training
+from tests.support.bodies import tiny_site, tiny_training
+from tests.support.service import Service
 
 SAMPLE = {"moisture_content_pct": 30.0}
 

@@ -13,9 +13,10 @@ import pytest
 from playwright.sync_api import Error, sync_playwright
 
 from service.soil.synthetic import EXAMPLE_FILE
+from tests.support.bodies import tiny_site
 from tests.support.browser import launch_chromium
 from tests.support.servers import free_port, program
-from tests.support.service import Service, tiny_site
+from tests.support.service import Service
 
 HERE = Path(__file__).parent
 PAGE_PORT = free_port()

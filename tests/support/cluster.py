@@ -7,7 +7,6 @@ on the way out. Soilcast has to mend the rest.
 
 import itertools
 import json
-import os
 import re
 import signal
 import sqlite3
@@ -18,8 +17,9 @@ import psutil
 
 from service.settings import Settings
 from service.store import Store
+from tests.support.processes import end, frozen, signal_all
 from tests.support.servers import Postgres, Redis, wait_until
-from tests.support.service import Service, is_running
+from tests.support.service import Service
 
 LEASE = 2
 
@@ -38,23 +38,6 @@ def slot_of(job, *processes):
             family = (member for process in processes for member in process.family())
             return next((member for member in family if member.pid == line["pid"]), None)
     return None
-
-
-def signal_all(processes, number):
-    for process in processes:
-        with suppress(psutil.NoSuchProcess):
-            process.send_signal(number)
-
-
-def end(process, number, group=False):
-    """Signals a command, as Ctrl-C does with `group`, and sees that it leaves nothing behind."""
-    family = process.family()
-    (os.killpg if group else os.kill)(process.process.pid, number)
-    try:
-        process.process.wait(60)
-        wait_until(lambda: not any(map(is_running, family)), "every child to end", timeout=60)
-    finally:
-        signal_all(family, signal.SIGKILL)
 
 
 class Cluster:
@@ -193,12 +176,3 @@ class Cluster:
             yield
         finally:
             limit_files(psutil.RLIM_INFINITY)
-
-
-@contextmanager
-def frozen(processes):
-    signal_all(processes, signal.SIGSTOP)
-    try:
-        yield
-    finally:
-        signal_all(processes, signal.SIGCONT)

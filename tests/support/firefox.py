@@ -6,8 +6,8 @@ import shutil
 import socket
 from contextlib import contextmanager
 
+from tests.support.processes import Process
 from tests.support.servers import program, wait_until
-from tests.support.service import Process
 
 _PREFERENCES = {
     "marionette.port": 0,

@@ -5,8 +5,8 @@ import socket
 from contextlib import suppress
 from pathlib import Path
 
+from tests.support.processes import Process
 from tests.support.servers import free_port, program, wait_until
-from tests.support.service import Process
 
 _MANUAL = Path(__file__).parents[2] / "docs" / "deployment.md"
 _TEMPORARY = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")

@@ -6,18 +6,16 @@ with Service(tmp_path) as service:
 """
 
 import os
-import signal
 import subprocess
 import sys
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import httpx
-import psutil
 
 from service.settings import Settings
-from service.soil.synthetic import synthetic_records
 from service.store import Store
+from tests.support.processes import Process
 from tests.support.servers import Postgres, Redis, free_port, wait_until
 
 SOILCAST = (sys.executable, "-m", "soilcast")
@@ -25,30 +23,6 @@ DEPLOYMENTS = ("embedded", "servers")
 FINISHED = ("succeeded", "failed", "cancelled")
 # Soilcast treats this spelling of 127.0.0.1 as a public address, so no test has to open one.
 NOT_KNOWN_AS_LOOPBACK = "127.1"
-
-
-def tiny_training(**changes):
-    """The body of a POST /train that takes a moment, on synthetic samples."""
-    options = {"population": 8, "iterations": 5, "hidden": 2, "rules": 2, "members": 1}
-    body = {"target": "shear-strength", "samples": synthetic_records(40), "options": options}
-    return {**body, **changes}
-
-
-def tiny_site(**changes):
-    """The body of a POST /sites: three synthetic boreholes, each tested at two of three depths."""
-    samples = [
-        {"borehole": f"BH{hole}", "stratum": "Till", "depth_m": depth, "soil_type": "clay"}
-        | {"moisture_content_pct": 28 - depth - hole}
-        | ({} if depth == 4 else {"shear_strength_kpa": 50 + 6 * depth + 5 * hole})
-        for hole in (1, 2, 3)
-        for depth in (2, 4, 6)
-    ]
-    return {"samples": samples, **changes}
-
-
-def endless_training():
-    """The body of a POST /train that runs for minutes."""
-    return tiny_training(options={"population": 500, "iterations": 50_000, "members": 1})
 
 
 def bearer(secret):
@@ -71,71 +45,6 @@ def deployment(name):
         else:
             postgres, redis = stack.enter_context(Postgres()), stack.enter_context(Redis())
             yield {"database_url": postgres.new_database(), "broker_url": redis.url}
-
-
-def is_running(process):
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
-
-
-class Process:
-    """A command that keeps running, with its output appended to a file."""
-
-    def __init__(self, command, env, log_file):
-        self.command, self.env, self.log_file = list(command), env, Path(log_file)
-        self.process = None
-
-    def __enter__(self):
-        try:
-            return self.start()
-        except BaseException:
-            self.stop()
-            raise
-
-    def __exit__(self, *_):
-        self.stop()
-
-    @property
-    def log(self):
-        return self.log_file.read_text()
-
-    def start(self):
-        self.log_file.parent.mkdir(parents=True, exist_ok=True)
-        with self.log_file.open("a") as log:
-            self.process = subprocess.Popen(
-                self.command,
-                env=self.env,
-                cwd=self.log_file.parent,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                process_group=0,
-            )
-        return self
-
-    def family(self):
-        """The process and all its descendants."""
-        if self.process is None or self.process.poll() is not None:
-            return []
-        parent = psutil.Process(self.process.pid)
-        return [parent, *parent.children(recursive=True)]
-
-    def stop(self):
-        family = self.family()
-        if family:
-            self.process.send_signal(signal.SIGTERM)
-            with suppress(subprocess.TimeoutExpired):
-                self.process.wait(30)
-            for member in family:
-                with suppress(psutil.NoSuchProcess):
-                    member.kill()
-            self.process.wait()
-
-    def restart(self):
-        self.stop()
-        return self.start()
 
 
 class Service(Process):

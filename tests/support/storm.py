@@ -10,9 +10,9 @@ from contextlib import suppress
 from service import limits
 from service.errors import Unavailable
 from service.store.views import ACTIVE
+from tests.support.bodies import tiny_training
 from tests.support.cluster import LEASE
 from tests.support.servers import wait_until
-from tests.support.service import tiny_training
 from tests.support.storm_sites import SiteMaker
 
 CANCEL_RACE = "cancel that races the finish"

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from threading import Event
 
 from service import limits
-from tests.support.service import tiny_site
+from tests.support.bodies import tiny_site
 
 _PAUSE_SECONDS = 2
 

@@ -6,9 +6,10 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.bodies import tiny_training
 from tests.support.browser import Visit, button, chart, downloaded, opened_report, region
 from tests.support.proxy import Nginx
-from tests.support.service import Service, bearer, deployment, tiny_training
+from tests.support.service import Service, bearer, deployment
 
 
 @pytest.fixture(scope="module")

@@ -3,9 +3,10 @@ import re
 import pytest
 
 from service.settings import Settings
+from tests.support.bodies import tiny_site, tiny_training
 from tests.support.problems import assert_problem
 from tests.support.servers import wait_until
-from tests.support.service import Service, bearer, tiny_site, tiny_training
+from tests.support.service import Service, bearer
 
 SAMPLE = {"moisture_content_pct": 25}
 PREDICT = "/predict/shear-strength"

@@ -10,9 +10,11 @@ import psutil
 import pytest
 
 from service import limits
+from tests.support.bodies import tiny_site
 from tests.support.problems import assert_problem
+from tests.support.processes import is_running
 from tests.support.servers import wait_until
-from tests.support.service import Service, bearer, is_running, tiny_site
+from tests.support.service import Service, bearer
 
 FILE = "/predict/shear-strength/file"
 ONE_ROW = ("one.csv", "moisture_content_pct\n25\n")

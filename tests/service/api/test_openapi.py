@@ -4,7 +4,8 @@ import sys
 from pathlib import Path
 
 from service.soil.synthetic import EXAMPLE_FILE
-from tests.support.service import Service, tiny_site, tiny_training
+from tests.support.bodies import tiny_site, tiny_training
+from tests.support.service import Service
 
 # A report takes seconds to draw, and the same request gives the same one.
 EACH_REPORT_ONCE = """

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
+from tests.support.bodies import tiny_training
 from tests.support.problems import assert_problem
-from tests.support.service import tiny_training
 
 TABLE = ("a.csv", "moisture_content_pct\n20\n")
 

@@ -12,8 +12,8 @@ from service import limits
 from service.api.parameters import refuse_ignored_parameters
 from service.api.routes.predict import add_single_routes
 from service.soil.targets import TARGETS
+from tests.support.bodies import tiny_site
 from tests.support.problems import assert_problem
-from tests.support.service import tiny_site
 
 CLAY = {"depth_m": 6, "moisture_content_pct": 28, "liquid_limit_pct": 52, "plastic_limit_pct": 23}
 STRENGTH, COMPRESSION = "/predict/shear-strength", "/predict/compression-coefficient"

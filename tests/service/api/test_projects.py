@@ -9,9 +9,10 @@ import pytest
 from service.examples.synthetic_site import synthetic_site
 from service.settings import Settings
 from service.store import Store
+from tests.support.bodies import tiny_site, tiny_training
 from tests.support.problems import assert_problem
 from tests.support.servers import wait_until
-from tests.support.service import DEPLOYMENTS, Service, bearer, deployment, tiny_site, tiny_training
+from tests.support.service import DEPLOYMENTS, Service, bearer, deployment
 from tests.support.stored import contents
 
 SAMPLE = {"moisture_content_pct": 25, "depth_m": 4}

@@ -7,9 +7,10 @@ import httpx
 import pytest
 
 from soilcast.client import Client
+from tests.support.bodies import tiny_training
 from tests.support.problems import assert_problem
 from tests.support.proxy import Nginx
-from tests.support.service import Service, bearer, tiny_training
+from tests.support.service import Service, bearer
 
 LISTED = "https://app.example"
 SAMPLE = {"moisture_content_pct": 25}

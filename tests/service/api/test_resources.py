@@ -6,8 +6,8 @@ import pytest
 
 from service.export.delimited import records_to_csv
 from service.soil.synthetic import EXAMPLE_FILE, synthetic_records
+from tests.support.bodies import tiny_training
 from tests.support.problems import assert_problem
-from tests.support.service import tiny_training
 from tests.support.stored import unpacked
 
 PREDICT = "/predict/shear-strength"

@@ -18,7 +18,8 @@ from service.model.checksum import checksum_of
 from service.soil.checking import check_samples
 from service.soil.synthetic import synthetic_records
 from service.training.rows import training_rows
-from tests.support.service import Service, tiny_training
+from tests.support.bodies import tiny_training
+from tests.support.service import Service
 from tests.support.training import CLAY, QUICK, STRENGTH, ask, starter
 
 INPUTS = """
