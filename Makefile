@@ -7,7 +7,10 @@ run: $(UV)
 	$(UV) sync --frozen --inexact --no-dev --python $(PYTHON)
 	.venv/bin/soilcast serve $(ARGS)
 
-# Three at a time on two cores: many of the tests wait for a server.
+# Three at a time on two cores: many of the tests wait for a server. The cores are then full, and
+# the numerical libraries' own threads would only spin.
+test: export OMP_NUM_THREADS := 1
+test: export OPENBLAS_NUM_THREADS := 1
 test: install
 	.venv/bin/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
