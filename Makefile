@@ -7,12 +7,12 @@ run: $(UV)
 	$(UV) sync --frozen --inexact --no-dev --python $(PYTHON)
 	.venv/bin/soilcast serve $(ARGS)
 
-# Three at a time on two cores: many of the tests wait for a server. The cores are then full, and
+# Four at a time on two cores: many of the tests wait for a server. The cores are then full, and
 # the numerical libraries' own threads would only spin.
 test: export OMP_NUM_THREADS := 1
 test: export OPENBLAS_NUM_THREADS := 1
 test: install
-	.venv/bin/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(ARGS)
+	.venv/bin/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: install
 	.venv/bin/ruff check .
