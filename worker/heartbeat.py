@@ -61,7 +61,7 @@ class Heartbeat:
                     self._lost = True
                 else:
                     self._lost = not self._leases.renew(self._claim, self._progress)
-        # Work that reports no progress cannot be interrupted. The pool replaces its process.
+        # Work that reports no progress cannot be interrupted. Its slot gets a new process.
         if not self._ended.wait(self._settings.lease) and self._computing:
             logger.error("The job does not stop, so its process is ended")
             os._exit(1)

@@ -10,21 +10,17 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-import billiard  # type: ignore[import-untyped]
-
 from service import limits
 from service.errors import Unavailable
-from service.queue.broker import Broker, create_celery
+from service.queue.broker import Broker, consume
 from service.settings import Settings
 from service.store import Store
 from service.workflows.dispatcher import Dispatcher
-from worker import slot
+from worker.slots import Slots
 
 logger = logging.getLogger(__name__)
 
 _LIBRARY_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
-# Windows has no process pool for Celery. There the one slot is a thread of this process.
-_PROCESS_POOL = sys.platform != "win32"
 _STOP_SIGNALS = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGBREAK")]
 
 
@@ -33,21 +29,16 @@ class Worker:
         self._settings = settings
         self._store = Store(settings)
         self._id = f"worker-{secrets.token_hex(8)}"
-        self._slots = settings.concurrency if _PROCESS_POOL else 1
+        self._slots = Slots(settings, self._id)
         self._stopping = threading.Event()
         self._renewing = threading.Lock()
 
     def run(self) -> None:
         """Ends the process when the worker stops."""
-        if _PROCESS_POOL:
+        if sys.platform != "win32":
             os.nice(self._settings.worker_nice)
-        os.environ.update(self._settings.environment())
-        os.environ[slot.WORKER_ID], os.environ[slot.WORKER_PID] = self._id, str(os.getpid())
         for name in _LIBRARY_THREADS:  # training brings its own threads
             os.environ.setdefault(name, "1")
-        # A helper of the pool removes its semaphores when we stop, and would call that a leak.
-        filters = (os.environ.get("PYTHONWARNINGS"), "ignore:semaphore_tracker")
-        os.environ["PYTHONWARNINGS"] = ",".join(filter(None, filters))
 
         broker = Broker(self._settings, self._store)
         broker.connect()
@@ -57,19 +48,10 @@ class Worker:
         threading.Thread(target=self._show_life, name="life", daemon=True).start()
         Dispatcher(self._settings, self._store).start()  # so that the queue moves without an API
 
-        logger.info("Worker %s starts with %d slots", self._id, self._slots)
+        logger.info("Worker %s starts with %d slots", self._id, self._settings.concurrency)
+        self._slots.start()
         try:
-            create_celery(self._settings).WorkController(
-                pool_cls="prefork" if _PROCESS_POOL else "threads",
-                concurrency=self._slots,
-                # The event loop's pool drops its state when the broker's connection breaks. The
-                # blocking pool knows nothing of the broker, and is the same on both of them.
-                use_eventloop=False,
-                include=[slot.__name__],
-                without_mingle=True,
-                without_gossip=True,
-                without_heartbeat=True,
-            ).start()
+            consume(self._settings, self._slots.wake_one)
         except Exception:
             logger.exception("The worker failed")
         self.stop(1)
@@ -79,17 +61,17 @@ class Worker:
             with self._renewing, suppress(Unavailable):
                 if self._stopping.is_set():
                     return
-                self._store.workers.renew(self._id, socket.gethostname(), self._slots)
+                self._store.workers.renew(
+                    self._id, socket.gethostname(), self._settings.concurrency
+                )
             self._stopping.wait(self._settings.lease / 4)
 
     def stop(self, status: int = 0) -> None:
-        """Celery would wait for running jobs. They start again at no cost, so end them now."""
+        """Running jobs start again at no cost, so it does not wait for them."""
         if self._stopping.is_set():
             return
         self._stopping.set()
-        for process in billiard.active_children():
-            with suppress(ProcessLookupError):
-                os.kill(process.pid, signal.SIGKILL)
+        self._slots.kill()
         # If the database fails, or answers nothing, the leases run out instead.
         retiring = threading.Thread(target=self._hand_jobs_back, daemon=True)
         retiring.start()

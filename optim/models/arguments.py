@@ -33,7 +33,7 @@ def checked_penalty(penalty: object, preset: Preset) -> float:
 
 
 def thread_count(n_jobs: int | None) -> int:
-    # Not joblib's count, which is 1 in a daemon process such as a Celery worker's.
+    # Not joblib's count, which is 1 in a daemon process such as a worker's slot.
     jobs = 1 if n_jobs is None else int(check_scalar(n_jobs, "n_jobs", Integral))
     if jobs == 0:
         raise ValueError("n_jobs must not be 0. Use -1 for all cores.")

@@ -1,8 +1,9 @@
-"""Celery's settings for both brokers, and the sending side of the queue."""
+"""Wake-ups through Celery, on either broker. One only says that the queue is worth a look."""
 
 import importlib
 import socket
 import sqlite3
+from collections.abc import Callable
 from contextlib import closing, suppress
 from typing import Any
 
@@ -55,11 +56,9 @@ def create_celery(settings: Settings) -> Celery:
         # Leases, not late acknowledgements, bring a lost job back.
         task_acks_late=False,
         worker_enable_remote_control=False,
-        # The pool itself stops the consumer while every slot is busy. A prefetch limit would only
+        # The task itself stops the consumer while every slot is busy. A prefetch limit would only
         # delay the next job, since the blocking loop acknowledges up to 2 s late.
         worker_prefetch_multiplier=0,
-        worker_pool_start_method="spawn",
-        worker_proc_alive_timeout=120,
     )
     if not redis:
         # Not left to a thread: while SQLAlchemy's ORM is half imported, others' queries fail.
@@ -67,6 +66,24 @@ def create_celery(settings: Settings) -> Celery:
 
         Transport.polling_interval = 0.1  # as a transport option, it would reach create_engine
     return app
+
+
+def consume(settings: Settings, on_wake_up: Callable[[], None]) -> None:
+    """Runs Celery's worker in this thread. It takes no other message until the call returns."""
+    app = create_celery(settings)
+    app.set_default()
+
+    def wake() -> None:
+        on_wake_up()
+
+    app.task(name=TASK)(wake)
+    app.WorkController(
+        pool_cls="solo",
+        use_eventloop=False,  # the blocking loop is the same on both brokers
+        without_mingle=True,
+        without_gossip=True,
+        without_heartbeat=True,
+    ).start()
 
 
 class Broker:

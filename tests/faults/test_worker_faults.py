@@ -55,6 +55,17 @@ def test_a_job_that_always_crashes_fails_clearly(running):
     assert store.workers.alive() == 1
 
 
+def test_a_worker_goes_on_after_an_idle_slot_is_killed(running):
+    service, _ = running
+    job_id, slot = start(running, tiny_training())
+    service.wait_for_job(job_id)
+    wait_until(lambda: slot.cpu_percent(interval=0.3) == 0, "the slot to be idle")
+    signal_all([slot], signal.SIGKILL)
+
+    job_id, _ = start(running, tiny_training())
+    assert service.wait_for_job(job_id)["state"] == "succeeded"
+
+
 def test_a_task_that_thaws_after_its_job_was_redone_stores_nothing(running):
     service, store = running
     models = store.models.list().total

@@ -175,4 +175,5 @@ class Cluster:
         try:
             yield
         finally:
-            limit_files(psutil.RLIM_INFINITY)
+            for _ in range(2):  # a child born during the first pass inherits the limit
+                limit_files(psutil.RLIM_INFINITY)

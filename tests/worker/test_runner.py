@@ -95,12 +95,14 @@ def test_a_job_takes_the_threads_that_its_neighbours_leave(store, drain):
 
 def test_a_hung_job_fails_and_loses_its_process(store, tmp_path):
     job = submit_job(store)
-    script = (
-        "import time, worker.runner, worker.slot;"
-        "worker.runner.Runner._compute = lambda *_: time.sleep(300);"
-        "worker.slot.work()"
-    )
-    env = environment(data_dir=tmp_path, job_seconds=0.1, lease=1) | {"_SOILCAST_WORKER_ID": "w"}
+    script = """
+import time
+from worker.runner import Runner, Settings, Store
+
+Runner._compute = lambda *_: time.sleep(300)
+Runner(Settings(), Store(Settings()), "w").drain()
+"""
+    env = environment(data_dir=tmp_path, job_seconds=0.1, lease=1)
     ended = subprocess.run([sys.executable, "-c", script], env=env, timeout=120)
     assert ended.returncode == 1
     assert store.jobs.get(job.id).error.code == "deadline_exceeded"
