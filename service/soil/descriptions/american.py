@@ -10,8 +10,8 @@ from collections.abc import Iterable
 from service.soil.quantities import CONSISTENCY, INPUTS
 
 AMERICAN_TERMS = (
-    "The wording is American, in which a term of consistency stands for weaker soil than in "
-    'British logs. Each is read one term softer: "medium stiff" as soft, and "stiff" as firm.'
+    "By its wording or its depths in feet the log is American, where a term of consistency stands "
+    'for weaker soil than in Britain. Each is read one term softer, such as "stiff" as firm.'
 )
 
 _WORDING = re.compile(r"\b(?:med(?:ium|\.)?[\s_-]*stiff|(?:lean|fat)\s+clay|elastic\s+silt)")
@@ -19,7 +19,7 @@ _UNIFIED_SYMBOL = re.compile(r"\b[CM][LH]\b")
 
 
 def is_american(descriptions: Iterable[str], in_feet: bool = False) -> bool:
-    """Whether some show it, and no more of the others say "firm", as British logs do."""
+    """Whether it has a sign of that, and no more descriptions say "firm", as British logs do."""
     american = british = 0
     for text in descriptions:
         lower = text.lower()
@@ -27,7 +27,7 @@ def is_american(descriptions: Iterable[str], in_feet: bool = False) -> bool:
             american += 1
         elif "firm" in lower:
             british += 1
-    return american >= max(british, 1)
+    return american >= british and (american > 0 or in_feet)
 
 
 def british_term(american: str) -> str:

@@ -37,7 +37,8 @@ def as_workbook(descriptions, unit):
         (["Very soft fat CLAY", "Very stiff SILT"], "m", ["very_soft", "stiff"], 1),
         (["Soft CLAY (CH)", "Hard CLAY"], "ft", ["very_soft", "very_stiff"], 1),
         (["Soft CLAY (CH)", "Hard CLAY"], "m", ["soft", "hard"], 0),
-        (["Stiff CLAY"], "ft", ["stiff"], 0),
+        (["Stiff CLAY"], "ft", ["firm"], 1),
+        (["Firm CLAY", "Stiff CLAY"], "ft", ["firm", "stiff"], 0),
         (["Firm CLAY", "Firm SILT", "Medium stiff CLAY"], "m", ["firm"] * 3, 0),
     ],
 )
