@@ -1,5 +1,6 @@
 """Uses an installed Soilcast from start to stop, on any platform. Needs only what it installs."""
 
+import os
 import socket
 import sqlite3
 import subprocess
@@ -45,6 +46,7 @@ def serving(folder: Path) -> Iterator[tuple[subprocess.Popen[bytes], str]]:
         process = subprocess.Popen(
             [sys.executable, "-m", "soilcast", "serve", f"--port={port}"],
             cwd=folder,
+            env=os.environ | {"SOILCAST_CONCURRENCY": "2"},
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
@@ -85,11 +87,16 @@ def jobs_and_workers(folder: Path) -> tuple[list[tuple[str, int]], int]:
 def main(folder: Path) -> None:
     with serving(folder) as (process, url), Client(url) as client:
         passed("serve")
-        job = client.train(TARGET, dataset_id=use(client, url), options=ENDLESS)["id"]
-        wait_until(lambda: client.job(job)["progress"] > 0, "the job to run")
+        dataset = use(client, url)
+        jobs = [client.train(TARGET, dataset_id=dataset, options=ENDLESS)["id"] for _ in range(2)]
+
+        def both_run() -> bool:
+            return all(j["state"] == "running" and j["progress"] for j in map(client.job, jobs))
+
+        wait_until(both_run, "two jobs to run at once")
         process.terminate()  # on Windows, without warning, as the Task Manager does
-        wait_until(lambda: jobs_and_workers(folder) == ([("queued", 0)], 0), "the job back", 15)
-        passed("stop, with the job handed back")
+        wait_until(lambda: jobs_and_workers(folder) == ([("queued", 0)] * 2, 0), "the jobs", 15)
+        passed("stop, with two running jobs handed back")
 
 
 if __name__ == "__main__":

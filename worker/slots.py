@@ -1,14 +1,12 @@
 """A worker's slots: processes that each run one job at a time, and are replaced if they die.
 
-Celery's pools will not do. In the blocking one, a process killed while idle leaves a shared lock
-held, and no task runs again. The other drops its state when the broker's connection breaks.
+Celery's process pools will not do. In the blocking one, a process killed while idle leaves a shared
+lock held, and no task runs again. The other drops its state when the broker's connection breaks.
 """
 
 import logging
 import multiprocessing
-import os
 import queue
-import signal
 import threading
 from contextlib import suppress
 from typing import Any
@@ -16,6 +14,7 @@ from typing import Any
 from service.logs import configure_logging
 from service.settings import Settings
 from service.store import Store
+from service.workflows.children import follow_parent
 from worker.runner import Runner
 
 logger = logging.getLogger(__name__)
@@ -37,7 +36,7 @@ class Slots:
     def wake_one(self) -> None:
         """Blocks while all are busy, which leaves further wake-ups to other workers."""
         while True:
-            # On Windows a Ctrl-C ends no wait. The pipe fails if the slot died while idle.
+            # The timeout lets a Ctrl-C through on Windows. Sending fails if the slot died idle.
             with suppress(queue.Empty, OSError):
                 self._idle.get(timeout=0.5).send(None)
                 return
@@ -72,8 +71,7 @@ class Slots:
 
 
 def _serve(pipe: Any, settings: Settings, worker_id: str) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the main process answers a Ctrl-C
-    threading.Thread(target=_exit_with_parent, name="parent", daemon=True).start()
+    follow_parent()
     configure_logging(settings)
     runner = Runner(settings, Store(settings), worker_id)
     with suppress(EOFError, ConnectionError):
@@ -84,9 +82,3 @@ def _serve(pipe: Any, settings: Settings, worker_id: str) -> None:
                 runner.drain()
             except Exception:
                 logger.exception("A slot failed")
-
-
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)

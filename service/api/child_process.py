@@ -5,17 +5,16 @@ way, they keep those for ever.
 """
 
 import multiprocessing
-import os
 import shutil
 import signal
 import tempfile
-import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 from service.errors import InvalidInput, Problem, Unavailable, out_of_space
+from service.workflows.children import follow_parent
 
 
 class ChildProcess:
@@ -60,9 +59,13 @@ def _stopped_abruptly() -> Problem:
 
 
 def _serve(pipe: Any) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     folders: list[str] = []
-    threading.Thread(target=_exit_with_parent, args=(folders,), daemon=True).start()
+
+    def remove_folders() -> None:
+        for folder in folders:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    follow_parent(remove_folders)
     with suppress(EOFError, BrokenPipeError):
         pipe.send(True)
         while True:
@@ -82,11 +85,3 @@ def _outcome(
         return None, _stopped_abruptly()
     except Exception as error:
         return None, out_of_space(error) or RuntimeError(traceback.format_exc())
-
-
-def _exit_with_parent(folders: list[str]) -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        for folder in folders:
-            shutil.rmtree(folder, ignore_errors=True)
-        os._exit(1)

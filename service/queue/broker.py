@@ -71,12 +71,8 @@ def create_celery(settings: Settings) -> Celery:
 def consume(settings: Settings, on_wake_up: Callable[[], None]) -> None:
     """Runs Celery's worker in this thread. It takes no other message until the call returns."""
     app = create_celery(settings)
-    app.set_default()
-
-    def wake() -> None:
-        on_wake_up()
-
-    app.task(name=TASK)(wake)
+    app.set_default()  # Celery looks the task up there
+    app.task(name=TASK)(on_wake_up)
     app.WorkController(
         pool_cls="solo",
         use_eventloop=False,  # the blocking loop is the same on both brokers

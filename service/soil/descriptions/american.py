@@ -10,8 +10,9 @@ from collections.abc import Iterable
 from service.soil.quantities import CONSISTENCY, INPUTS
 
 AMERICAN_TERMS = (
-    "By its wording or its depths in feet the log is American, where a term of consistency stands "
-    'for weaker soil than in Britain. Each is read one term softer, such as "stiff" as firm.'
+    "The log is taken as American, from its wording or its depths in feet. Its terms of "
+    "consistency then stand for weaker soil than British ones, so each is read one term softer: "
+    '"medium stiff" as soft, and "stiff" as firm.'
 )
 
 _WORDING = re.compile(r"\b(?:med(?:ium|\.)?[\s_-]*stiff|(?:lean|fat)\s+clay|elastic\s+silt)")
